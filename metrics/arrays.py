@@ -1,0 +1,84 @@
+"""Array types, and the few grouping idioms that every metric uses."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+Bools = NDArray[np.bool_]
+
+
+def ratio(numerator: ArrayLike, denominator: ArrayLike) -> Floats:
+    """Divide, giving NaN where the denominator is 0: the one policy for undefined figures."""
+    top, bottom = np.broadcast_arrays(numerator, denominator)
+    quotient: Floats = np.divide(top, bottom, out=np.full(top.shape, np.nan), where=bottom != 0)
+    return quotient
+
+
+def mean_of_defined(values: Floats, axis: int | tuple[int, ...] | None = None) -> Floats:
+    """The mean of what is not NaN, and NaN if nothing is."""
+    return ratio(np.nansum(values, axis=axis), np.sum(~np.isnan(values), axis=axis))
+
+
+def sum_by(group: Ints, values: NDArray[Any], groups: int) -> Floats:
+    """The sum of `values` for each of `groups` groups."""
+    return np.bincount(group, values, groups).astype(np.float64, copy=False)
+
+
+def expand_ranges(start: Ints, length: Ints) -> tuple[Ints, Ints]:
+    """List the members of many ranges, as (which range, member)."""
+    which = np.repeat(np.arange(len(start)), length)
+    shift = start - (np.cumsum(length) - length)
+    return which, np.arange(len(which)) + shift[which]
+
+
+def is_run_start(*keys: NDArray[Any]) -> Bools:
+    """True for the first row, and wherever a key differs from the row before."""
+    starts = np.ones(len(keys[0]), bool)
+    starts[1:] = keys[0][1:] != keys[0][:-1]
+    for key in keys[1:]:
+        starts[1:] |= key[1:] != key[:-1]
+    return starts
+
+
+def place_in_run(sorted_key: NDArray[Any]) -> Ints:
+    """0, 1, 2… along each run of equal keys."""
+    row = np.arange(len(sorted_key))
+    return row - np.maximum.accumulate(row * is_run_start(sorted_key))
+
+
+def stable_order(key: Ints) -> Ints:
+    """A stable argsort of non-negative integers.
+
+    Sorting values with the row number in their low bits is several times faster than NumPy's stable argsort.
+    """
+    row_bits = len(key).bit_length()
+    if int(key.max(initial=0)).bit_length() + row_bits > 63:
+        return np.argsort(key, kind="stable")
+    packed = key << row_bits | np.arange(len(key))
+    packed.sort()
+    return packed & ((1 << row_bits) - 1)
+
+
+def number_distinct(key: Ints) -> tuple[Ints, Ints]:
+    """Number the distinct non-negative keys in rising order: (each row's number, each number's first row)."""
+    order = stable_order(key)
+    starts = is_run_start(key[order])
+    number = np.empty(len(key), np.int64)
+    number[order] = np.cumsum(starts) - 1
+    return number, order[starts]
+
+
+def dense_rank(values: Floats) -> Ints:
+    """Each value's place among the distinct values, from 0."""
+    return np.unique(values, return_inverse=True)[1]
+
+
+def best_in_group(group: Ints, value: Floats) -> Ints:
+    """The row with the highest value in each group that has rows; a tie goes to the earliest row."""
+    highest = np.full(group.max(initial=-1) + 1, -np.inf)
+    np.maximum.at(highest, group, value)
+    rows = np.flatnonzero(value == highest[group])
+    return rows[number_distinct(group[rows])[1]]

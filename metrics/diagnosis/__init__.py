@@ -1,0 +1,1 @@
+"""Why boxes are wrong, what each cause costs, and which post-processing helps."""

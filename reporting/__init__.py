@@ -1,0 +1,1 @@
+"""Shows why a document-layout model is wrong."""

@@ -1,0 +1,1 @@
+"""Joins and checks the two sides, once, whatever their formats."""

@@ -1,0 +1,28 @@
+"""The two sides after joining and checking, with what the reports say about them."""
+
+from dataclasses import dataclass
+
+from layout_report.checks import Check
+from layout_report.images.search import ImageSearch
+from layout_report.metrics.arrays import Bools
+from layout_report.metrics.model import Dataset
+from layout_report.metrics.settings import Protocol
+from layout_report.readers.source import Id
+
+
+@dataclass(frozen=True)
+class Inputs:
+    dataset: Dataset
+    name: str  # the model's
+    truth_name: str  # file names, without their paths
+    predictions_name: str
+    truth_format: str
+    predictions_format: str
+    protocol: Protocol  # as asked for, or as the truth's format implies
+    document_rule: str  # how pages were put into documents, as a phrase: "the truth's doc_name"
+    choices: dict[str, str]  # each input option that changed a number, in short, without paths
+    checks: tuple[Check, ...]
+    images: ImageSearch
+    page_ids: tuple[Id, ...]  # per page, and per class: what a COCO results file for this truth would use
+    class_ids: tuple[Id, ...]
+    in_training: Bools | None = None  # per page: is its document also in --train?

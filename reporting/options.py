@@ -1,0 +1,29 @@
+"""How to read the two sides. Each field is an option of the command and a keyword of the API."""
+
+import os
+from dataclasses import dataclass
+from typing import Literal
+
+from layout_report.metrics.settings import Protocol
+
+PathLike = str | os.PathLike[str]
+BoxFormat = Literal["xywh", "xyxy", "cxcywh"]
+Origin = Literal["top-left", "bottom-left"]
+ShapeKind = Literal["box", "polygon"]
+Size = str | tuple[float, float]  # "640x480" or (640, 480)
+
+
+@dataclass(frozen=True)
+class InputOptions:
+    images: PathLike | None = None
+    name: str | None = None
+    only: str | None = None
+    protocol: Protocol | None = None
+    classes: PathLike | None = None
+    class_map: PathLike | None = None
+    box_format: BoxFormat | None = None
+    prediction_size: Size | None = None
+    origin: Origin | None = None
+    page_size: Size | None = None
+    shapes: ShapeKind | None = None
+    train: PathLike | None = None

@@ -1,0 +1,1 @@
+"""One module a format, each turning its files into a `Source`."""

@@ -1,0 +1,61 @@
+"""What a reader returns: one side's pages, classes and boxes as its format states them, not yet joined or checked."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from layout_report.checks import Check
+from layout_report.metrics.arrays import Bools, Floats, Ints
+from layout_report.metrics.model import Outlines
+from layout_report.options import BoxFormat
+
+Id = int | str
+
+
+@dataclass(frozen=True)
+class SourcePages:
+    """A row per page. It has names, ids or both; any other column is None where the format lacks it."""
+
+    size: Floats  # (2, pages): width and height, NaN where not stated
+    names: Sequence[str] | None = None
+    ids: Sequence[Id] | None = None
+    other_names: Sequence[str | None] | None = None  # a second choice for joining, such as VOC's <filename>
+    documents: Sequence[str | None] | None = None
+    page_no: Sequence[int | None] | None = None
+    attributes: dict[str, Sequence[str | None]] = field(default_factory=dict)  # candidates for slices
+
+
+@dataclass(frozen=True)
+class SourceClasses:
+    """A row per class, whether or not a box has it. It has names, ids or both."""
+
+    names: Sequence[str] | None = None
+    ids: Sequence[Id] | None = None
+
+
+@dataclass(frozen=True)
+class SourceBoxes:
+    """A row per box, in file order. A column is None where no box has it."""
+
+    page: Ints  # into SourcePages
+    label: Ints  # into SourceClasses
+    coordinates: Floats  # (4, boxes), as `box_format` says, from the top left
+    box_format: BoxFormat
+    locate: Callable[[int], str]  # names a box's record for a message: "truth.json, annotation 17"
+    normalised: bool = False  # are coordinates and outlines fractions of the page?
+    score: Floats | None = None  # NaN for a box without one
+    stated_area: Floats | None = None  # NaN for a box without one
+    crowd: Bools | None = None
+    difficult: Bools | None = None
+    unit: Sequence[Id | None] | None = None  # SSU ids, which mean something within a page only
+    pose: Sequence[str | None] | None = None
+    outlines: Outlines = field(default_factory=Outlines)
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str  # the file's or folder's own name, without its path
+    format: str  # for people: "COCO", "Pascal VOC XML"
+    pages: SourcePages
+    classes: SourceClasses
+    boxes: SourceBoxes
+    checks: tuple[Check, ...] = ()  # what the reader left out or assumed

@@ -1,0 +1,1 @@
+"""One package a format. Writers compute no score."""

@@ -1,0 +1,1 @@
+"""The demo's synthetic pages, and the code that makes them."""

@@ -1,0 +1,1 @@
+"""HTML, CSS and JavaScript, inlined when a report is rendered."""
