@@ -1,0 +1,99 @@
+"""Average precision for many groups and classes at once.
+
+Predictions are laid out curve after curve, best first. Precision peaks only at the last hit of each run of hits, so
+the envelope and its integral need those rows alone.
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from layout_report.metrics.arrays import Bools, Floats, Ints, is_run_start, ratio, stable_order, sum_by
+from layout_report.metrics.settings import Protocol
+
+RECALL_POINTS = np.linspace(0, 1, 101)
+_VOC07_RECALL_POINTS = np.linspace(0, 1, 11)
+
+
+@dataclass(frozen=True)
+class Envelope:
+    """A row per peak, ordered by curve and recall: the best precision at that recall or beyond."""
+
+    curve: Ints
+    recall: Floats
+    precision: Floats
+
+
+@dataclass(frozen=True)
+class Curves:
+    """One precision-recall curve for each key that has truth. A key is a class, or a class within a group."""
+
+    key: Ints  # per curve, rising
+    truth_count: Ints
+    prediction: Ints  # per row
+    curve: Ints
+    first_row: Ints  # per curve
+    continues: Bools  # per row: is the next row on the same curve?
+
+    @classmethod
+    def of(cls, truth_key: Ints, ranked: Ints, ranked_key: Ints) -> Self:
+        """`ranked` lists predictions, best first. A class with no truth has no curve."""
+        key, truth_count = np.unique(truth_key, return_counts=True)
+        order = stable_order(ranked_key)
+        sorted_key = ranked_key[order]
+        first, end = np.searchsorted(sorted_key, [key, key + 1])
+        rows = end - first
+        curve = np.repeat(np.arange(len(key)), rows)
+        first_row = np.cumsum(rows) - rows
+        if len(curve) < len(order):
+            order = order[np.arange(len(curve)) + (first - first_row)[curve]]
+        return cls(key, truth_count, ranked[order], curve, first_row, ~np.roll(is_run_start(curve), -1))
+
+    def envelope(self, hit: Bools, ignored: Bools) -> Envelope:
+        """`hit` and `ignored` have an entry per row."""
+        hits, skipped = np.flatnonzero(hit), np.flatnonzero(ignored)
+        run_goes_on = self.continues.copy()
+        run_goes_on[:-1] &= hit[1:]
+        peak_number = np.flatnonzero(~run_goes_on[hits])
+        peak = hits[peak_number]
+        curve = self.curve[peak]
+        true_positives = peak_number + 1 - np.searchsorted(hits, self.first_row)[curve]
+        counted = peak + 1 - self.first_row[curve]
+        if len(skipped):
+            counted -= np.searchsorted(skipped, peak) - np.searchsorted(skipped, self.first_row)[curve]
+        # Complex numbers compare by real part first, which restarts the running maximum on each curve, exactly.
+        keyed = np.empty(len(peak), np.complex128)
+        keyed.real, keyed.imag = -curve[::-1], (true_positives / counted)[::-1]
+        return Envelope(curve, true_positives / self.truth_count[curve], np.maximum.accumulate(keyed).imag[::-1])
+
+    def average_precision(self, hit: Bools, ignored: Bools, protocol: Protocol) -> Floats:
+        """Each curve's AP."""
+        envelope = self.envelope(hit, ignored)
+        reached, whole = envelope.recall, 1
+        if protocol != "voc":
+            points = RECALL_POINTS if protocol == "coco" else _VOC07_RECALL_POINTS
+            reached, whole = np.searchsorted(points, envelope.recall, "right").astype(np.float64), len(points)
+        gained = reached - np.roll(reached, 1) * ~is_run_start(envelope.curve)
+        return sum_by(envelope.curve, gained * envelope.precision, len(self.key)) / whole
+
+    def precision_at_recall_points(self, hit: Bools, ignored: Bools) -> Floats:
+        """(curves, 101): what a precision-recall chart draws."""
+        envelope = self.envelope(hit, ignored)
+        precision = np.zeros((len(self.key), len(RECALL_POINTS)))
+        last_point = np.searchsorted(RECALL_POINTS, envelope.recall, "right") - 1
+        np.maximum.at(precision, (envelope.curve, last_point), envelope.precision)
+        return np.maximum.accumulate(precision[:, ::-1], axis=1)[:, ::-1]
+
+
+@dataclass(frozen=True)
+class ClassAp:
+    """A row per class that has truth in a group."""
+
+    group: Ints
+    label: Ints
+    ap: Floats  # (rows, thresholds)
+
+    def mean_over_classes(self, groups: int, threshold: int | None = None) -> Floats:
+        ap = self.ap.mean(axis=1) if threshold is None else self.ap[:, threshold]
+        return ratio(sum_by(self.group, ap, groups), np.bincount(self.group, minlength=groups))

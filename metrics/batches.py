@@ -1,0 +1,36 @@
+"""Cuts work into batches that fit the CPU's cache, and runs them on several cores."""
+
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
+from typing import TypeVar
+
+import numpy as np
+
+from layout_report.metrics.arrays import Ints, is_run_start
+
+Item = TypeVar("Item")
+Outcome = TypeVar("Outcome")
+
+# NumPy releases the GIL inside its loops only, so more threads than this just queue for it.
+_MOST_THREADS = 4
+
+
+def cut_by_work(work: Ints, budget: int, together: Ints | None = None) -> list[slice]:
+    """Cut rows into consecutive batches of about `budget` work, never within a run of equal `together`."""
+    if not len(work):
+        return []
+    starts = np.arange(len(work)) if together is None else np.flatnonzero(is_run_start(together))
+    work_before = (np.cumsum(work) - work)[starts]
+    cuts = starts[is_run_start(work_before // budget)]
+    return [slice(first, end) for first, end in pairwise([*cuts.tolist(), len(work)])]
+
+
+def in_parallel(function: Callable[[Item], Outcome], items: Sequence[Item]) -> list[Outcome]:
+    """`map` on threads, which unlike processes are safe in a notebook and on every platform."""
+    threads = min(len(items), os.cpu_count() or 1, _MOST_THREADS)
+    if threads < 2:
+        return [function(item) for item in items]
+    with ThreadPoolExecutor(threads) as pool:
+        return list(pool.map(function, items))

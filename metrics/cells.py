@@ -1,0 +1,186 @@
+"""Cuts pages into cells that each lie wholly inside or outside every rectangle, so that areas are exact.
+
+A page is cut into slabs at every top and bottom edge, and each slab into cells at the left and right edges of the
+rectangles that cross it. A strip is one rectangle's part of one slab: a range of consecutive cells.
+
+    ┌─────────┐              ┌─────────┐          slab 0: cell 0          strips: A is cell 0,
+    │ A   ┌───┼───┐          ├─────┬───┼───┐                                      A is cells 1 and 2,
+    └─────┼───┘ B │    →     └─────┼───┴───┤      slab 1: cells 1, 2, 3           B is cells 2 and 3,
+          └───────┘                └───────┘      slab 2: cell 4                  B is cell 4
+
+What covers a cell comes from running sums and range updates over the strips. The (rectangle, cell) pairs are never
+listed, since on a crowded page there are cubically many.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from layout_report.metrics.arrays import Floats, Ints, is_run_start, stable_order
+from layout_report.metrics.batches import Outcome, cut_by_work, in_parallel
+from layout_report.metrics.rectangles import Rectangles, stack_spans
+
+Value = TypeVar("Value", bound=np.generic)
+
+_RECTANGLES_A_BATCH = 8_000
+_STRIPS_A_WINDOW = 60_000
+
+
+@dataclass(frozen=True)
+class _Grid:
+    """The slabs and vertical edges of a batch of pages. Edge e is rectangle e's left; e + rectangles is its right."""
+
+    source: Ints  # per rectangle
+    first_slab: Ints
+    end_slab: Ints
+    slab_top: Floats
+    slab_page: Ints
+    edge_by_x: Ints
+    sorted_x: Floats
+
+    @classmethod
+    def of(cls, rectangles: Rectangles) -> "_Grid":
+        count = len(rectangles)
+        x, y = rectangles.corners[::2].ravel(), rectangles.corners[1::2].ravel()
+        page = np.tile(rectangles.page, 2)
+        by_y = np.argsort(y)
+        by_y = by_y[stable_order(page[by_y])]
+        starts = is_run_start(y[by_y], page[by_y])
+        slab = np.empty(2 * count, np.int64)
+        slab[by_y] = np.cumsum(starts) - 1
+        opening = by_y[np.flatnonzero(starts)]
+        by_x = np.argsort(x)
+        return cls(rectangles.source, slab[:count], slab[count:], y[opening], page[opening], by_x, x[by_x])
+
+    def windows(self) -> list[slice]:
+        """Ranges of slabs with a bounded number of strips."""
+        slabs = len(self.slab_top)
+        change = np.bincount(self.first_slab, minlength=slabs) - np.bincount(self.end_slab, minlength=slabs)
+        return cut_by_work(np.cumsum(change), _STRIPS_A_WINDOW)
+
+
+class Cells:
+    """The cells of consecutive slabs, in reading order. Cell i runs from the i-th edge to the next.
+
+    Arrays "per rectangle" follow `source`. A cell that nothing covers has no meaningful area.
+    """
+
+    def __init__(self, grid: _Grid, slabs: slice) -> None:
+        self._grid = grid
+        self.source = grid.source
+        self._first_slab = np.clip(grid.first_slab, slabs.start, slabs.stop)
+        self._strips = np.clip(grid.end_slab, slabs.start, slabs.stop) - self._first_slab
+        self._slab, self._place = self._sorted_edges()
+        width = np.diff(grid.sorted_x[self._place], append=0)
+        self.area: Floats = width * np.diff(grid.slab_top, append=0)[self._slab]
+
+    def _sorted_edges(self) -> tuple[Ints, Ints]:
+        """Each cell's slab, and its left edge's place in `sorted_x`: one integer, so that a plain sort does it."""
+        edge_by_x = self._grid.edge_by_x
+        bits = len(edge_by_x).bit_length()
+        strips = np.tile(self._strips, 2)[edge_by_x]
+        slab_shift = np.tile(self._first_slab, 2)[edge_by_x] - (np.cumsum(strips) - strips)
+        key_type = np.uint32 if bits <= 16 else np.uint64
+        key = np.repeat(((slab_shift << bits) + np.arange(len(edge_by_x))).astype(key_type), strips)
+        key += np.arange(len(key), dtype=key_type) << key_type(bits)
+        key.sort()
+        wide_key = key.astype(np.int64)
+        return wide_key >> bits, wide_key & ((1 << bits) - 1)
+
+    def __len__(self) -> int:
+        return len(self.area)
+
+    @cached_property
+    def page(self) -> Ints:
+        return self._grid.slab_page[self._slab]
+
+    def sum_by_page(self, *columns: Floats) -> tuple[Ints, Floats]:
+        """The pages that have cells here, and (columns, pages) sums."""
+        starts = np.flatnonzero(is_run_start(self.page))
+        return self.page[starts], np.array([np.add.reduceat(column, starts) for column in columns])
+
+    def depth(self, weight: Ints) -> Ints:
+        """For each cell, the sum of the weights of the rectangles that cover it."""
+        return np.cumsum(np.concatenate([weight, -weight])[self._grid.edge_by_x][self._place])
+
+    def paint(self, combine: np.ufunc, value: NDArray[Value], blank: Any) -> NDArray[Value]:
+        """For each cell, the minimum, maximum or bitwise or of the values of the rectangles that cover it.
+
+        A strip is two overlapping blocks of 2**level cells. Blocks are then halved, level by level, down to cells.
+        """
+        levels, left_block, right_block = self._blocks
+        strip_value = np.repeat(value, self._strips)
+        table = np.full(levels * len(self), blank, value.dtype)
+        table[left_block] = strip_value
+        table[right_block] = combine(table[right_block], strip_value)
+        blocks = table.reshape(levels, len(self))
+        for level in range(levels - 1, 0, -1):
+            whole, halves, half = blocks[level], blocks[level - 1], 1 << (level - 1)
+            combine(halves, whole, out=halves)
+            combine(halves[half:], whole[:-half], out=halves[half:])
+        return table[: len(self)]
+
+    def sum_under(self, values: Floats) -> Floats:
+        """For each rectangle, the sum of `values` over its cells."""
+        first, end = self._strip_cells
+        before = np.concatenate([[0], np.cumsum(values)])
+        rectangle = np.repeat(np.arange(len(self.source)), self._strips)
+        return np.bincount(rectangle, before[end] - before[first], len(self.source)).astype(np.float64)
+
+    def merged(self, label: Ints) -> Rectangles:
+        """The cells as few rectangles, whose `source` is their label. A negative label leaves a cell out."""
+        x_number = np.cumsum(is_run_start(self._grid.sorted_x))
+        column = x_number[self._place]
+        cell = np.flatnonzero((label[:-1] >= 0) & (column[1:] > column[:-1]))
+        starts = is_run_start(label[cell], self._slab[cell])
+        starts[1:] |= column[cell[1:]] != column[cell[:-1] + 1]
+        first, end = cell[starts], cell[np.roll(starts, -1)] + 1
+        top, bottom = stack_spans(label[first], column[first], column[end], self._slab[first])
+        x, y = self._grid.sorted_x, self._grid.slab_top
+        left, right = x[self._place[first[top]]], x[self._place[end[top]]]
+        corners = np.array([left, y[self._slab[first[top]]], right, y[self._slab[first[bottom]] + 1]])
+        return Rectangles(label[first[top]], self.page[first[top]], corners)
+
+    @cached_property
+    def _strip_cells(self) -> tuple[Ints, Ints]:
+        """Each strip's first cell and the cell after its last; strips are in the order of their rectangles."""
+        strips = len(self) // 2
+        shift = np.cumsum(self._strips) - self._strips - self._first_slab
+        edge_shift = np.concatenate([shift, shift + strips])[self._grid.edge_by_x]
+        cell = np.empty(len(self), np.int64)
+        cell[edge_shift[self._place] + self._slab] = np.arange(len(self))
+        return cell[:strips], cell[strips:]
+
+    @cached_property
+    def _blocks(self) -> tuple[int, Ints, Ints]:
+        """The number of levels, and where each strip's two blocks are. No two strips start or end on one cell."""
+        first, end = self._strip_cells
+        length = end - first
+        level = np.log2(np.arange(length.max() + 1).clip(1)).astype(np.int64)
+        row = level * len(self)
+        return int(level[-1]) + 1, first + row[length], end + (row - (1 << level))[length]
+
+
+def map_cells(sides: list[Rectangles], reduce: Callable[[Cells], Outcome]) -> list[Outcome]:
+    """Call `reduce` on all the cells that some sets of rectangles make, a window at a time.
+
+    Every rectangle must have area. A crowded page can span several windows, so outcomes must add up.
+    """
+    pages = max((int(side.page[-1]) + 1 for side in sides if len(side)), default=0)
+    on_page = sum((np.bincount(side.page, minlength=pages) for side in sides), np.zeros(pages, np.int64))
+
+    def windows(batch: slice) -> Iterator[Cells]:
+        parts = [side.take(side.rows_of_pages(batch.start, batch.stop - 1)) for side in sides]
+        source, page = np.concatenate([part.source for part in parts]), np.concatenate([part.page for part in parts])
+        grid = _Grid.of(Rectangles(source, page, np.concatenate([part.corners for part in parts], axis=1)))
+        return (Cells(grid, slabs) for slabs in grid.windows())
+
+    def run(batch: slice) -> list[Outcome]:
+        return [reduce(cells) for cells in windows(batch) if len(cells)]
+
+    batches = in_parallel(run, cut_by_work(on_page, _RECTANGLES_A_BATCH))
+    return [outcome for outcomes in batches for outcome in outcomes]

@@ -1,0 +1,76 @@
+"""COTe: Coverage − Overlap − Trespass, with Excess, from exact areas."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from layout_report.metrics.arrays import Floats, Ints, ratio, sum_by
+from layout_report.metrics.cells import Cells, map_cells
+from layout_report.metrics.model import Boxes, Pages
+from layout_report.metrics.rectangles import Rectangles
+from layout_report.metrics.units import Claims, Units
+
+# Truth and predictions are counted in one running sum, the truth in its high bits.
+_ONE_UNIT = 1 << 32
+
+
+@dataclass(frozen=True)
+class CoteAreas:
+    """A row per page, in square pixels."""
+
+    covered: Floats
+    missed: Floats
+    overlap: Floats
+    trespass: Floats
+    excess: Floats
+
+    @property
+    def units(self) -> Floats:
+        return self.covered + self.missed
+
+    @property
+    def net(self) -> Floats:
+        return self.covered - self.overlap - self.trespass
+
+    @property
+    def cote(self) -> Floats:
+        return ratio(self.net, self.units)
+
+
+def cote_areas(units: Units, predictions: Boxes, shapes: Rectangles, claims: Claims) -> CoteAreas:
+    """`shapes` and `claims` are those of `predictions`; the shapes are clipped."""
+    sides = [
+        replace(units.pieces, source=np.full(len(units.pieces), _ONE_UNIT)),
+        replace(shapes, source=np.ones(len(shapes), np.int64)),
+    ]
+    totals = np.zeros((4, len(units.area)))
+    for pages, sums in map_cells(sides, _areas):
+        totals[:, pages] += sums
+    covered, missed, overlap, excess = totals
+    return CoteAreas(covered, missed, overlap, sum_by(predictions.page, claims.trespass, len(covered)), excess)
+
+
+def page_figures(areas: CoteAreas, units: Units, pages: Pages) -> dict[str, Floats]:
+    page_area = pages.size.prod(axis=0)
+    background = page_area - areas.units
+    has_background = pages.sized & (background > 1e-9 * page_area)
+    return {
+        "cote": areas.cote,
+        "coverage": ratio(areas.covered, areas.units),
+        "overlap": ratio(areas.overlap, areas.units),
+        "trespass": ratio(areas.trespass, areas.units),
+        "excess": np.minimum(ratio(areas.excess, background * has_background), 1),
+        "cote_ceiling": units.ceiling,
+    }
+
+
+def _areas(cells: Cells) -> tuple[Ints, Floats]:
+    depth = cells.depth(cells.source)
+    on_unit = depth >= _ONE_UNIT
+    covered = cells.area * (depth > _ONE_UNIT)
+    return cells.sum_by_page(
+        covered,
+        cells.area * (depth == _ONE_UNIT),
+        covered * (depth - (_ONE_UNIT + 1)),
+        cells.area * ((depth > 0) & ~on_unit),
+    )

@@ -1,0 +1,131 @@
+"""Greedy matching of predictions to truth, under every IoU threshold and size band at once.
+
+A condition (a threshold in a size band) is one bit of a 64-bit mask, so one pass over the candidate pairs serves all
+41. Predictions that compete for no truth box match together in the first wave. The rest go in order of score, one
+per page in each wave.
+"""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from layout_report.metrics.arrays import Bools, Floats, Ints, is_run_start, place_in_run, stable_order
+
+COCO_IOUS = np.linspace(0.5, 0.95, 10)
+SIZE_BANDS = {"all": (0, 1e10), "small": (0, 32**2), "medium": (32**2, 96**2), "large": (96**2, 1e10)}
+AT_IOU = len(SIZE_BANDS) * len(COCO_IOUS)  # the condition of the user's own threshold, for all sizes
+EVERY_CONDITION = (2 << AT_IOU) - 1
+
+
+def band_conditions(band: str) -> range:
+    first = list(SIZE_BANDS).index(band) * len(COCO_IOUS)
+    return range(first, first + len(COCO_IOUS))
+
+
+def as_mask(conditions: range) -> int:
+    return (1 << conditions.stop) - (1 << conditions.start)
+
+
+def conditions_met(pair_iou: Floats, iou: float) -> Ints:
+    """For each pair, the conditions whose threshold it reaches."""
+    one_per_band = sum(1 << band_conditions(band).start for band in SIZE_BANDS)
+    by_thresholds_passed = ((1 << np.arange(len(COCO_IOUS) + 1)) - 1) * one_per_band
+    passed = np.zeros(len(pair_iou), np.uint8)
+    for threshold in COCO_IOUS:
+        passed += pair_iou >= threshold
+    met: Ints = by_thresholds_passed[passed] | (pair_iou >= reachable(iou)).astype(np.int64) << AT_IOU
+    return met
+
+
+def reachable(iou: float) -> float:
+    """Rounding can leave the IoU of identical boxes just under 1."""
+    return min(iou, 1 - 1e-10)
+
+
+def outside_band(area: Floats) -> Ints:
+    """For each box, the conditions whose size band it is not in. Bands include both ends."""
+    outside = np.zeros(len(area), np.int64)
+    for band, (smallest, largest) in SIZE_BANDS.items():
+        outside += ((area < smallest) | (area > largest)) * as_mask(band_conditions(band))
+    return outside
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """A row per pair that could match, ordered by the prediction's rank and then by its preference."""
+
+    prediction: Ints
+    truth: Ints
+    iou: Floats
+    conditions: Ints
+
+    def take(self, rows: Ints) -> "Candidates":
+        return Candidates(self.prediction[rows], self.truth[rows], self.iou[rows], self.conditions[rows])
+
+
+@dataclass(frozen=True)
+class Matches:
+    """A row per prediction. A match never depends on weaker predictions, so it holds at any score threshold."""
+
+    hit: Ints  # the conditions under which it is a true positive
+    ignored: Ints  # those under which it is neither true nor false
+    truth: Ints  # the box that it took or fell on at AT_IOU, or -1
+
+    def is_hit(self) -> Bools:
+        return self.hit >> AT_IOU & 1 == 1
+
+    def is_false(self) -> Bools:
+        return (self.hit | self.ignored) >> AT_IOU & 1 == 0
+
+
+def match(candidates: Candidates, rivalry: Ints, outside: Ints, truth_ignored: Ints, reusable: Bools) -> Matches:
+    """Give each prediction, best first, its preferred free truth box; one that counts comes before an ignored one.
+
+    Only predictions with the same `rivalry` can compete. `outside` has the conditions under which an unmatched
+    prediction is ignored, and `truth_ignored` the same for each truth box. A `reusable` box never fills up.
+    """
+    hit, absorbed = np.zeros(len(rivalry), np.int64), np.zeros(len(rivalry), np.int64)
+    matched_truth = np.full(len(rivalry), -1)
+    truth_free = np.full(len(truth_ignored), EVERY_CONDITION)
+    candidates, wave_starts = _in_waves(candidates, rivalry, reusable)
+    place = place_in_run(candidates.prediction)
+    for wave in (slice(*ends) for ends in pairwise(wave_starts)):
+        prediction, truth = candidates.prediction[wave], candidates.truth[wave]
+        possible, ignored = candidates.conditions[wave] & truth_free[truth], truth_ignored[truth]
+        counting = _first_come(possible & ~ignored, place[wave])
+        # A prediction wins each condition once, so adding the bits is the same as or-ing them, and faster.
+        np.add.at(hit, prediction, counting)
+        absorbing = _first_come(possible & ignored & ~hit[prediction], place[wave])
+        np.add.at(absorbed, prediction, absorbing)
+        won = counting | absorbing
+        truth_free[truth] &= ~(won * ~reusable[truth])
+        winners = np.flatnonzero(won >> AT_IOU)
+        matched_truth[prediction[winners]] = truth[winners]
+    return Matches(hit, absorbed | (outside & ~hit), matched_truth)
+
+
+def _in_waves(candidates: Candidates, rivalry: Ints, reusable: Bools) -> tuple[Candidates, list[int]]:
+    """Order the pairs so that within a wave no two predictions want the same truth box."""
+    contested_truth = (np.bincount(candidates.truth, minlength=len(reusable)) > 1) & ~reusable
+    is_contestant = np.zeros(len(rivalry), bool)
+    is_contestant[candidates.prediction[contested_truth[candidates.truth]]] = True
+    contestants = candidates.prediction[is_run_start(candidates.prediction) & is_contestant[candidates.prediction]]
+    contestants = contestants[stable_order(rivalry[contestants])]
+    wave = np.zeros(len(rivalry), np.int64)
+    wave[contestants] = place_in_run(rivalry[contestants])
+    pair_wave = wave[candidates.prediction]
+    return candidates.take(stable_order(pair_wave)), [0, *np.cumsum(np.bincount(pair_wave)).tolist()]
+
+
+def _first_come(conditions: Ints, place: Ints) -> Ints:
+    """Leave each condition to the first pair of its prediction that has it. `place` counts a prediction's pairs."""
+    deepest = place.max(initial=0)
+    if not deepest:
+        return conditions
+    earlier = np.roll(conditions, 1) * (place > 0)
+    step = 1
+    while step < deepest:
+        earlier[step:] |= earlier[:-step] * (place[step:] > step)
+        step *= 2
+    return conditions & ~earlier

@@ -1,0 +1,94 @@
+"""Confusion matrices: kept sparse per page, added up for any pages, and divided last."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from layout_report.metrics.arrays import Floats, Ints, expand_ranges, number_distinct, ratio, sum_by
+
+BACKGROUND = 0  # class c is row and column c + 1
+
+
+@dataclass(frozen=True)
+class GroupMatrices:
+    """The cells that are not 0 of a square matrix per group, ordered by group, row and column. Rows are truth."""
+
+    side: int
+    group: Ints
+    row: Ints
+    column: Ints
+    value: Floats
+
+    @classmethod
+    def added_up(cls, side: int, group: Ints, row: Ints, column: Ints, value: Floats) -> Self:
+        cell, first = number_distinct((group * side + row) * side + column)
+        total = sum_by(cell, value, len(first))
+        filled = np.flatnonzero(total)
+        first = first[filled]
+        return cls(side, group[first], row[first], column[first], total[filled])
+
+    @classmethod
+    def joined(cls, side: int, parts: Sequence["GroupMatrices"]) -> Self:
+        group, row, column = (
+            np.concatenate([np.zeros(0, np.int64), *(getattr(part, name) for part in parts)])
+            for name in ("group", "row", "column")
+        )
+        return cls.added_up(side, group, row, column, np.concatenate([np.zeros(0), *(part.value for part in parts)]))
+
+    def regrouped(self, new_group: Ints) -> Self:
+        """The matrices of larger groups. `new_group` has an entry per present group; -1 leaves that group out."""
+        rows = np.flatnonzero(new_group[self.group] >= 0)
+        return self.added_up(
+            self.side, new_group[self.group[rows]], self.row[rows], self.column[rows], self.value[rows]
+        )
+
+    def total(self, groups: Ints | None = None) -> Floats:
+        """One dense matrix: the sum over `groups`, or over all."""
+        rows: Ints | slice = slice(None)
+        if groups is not None:
+            first, end = np.searchsorted(self.group, [groups, groups + 1])
+            _, rows = expand_ranges(first, end - first)
+        cell = self.row[rows] * self.side + self.column[rows]
+        return sum_by(cell, self.value[rows], self.side**2).reshape(self.side, self.side)
+
+    def class_totals(self) -> tuple[Ints, Ints, Floats, Floats]:
+        """For each class present in each group: (group, class, its diagonal cell, its row sum + column sum)."""
+        group, index = np.tile(self.group, 2), np.concatenate([self.row, self.column])
+        entry, first = number_distinct(group * self.side + index)
+        both_sums = sum_by(entry, np.tile(self.value, 2), len(first))
+        diagonal = sum_by(entry[: len(self.value)], self.value * (self.row == self.column), len(first))
+        classes = np.flatnonzero(index[first] != BACKGROUND)
+        return group[first[classes]], index[first[classes]] - 1, diagonal[classes], both_sums[classes]
+
+    def mean_f1(self, groups: int) -> Floats:
+        """Each group's F1, averaged over the classes present on either side, without Background."""
+        group, _, diagonal, both_sums = self.class_totals()
+        return ratio(sum_by(group, 2 * diagonal / both_sums, groups), np.bincount(group, minlength=groups))
+
+
+@dataclass(frozen=True)
+class Confusion:
+    """A dense matrix with truth down and predictions across, and the rates that follow from it."""
+
+    values: Floats
+
+    @property
+    def recall(self) -> Floats:
+        return ratio(self.values, self.values.sum(axis=1, keepdims=True))
+
+    @property
+    def precision(self) -> Floats:
+        return ratio(self.values, self.values.sum(axis=0, keepdims=True))
+
+    @property
+    def f1(self) -> Floats:
+        """The harmonic mean of the two, in a form that is 0, not undefined, for a class that one side lacks."""
+        return ratio(2 * self.values, self.values.sum(axis=1, keepdims=True) + self.values.sum(axis=0, keepdims=True))
+
+    @property
+    def collapsed(self) -> "Confusion":
+        """The 2 × 2 matrix of background and content."""
+        rows = np.array([self.values[0], self.values[1:].sum(axis=0)])
+        return Confusion(np.column_stack([rows[:, 0], rows[:, 1:].sum(axis=1)]))

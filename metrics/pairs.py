@@ -1,0 +1,80 @@
+"""Finds the pairs of rectangles that overlap, without trying every pair on a page.
+
+Two rectangles share a stretch of y only if one's top lies within the other's height. With the pages laid end to end
+and each side sorted by its tops, those candidates are ranges that a binary search finds.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from layout_report.metrics.arrays import Floats, Ints, expand_ranges
+from layout_report.metrics.batches import Outcome, cut_by_work, in_parallel
+from layout_report.metrics.rectangles import Rectangles
+
+# A batch has at most this many pairs even if everything on its pages overlaps, and at most 10,000 rectangles.
+_PAIRS_A_BATCH = 2_000_000
+_WORK_A_RECTANGLE = 200
+
+
+@dataclass(frozen=True)
+class Overlaps:
+    """A row per pair of rectangles with area in common, in no particular order."""
+
+    first: Ints  # the two rectangles' sources
+    second: Ints
+    area: Floats
+
+
+def map_overlaps(first: Rectangles, second: Rectangles, reduce: Callable[[Overlaps], Outcome]) -> list[Outcome]:
+    """Call `reduce` on each of at least one batch of overlaps. All the pairs of a source in `first` come together."""
+    if not len(first):
+        return [reduce(_overlaps(first, first))]
+    others_on_page = np.bincount(second.page, minlength=first.page[-1] + 1)[first.page]
+
+    def run(batch: slice) -> Outcome:
+        some = first.take(batch)
+        return reduce(_overlaps(some, second.take(second.rows_of_pages(some.page[0], some.page[-1]))))
+
+    return in_parallel(run, cut_by_work(others_on_page + _WORK_A_RECTANGLE, _PAIRS_A_BATCH, together=first.source))
+
+
+def overlapping_pairs(
+    first: Rectangles, second: Rectangles, keep: Callable[[Overlaps], Overlaps] = lambda overlaps: overlaps
+) -> Overlaps:
+    """Every overlap that `keep` returns from its batch."""
+    parts = map_overlaps(first, second, keep)
+    return Overlaps(
+        np.concatenate([part.first for part in parts]),
+        np.concatenate([part.second for part in parts]),
+        np.concatenate([part.area for part in parts]),
+    )
+
+
+def _overlaps(first: Rectangles, second: Rectangles) -> Overlaps:
+    a, b = _sharing_height(first, second)
+    (a_left, a_top, a_right, a_bottom), (b_left, b_top, b_right, b_bottom) = first.corners, second.corners
+    width = np.minimum(a_right[a], b_right[b]) - np.maximum(a_left[a], b_left[b])
+    wide = np.flatnonzero(width > 0)
+    a, b = a[wide], b[wide]
+    area = width[wide] * (np.minimum(a_bottom[a], b_bottom[b]) - np.maximum(a_top[a], b_top[b]))
+    real = np.flatnonzero(area > 0)
+    return Overlaps(first.source[a[real]], second.source[b[real]], area[real])
+
+
+def _sharing_height(first: Rectangles, second: Rectangles) -> tuple[Ints, Ints]:
+    """Rows of the two sides. Rounding here can add a candidate, but never loses or repeats one."""
+    pitch = 4 * max(np.abs(side.corners[1::2]).max(initial=1) for side in (first, second))
+    (a_order, a_top, a_bottom), (b_order, b_top, b_bottom) = (_end_to_end(side, pitch) for side in (first, second))
+    start = np.searchsorted(b_top, a_top, "left")
+    higher_a, lower_b = expand_ranges(start, np.searchsorted(b_top, a_bottom, "right") - start)
+    start = np.searchsorted(a_top, b_top, "right")
+    higher_b, lower_a = expand_ranges(start, np.searchsorted(a_top, b_bottom, "right") - start)
+    return a_order[np.concatenate([higher_a, lower_a])], b_order[np.concatenate([lower_b, higher_b])]
+
+
+def _end_to_end(rectangles: Rectangles, pitch: float) -> tuple[Ints, Floats, Floats]:
+    top, bottom = rectangles.corners[1::2] + rectangles.page * pitch
+    order = np.argsort(top)
+    return order, top[order], bottom[order]

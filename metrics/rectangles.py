@@ -1,0 +1,74 @@
+"""Upright rectangles: the one form in which boxes, polygons and masks enter the geometry."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from layout_report.metrics.arrays import Floats, Ints, is_run_start, stable_order
+from layout_report.metrics.model import Boxes
+
+
+@dataclass(frozen=True)
+class Rectangles:
+    """Ordered by page. Rectangles of one source are adjacent and do not overlap each other."""
+
+    source: Ints  # what each is a part of: usually a row of some Boxes
+    page: Ints
+    corners: Floats  # (4, rectangles): left, top, right, bottom
+
+    @classmethod
+    def of_boxes(cls, boxes: Boxes) -> Self:
+        return cls(np.arange(len(boxes)), boxes.page, boxes.corners)
+
+    @classmethod
+    def joined(cls, parts: Sequence["Rectangles"]) -> Self:
+        """All the parts' rectangles, ordered by page and source."""
+        nothing = np.zeros(0, np.int64)
+        source = np.concatenate([nothing, *(part.source for part in parts)])
+        page = np.concatenate([nothing, *(part.page for part in parts)])
+        corners = np.concatenate([np.zeros((4, 0)), *(part.corners for part in parts)], axis=1)
+        return cls(source, page, corners).take(stable_order(page * (source.max(initial=0) + 1) + source))
+
+    def __len__(self) -> int:
+        return len(self.page)
+
+    @property
+    def area(self) -> Floats:
+        left, top, right, bottom = self.corners
+        area: Floats = (right - left) * (bottom - top)
+        return area
+
+    def take(self, rows: Ints | slice) -> Self:
+        corners = self.corners[:, rows] if isinstance(rows, slice) else self.corners.take(rows, axis=1)
+        return type(self)(self.source[rows], self.page[rows], corners)
+
+    def rows_of_pages(self, first: int, last: int) -> slice:
+        return slice(*np.searchsorted(self.page, [first, last + 1]).tolist())
+
+    def snapped_outwards(self) -> Self:
+        corners = np.empty_like(self.corners)
+        np.floor(self.corners[:2], out=corners[:2])
+        np.ceil(self.corners[2:], out=corners[2:])
+        return replace(self, corners=corners)
+
+    def clipped(self, page_size: Floats) -> Self:
+        """What lies on the page, without the rectangles that this leaves empty."""
+        corners = np.maximum(self.corners, 0)
+        limit = page_size.take(self.page, axis=1)
+        np.minimum(corners[:2], limit, out=corners[:2])
+        np.minimum(corners[2:], limit, out=corners[2:])
+        clipped = replace(self, corners=corners)
+        has_area = (corners[2] > corners[0]) & (corners[3] > corners[1])
+        return clipped if has_area.all() else clipped.take(np.flatnonzero(has_area))
+
+
+def stack_spans(source: Ints, left: Ints, right: Ints, row: Ints) -> tuple[Ints, Ints]:
+    """Find the runs of equal spans on consecutive rows, as (top span, bottom span) of each.
+
+    The spans of one source must come in the order of their rows.
+    """
+    order = stable_order(source * (left.max(initial=0) + 1) + left)
+    starts = is_run_start(source[order], left[order], right[order], row[order] - np.arange(len(order)))
+    return order[starts], order[np.roll(starts, -1)]
