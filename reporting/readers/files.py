@@ -1,0 +1,69 @@
+"""Reading and listing the files that a user points at."""
+
+import codecs
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from layout_report.errors import InputError
+
+
+class File(NamedTuple):
+    path: str  # not a Path, which costs more to make than a label file does to read
+    name: str  # for messages: within the folder given, with forward slashes
+
+    @classmethod
+    def at(cls, path: Path) -> "File":
+        return cls(str(path), path.name)
+
+    @property
+    def base_name(self) -> str:
+        return self.name.rpartition("/")[2]
+
+    @property
+    def stem(self) -> str:
+        return self.base_name.rpartition(".")[0] or self.base_name
+
+    @property
+    def suffix(self) -> str:
+        _, dot, ending = self.base_name.rpartition(".")
+        return dot and f".{ending.lower()}"
+
+    def read(self) -> bytes:
+        """The content, without a byte-order mark."""
+        try:
+            with open(self.path, "rb", buffering=0) as stream:  # noqa: PTH123
+                return stream.read().removeprefix(codecs.BOM_UTF8)
+        except OSError as error:
+            raise InputError(f"{self.name} cannot be read: {error.strerror}.") from None
+
+    def text(self) -> str:
+        content = self.read()
+        try:
+            return content.decode()
+        except UnicodeDecodeError as error:
+            line = content.count(b"\n", 0, error.start) + 1
+            raise InputError(
+                f"{self.name}, line {line}: this is not UTF-8 text. Save the file as UTF-8 (in Excel, 'CSV UTF-8')."
+            ) from None
+
+
+def list_files(folder: str, prefix: str = "") -> Iterator[File]:
+    """Every file in and below a folder, by name, without what systems and editors hide there."""
+    try:
+        entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
+    except OSError as error:
+        raise InputError(f"The folder {prefix or Path(folder).name} cannot be read: {error.strerror}.") from None
+    for entry in entries:
+        if entry.name.startswith((".", "~$", "__MACOSX")):
+            continue
+        if entry.is_dir(follow_symlinks=False):
+            yield from list_files(entry.path, f"{prefix}{entry.name}/")
+        elif entry.is_file() or not (entry.is_dir() or os.path.exists(entry.path)):  # noqa: PTH110
+            # A broken link is listed, so that a label file that is one gets its error.
+            yield File(entry.path, prefix + entry.name)
+
+
+def first_few(names: Sequence[str]) -> str:
+    return ", ".join(names[:3]) + (f" and {len(names) - 3:,} more" if len(names) > 3 else "")
