@@ -1,0 +1,148 @@
+"""Opens picture files and decodes them to 8-bit pixels that lie as the boxes do."""
+
+import math
+import struct
+from typing import IO
+
+import numpy as np
+from PIL import (
+    BmpImagePlugin,
+    ExifTags,
+    GifImagePlugin,
+    Image,
+    ImageFile,
+    Jpeg2KImagePlugin,
+    JpegImagePlugin,
+    PngImagePlugin,
+    TiffImagePlugin,
+    WebPImagePlugin,
+)
+
+PageSize = tuple[float, float]
+
+MAX_PIXELS = 200_000_000
+# What Pillow raises for a damaged file, or for a frame that is not there.
+UNREADABLE = (OSError, SyntaxError, ValueError, EOFError, TypeError, struct.error, Image.DecompressionBombError)
+
+# Pillow checks TIFFs against a limit of its own, which is below ours and can only be set for the whole process.
+if Image.MAX_IMAGE_PIXELS is not None:
+    Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS)
+
+_FORMATS = (
+    JpegImagePlugin.JpegImageFile,
+    PngImagePlugin.PngImageFile,
+    TiffImagePlugin.TiffImageFile,
+    BmpImagePlugin.BmpImageFile,
+    GifImagePlugin.GifImageFile,
+    Jpeg2KImagePlugin.Jpeg2KImageFile,
+    WebPImagePlugin.WebPImageFile,
+)
+_TO_DISPLAYED = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+_SIDEWAYS_INVERSE = {5: 5, 6: 8, 7: 7, 8: 6}
+
+
+def open_picture(file: IO[bytes], frame: int) -> ImageFile.ImageFile:
+    """Reads the header only. `Image.open` would warn or refuse by its own limit before we could name ours."""
+    for image_format in _FORMATS:
+        file.seek(0)
+        try:
+            picture = image_format(file)
+        except SyntaxError:
+            continue
+        picture.seek(frame)
+        return picture
+    raise OSError("not a picture")
+
+
+def orientation(picture: Image.Image) -> int:
+    """The EXIF orientation; 1 is upright. `getexif` would decode a whole PNG to look for it."""
+    if isinstance(picture, TiffImagePlugin.TiffImageFile):
+        value = picture.tag_v2.get(ExifTags.Base.Orientation)
+    elif "exif" in picture.info:
+        exif = Image.Exif()
+        try:
+            exif.load(picture.info["exif"])
+        except UNREADABLE:
+            return 1
+        value = exif.get(ExifTags.Base.Orientation)
+    else:
+        return 1
+    return value if isinstance(value, int) and value in _TO_DISPLAYED else 1
+
+
+def displayed_size(picture: Image.Image) -> tuple[int, int]:
+    # Of all formats, Pillow turns TIFF alone by itself.
+    if orientation(picture) in _SIDEWAYS_INVERSE and picture.format != "TIFF":
+        return picture.height, picture.width
+    return picture.size
+
+
+def annotated_as_displayed(picture: Image.Image, page_size: PageSize | None) -> bool:
+    """Were the boxes drawn on the picture as its EXIF orientation shows it, or on its pixels as stored?
+
+    The page's shape decides. Where it cannot (a square, a half turn, a mirror, no size), the answer is as
+    displayed, since that is what a person sees in a browser or a labelling tool.
+    """
+    if page_size is None or orientation(picture) not in _SIDEWAYS_INVERSE:
+        return True
+    width, height = displayed_size(picture)
+    return (width - height) * (page_size[0] - page_size[1]) >= 0
+
+
+def decode(picture: Image.Image, page_size: PageSize | None, long_side: int | None) -> Image.Image:
+    """Grey or RGB on white, no larger than `long_side`. With None, a 1-bit picture stays 1-bit."""
+    turn = _remaining_turn(picture, page_size)
+    if long_side is not None:
+        picture.draft(None, _fitted(picture.size, long_side))  # a JPEG decodes at 1/2, 1/4 or 1/8 for less
+    picture.load()
+    if long_side is not None:
+        picture = _shrunk(_eight_bit(picture), long_side)
+    elif picture.mode != "1":
+        picture = _eight_bit(picture)
+    return picture if turn is None else picture.transpose(turn)
+
+
+def _remaining_turn(picture: Image.Image, page_size: PageSize | None) -> Image.Transpose | None:
+    tag, is_turned = orientation(picture), picture.format == "TIFF"
+    if annotated_as_displayed(picture, page_size):
+        return None if is_turned else _TO_DISPLAYED.get(tag)
+    return _TO_DISPLAYED[_SIDEWAYS_INVERSE[tag]] if is_turned else None
+
+
+def _eight_bit(picture: Image.Image) -> Image.Image:
+    if picture.mode.startswith(("I", "F")):
+        return _from_deep_grey(picture)
+    if picture.has_transparency_data:
+        with_alpha = picture.convert("RGBA")
+        paper = Image.new("RGB", picture.size, "white")
+        paper.paste(with_alpha, mask=with_alpha)
+        return paper
+    if picture.mode in ("L", "RGB"):
+        return picture
+    # Resized as it is, a 1-bit picture loses its thin lines.
+    return picture.convert("L" if picture.mode == "1" else "RGB")
+
+
+def _from_deep_grey(picture: Image.Image) -> Image.Image:
+    """Pillow's `convert` clips at 255, which whitens the page. Scanners fill 10, 12 or 16 of the bits."""
+    values = np.nan_to_num(np.asarray(picture, np.float32), copy=False, posinf=0).clip(0)
+    white = 2 ** max(1, math.ceil(math.log2(float(values.max()) + 1))) - 1
+    return Image.fromarray((values * (255 / white) + 0.5).astype(np.uint8))
+
+
+def _fitted(size: tuple[int, int], long_side: int) -> tuple[int, int]:
+    scale = min(1, long_side / max(size))
+    return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
+
+
+def _shrunk(picture: Image.Image, long_side: int) -> Image.Image:
+    size = _fitted(picture.size, long_side)
+    return picture if size == picture.size else picture.resize(size, Image.Resampling.HAMMING, reducing_gap=1.2)
