@@ -86,7 +86,7 @@ class Cells:
         slab_shift = np.tile(self._first_slab, 2)[edge_by_x] - (np.cumsum(strips) - strips)
         key_type = np.uint32 if bits <= 16 else np.uint64
         key = np.repeat(((slab_shift << bits) + np.arange(len(edge_by_x))).astype(key_type), strips)
-        key += np.arange(len(key), dtype=key_type) << key_type(bits)
+        key += np.arange(len(key), dtype=key.dtype) << bits
         key.sort()
         wide_key = key.astype(np.int64)
         return wide_key >> bits, wide_key & ((1 << bits) - 1)
@@ -133,7 +133,7 @@ class Cells:
 
     def merged(self, label: Ints) -> Rectangles:
         """The cells as few rectangles, whose `source` is their label. A negative label leaves a cell out."""
-        x_number = np.cumsum(is_run_start(self._grid.sorted_x))
+        x_number = np.cumsum(is_run_start(self._grid.sorted_x), dtype=np.int64)
         column = x_number[self._place]
         cell = np.flatnonzero((label[:-1] >= 0) & (column[1:] > column[:-1]))
         starts = is_run_start(label[cell], self._slab[cell])

@@ -1,4 +1,4 @@
-"""The match table of a data set under one protocol, and the figures that come from it."""
+"""The matches of a data set under one protocol, and the figures that come from them."""
 
 from dataclasses import replace
 from functools import cached_property
@@ -9,7 +9,6 @@ from layout_report.metrics.arrays import (
     Bools,
     Floats,
     Ints,
-    dense_rank,
     is_run_start,
     mean_of_defined,
     place_in_run,
@@ -17,6 +16,7 @@ from layout_report.metrics.arrays import (
     sum_by,
 )
 from layout_report.metrics.average_precision import RECALL_POINTS, ClassAp, Curves
+from layout_report.metrics.box_counts import BoxCounts
 from layout_report.metrics.matching import (
     AT_IOU,
     COCO_IOUS,
@@ -25,62 +25,57 @@ from layout_report.metrics.matching import (
     Matches,
     as_mask,
     band_conditions,
-    conditions_met,
     match,
     outside_band,
-    reachable,
 )
-from layout_report.metrics.model import Boxes, Dataset
-from layout_report.metrics.pairs import Overlaps, map_overlaps
-from layout_report.metrics.rectangles import Rectangles
-from layout_report.metrics.settings import Protocol, Settings
+from layout_report.metrics.model import Dataset
+from layout_report.metrics.pair_table import PairTable
+from layout_report.metrics.settings import Settings
 
 COCO_CAP = 100  # detections per page and class
-
-
-def as_measured(boxes: Boxes, protocol: Protocol) -> tuple[Rectangles, Floats]:
-    """The boxes and their areas as a protocol's IoU sees them: VOC counts the last row and column of pixels too."""
-    rectangles = Rectangles.of_boxes(boxes)
-    if protocol == "coco":
-        return rectangles, boxes.area
-    inclusive = replace(rectangles, corners=boxes.corners + np.array([[0], [0], [1], [1]]))
-    return inclusive, inclusive.area
 
 
 class Detection:
     """Everything is computed when first asked for, once."""
 
-    def __init__(self, dataset: Dataset, settings: Settings) -> None:
-        self.dataset, self.settings = dataset, settings
+    def __init__(self, dataset: Dataset, settings: Settings, table: PairTable) -> None:
+        self.dataset, self.settings, self.table = dataset, settings, table
         self.is_coco = settings.protocol == "coco"
+        self.ranked = table.ranked
         truth = dataset.truth
-        self.truth_counts: Bools = ~truth.crowd if self.is_coco else ~(truth.crowd | truth.difficult)
+        self.counted: Bools = ~truth.crowd if self.is_coco else ~(truth.crowd | truth.difficult)
         self.ap_conditions = band_conditions("all") if self.is_coco else range(AT_IOU, AT_IOU + 1)
-        self.ranked = _best_first(dataset)
-        self._candidates, self.best_iou = self._find_candidates()
+
+    @classmethod
+    def of(cls, dataset: Dataset, settings: Settings) -> "Detection":
+        return cls(dataset, settings, PairTable.of(dataset, settings))
+
+    def among(self, survives: Bools) -> "Detection":
+        """As if only some predictions had been made. Rows keep their numbers."""
+        return Detection(self.dataset, self.settings, self.table.among(survives))
 
     @cached_property
     def matches(self) -> Matches:
-        truth, predictions, pairs = self.dataset.truth, self.dataset.predictions, self._candidates
+        truth, predictions, pairs = self.dataset.truth, self.dataset.predictions, self.table.candidates
         same_class = np.flatnonzero(predictions.label[pairs.prediction] == truth.label[pairs.truth])
-        return self._match(pairs.take(same_class), self._page_and_class)
+        return self.match(pairs.take(same_class), self._page_and_class)
 
     @cached_property
     def matches_any_class(self) -> Matches:
-        return self._match(self._candidates, self.dataset.predictions.page)
+        return self.match(self.table.candidates, self.dataset.predictions.page)
 
     @cached_property
     def place(self) -> Ints:
         """Each prediction's place, from 0, among those of its page and class."""
         order = self.ranked[stable_order(self._page_and_class[self.ranked])]
-        place = np.empty(len(order), np.int64)
+        place = np.zeros(len(self.dataset.predictions), np.int64)
         place[order] = place_in_run(self._page_and_class[order])
         return place
 
     @cached_property
     def ranked_within_cap(self) -> Ints:
         """The predictions that `map` uses, best first."""
-        if not self.is_coco or self.place.max(initial=0) < COCO_CAP:
+        if not (self.is_coco and self.settings.capped) or self.place.max(initial=0) < COCO_CAP:
             return self.ranked
         return self.ranked[self.place[self.ranked] < COCO_CAP]
 
@@ -88,17 +83,25 @@ class Detection:
     def cap_binds(self) -> bool:
         """Does a page have more truth boxes of one class than COCO lets a model find?"""
         truth = self.dataset.truth
-        key = (truth.page * len(self.dataset.classes) + truth.label)[self.truth_counts]
+        key = (truth.page * len(self.dataset.classes) + truth.label)[self.counted]
         return self.is_coco and bool(place_in_run(np.sort(key)).max(initial=0) >= COCO_CAP)
+
+    def page_counts(self, is_kept: Bools, *, any_class: bool = False) -> BoxCounts:
+        dataset, matches = self.dataset, self.matches_any_class if any_class else self.matches
+        return self._counts(matches, is_kept, dataset.truth.page, dataset.predictions.page, len(dataset.pages))
+
+    def class_counts(self, is_kept: Bools) -> BoxCounts:
+        dataset = self.dataset
+        return self._counts(self.matches, is_kept, dataset.truth.label, dataset.predictions.label, len(dataset.classes))
 
     def curves(self, page_group: Ints | None = None, *, capped: bool = True) -> Curves:
         """A curve per class, or per group and class with key `group * classes + class`. Group -1 is left out."""
         truth, predictions = self.dataset.truth, self.dataset.predictions
         ranked = self.ranked_within_cap if capped else self.ranked
-        truth_key, ranked_key = truth.label[self.truth_counts], predictions.label[ranked]
+        truth_key, ranked_key = truth.label[self.counted], predictions.label[ranked]
         if page_group is not None:
             offset = page_group * len(self.dataset.classes)
-            truth_key = truth_key + offset[truth.page[self.truth_counts]]
+            truth_key = truth_key + offset[truth.page[self.counted]]
             ranked_key = ranked_key + offset[predictions.page[ranked]]
             grouped = np.flatnonzero(ranked_key >= 0)
             truth_key, ranked, ranked_key = truth_key[truth_key >= 0], ranked[grouped], ranked_key[grouped]
@@ -118,7 +121,7 @@ class Detection:
         return float((self.class_ap(capped=False) if capped else self.benchmark_ap).mean_over_classes(1)[0])
 
     def map_any_class(self) -> float:
-        curves = Curves.of(np.zeros(self.truth_counts.sum(), np.int64), self.ranked, np.zeros_like(self.ranked))
+        curves = Curves.of(np.zeros(self.counted.sum(), np.int64), self.ranked, np.zeros_like(self.ranked))
         return float(mean_of_defined(self._ap(curves, self.matches_any_class, self.ap_conditions)))
 
     def precision_recall_curves(self) -> Floats:
@@ -132,7 +135,7 @@ class Detection:
     def coco_figures(self) -> list[float]:
         """COCO's 12 figures in pycocotools' order, whatever the protocol."""
         if not self.is_coco:
-            return Detection(self.dataset, replace(self.settings, protocol="coco")).coco_figures()
+            return Detection.of(self.dataset, replace(self.settings, protocol="coco")).coco_figures()
         ap, bands = self.benchmark_ap.ap, ("small", "medium", "large")
         figures = [
             *(ap, ap[:, 0], ap[:, 5]),
@@ -141,6 +144,10 @@ class Detection:
             *(self._average_recall(band, COCO_CAP) for band in bands),
         ]
         return [float(mean_of_defined(values)) for values in figures]
+
+    def _counts(self, matches: Matches, is_kept: Bools, truth_group: Ints, group: Ints, groups: int) -> BoxCounts:
+        hits, false = (sum_by(group, outcome & is_kept, groups) for outcome in (matches.is_hit(), matches.is_false()))
+        return BoxCounts(hits, false, sum_by(truth_group, self.counted, groups))
 
     def _band_labels(self, band: str) -> Ints:
         return self.dataset.truth.label[np.flatnonzero(self._truth_ignored & 1 << band_conditions(band)[0] == 0)]
@@ -174,57 +181,11 @@ class Detection:
 
     @cached_property
     def _truth_ignored(self) -> Ints:
-        return np.where(self.truth_counts, outside_band(self.dataset.truth.stated_area), EVERY_CONDITION)
+        return np.where(self.counted, outside_band(self.dataset.truth.stated_area), EVERY_CONDITION)
 
-    def _match(self, pairs: Candidates, rivalry: Ints) -> Matches:
+    def match(self, pairs: Candidates, rivalry: Ints) -> Matches:
         if not self.is_coco:
             # VOC offers a detection its best box only, taken or not.
             pairs = pairs.take(np.flatnonzero(is_run_start(pairs.prediction)))
         outside = outside_band(self.dataset.predictions.area)
-        return match(pairs, rivalry, outside, self._truth_ignored, ~self.truth_counts)
-
-    def _find_candidates(self) -> tuple[Candidates, Floats]:
-        """The pairs that reach any threshold, of any classes; and each truth box's best IoU with a kept prediction."""
-        truth, predictions = self.dataset.truth, self.dataset.predictions
-        truth_boxes, truth_area = as_measured(truth, self.settings.protocol)
-        predicted_boxes, predicted_area = as_measured(predictions, self.settings.protocol)
-        is_kept = predictions.score >= self.settings.min_score
-        lowest = min(reachable(self.settings.iou), COCO_IOUS[0])
-        any_crowd = self.is_coco and truth.crowd.any()
-        best_iou = np.zeros(len(truth))
-
-        def reaching(pairs: Overlaps) -> tuple[Ints, Ints, Floats]:
-            box, prediction = pairs.first, pairs.second
-            union = predicted_area[prediction] + truth_area[box] - pairs.area
-            iou = pairs.area / (np.where(truth.crowd[box], predicted_area[prediction], union) if any_crowd else union)
-            np.maximum.at(best_iou, box, iou * is_kept[prediction])
-            rows = np.flatnonzero(iou >= lowest)
-            return prediction[rows], box[rows], iou[rows]
-
-        parts = map_overlaps(truth_boxes, predicted_boxes, reaching)
-        prediction, box, iou = (np.concatenate(column) for column in zip(*parts, strict=True))
-        order = self._by_rank_and_preference(prediction, box, iou)
-        iou = iou[order]
-        return Candidates(prediction[order], box[order], iou, conditions_met(iou, self.settings.iou)), best_iou.clip(
-            0, 1
-        )
-
-    def _by_rank_and_preference(self, prediction: Ints, box: Ints, iou: Floats) -> Ints:
-        rank = np.empty(len(self.ranked), np.int64)
-        rank[self.ranked] = np.arange(len(rank))
-        order = stable_order(rank[prediction])
-        has_choice = np.flatnonzero(np.bincount(prediction)[prediction[order]] > 1)
-        rows = order[has_choice]
-        # On equal IoU, COCO takes the later truth box and VOC the earlier.
-        order[has_choice] = rows[
-            np.lexsort((-box[rows] if self.is_coco else box[rows], -iou[rows], rank[prediction[rows]]))
-        ]
-        return order
-
-
-def _best_first(dataset: Dataset) -> Ints:
-    predictions = dataset.predictions
-    if not dataset.scored:
-        return stable_order(predictions.position)
-    tie_rank = dataset.pages.tie_rank
-    return stable_order(dense_rank(-predictions.score) * (tie_rank.max(initial=0) + 1) + tie_rank[predictions.page])
+        return match(pairs, rivalry, outside, self._truth_ignored, ~self.counted)

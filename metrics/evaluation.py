@@ -1,14 +1,13 @@
 """A data set's scores. Counts are kept per page, added up for any group of pages, and divided last."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from layout_report.metrics.arrays import Bools, Floats, Ints, ratio, sum_by
+from layout_report.metrics.box_counts import BoxCounts
 from layout_report.metrics.cote import CoteAreas, cote_areas, page_figures
 from layout_report.metrics.detection import Detection
-from layout_report.metrics.matching import Matches
 from layout_report.metrics.matrices import Confusion, GroupMatrices
 from layout_report.metrics.model import Boxes, Dataset
 from layout_report.metrics.overlay import state_rectangles
@@ -24,27 +23,6 @@ FIGURES = (
     *("cote", "coverage", "overlap", "trespass", "excess", "cote_ceiling"),
 )
 CLASS_FIGURES = ("ap", "ap50", "precision", "recall", "f1", "pixel_precision", "pixel_recall", "pixel_f1")
-
-
-@dataclass(frozen=True)
-class BoxCounts:
-    """Boxes at the score threshold, for each of some groups. Ignored boxes are in no count."""
-
-    hits: Floats
-    false: Floats
-    truth: Floats
-
-    @property
-    def precision(self) -> Floats:
-        return ratio(self.hits, self.hits + self.false)
-
-    @property
-    def recall(self) -> Floats:
-        return ratio(self.hits, self.truth)
-
-    @property
-    def f1(self) -> Floats:
-        return ratio(2 * self.hits, self.hits + self.false + self.truth)
 
 
 class Evaluation:
@@ -63,18 +41,18 @@ class Evaluation:
 
     @cached_property
     def detection(self) -> Detection:
-        return Detection(self.dataset, self.settings)
+        return Detection.of(self.dataset, self.settings)
 
     @cached_property
     def pixels(self) -> GroupMatrices:
         """The pixel confusion matrix of each page."""
         dataset = self.dataset
-        sides = (self._truth_shapes, dataset.truth.label, self._kept_shapes, self.kept.label)
+        sides = (self.truth_shapes, dataset.truth.label, self._kept_shapes, self.kept.label)
         return pixel_confusion(*sides, dataset.pages.size, len(dataset.classes))
 
     @cached_property
     def units(self) -> Units:
-        return Units.of(self._truth_shapes, self.dataset.truth.unit, self.dataset.pages.size)
+        return Units.of(self.truth_shapes, self.dataset.truth.unit, self.dataset.pages.size)
 
     @cached_property
     def kept_on_page(self) -> Rectangles:
@@ -101,7 +79,7 @@ class Evaluation:
             return None
         matches = self.detection.matches
         hits = np.flatnonzero(matches.is_hit() & self.is_kept)
-        return pose_scores(self.dataset, np.flatnonzero(self.detection.truth_counts), matches.truth[hits], hits)
+        return pose_scores(self.dataset, np.flatnonzero(self.detection.counted), matches.truth[hits], hits)
 
     def has_class_aware(self, metric: str) -> bool:
         return metric in self.settings.metrics and self.dataset.shares_classes
@@ -114,18 +92,6 @@ class Evaluation:
     def confusion(self, pages: Ints | None = None) -> Confusion:
         """The pixel matrix of some pages, or of all."""
         return Confusion(self.pixels.total(pages))
-
-    def box_counts(self, matches: Matches, truth_group: Ints, prediction_group: Ints, groups: int) -> BoxCounts:
-        return BoxCounts(
-            sum_by(prediction_group, matches.is_hit() & self.is_kept, groups),
-            sum_by(prediction_group, matches.is_false() & self.is_kept, groups),
-            sum_by(truth_group, self.detection.truth_counts, groups),
-        )
-
-    def page_box_counts(self, *, any_class: bool = False) -> BoxCounts:
-        matches = self.detection.matches_any_class if any_class else self.detection.matches
-        dataset = self.dataset
-        return self.box_counts(matches, dataset.truth.page, dataset.predictions.page, len(dataset.pages))
 
     def figures(self, page_group: Ints | None = None, groups: int = 1) -> dict[str, Floats | Ints]:
         """The counts and `FIGURES` of each group of pages, or of the benchmark. A page of group -1 is left out."""
@@ -145,14 +111,14 @@ class Evaluation:
         }
         figures |= {key: np.full(groups, np.nan) for key in FIGURES}
         if "ap" in self.settings.metrics:
-            counted = self.detection.truth_counts
+            counted = self.detection.counted
             iou, truth = (
-                sum_by(dataset.truth.page, v, len(group)) for v in (self.detection.best_iou * counted, counted)
+                sum_by(dataset.truth.page, v, len(group)) for v in (self.detection.table.best_iou * counted, counted)
             )
             figures["mean_iou"] = ratio(total(iou), total(truth))
         if self.has_class_aware("ap"):
             ap = self.detection.benchmark_ap if page_group is None else self.detection.class_ap(page_group)
-            counts = self._page_box_counts
+            counts = self.page_box_counts
             counts = BoxCounts(total(counts.hits), total(counts.false), total(counts.truth))
             figures |= {"map": ap.mean_over_classes(groups), "map50": ap.mean_over_classes(groups, 0)}
             figures |= {"precision": counts.precision, "recall": counts.recall, "f1": counts.f1}
@@ -163,20 +129,22 @@ class Evaluation:
                 figures[key] = ratio(total(np.nan_to_num(values)), total(~np.isnan(values)))
         return figures
 
-    def benchmark_only_figures(self) -> dict[str, float]:
+    @cached_property
+    def totals(self) -> dict[str, Floats | Ints]:
+        """`figures` of the benchmark."""
+        return self.figures()
+
+    def benchmark_only_figures(self) -> tuple[dict[str, float], list[float]]:
+        """The figures that no smaller group has, and COCO's twelve."""
         figures = dict.fromkeys(("map_uncapped", "map_any_class", "f1_any_class", "cote_pooled"), np.nan)
         if self.has_class_aware("ap"):
             figures["map_uncapped"] = self.detection.map_uncapped()
         if "ap" in self.settings.metrics:
-            counts = self.page_box_counts(any_class=True)
-            pooled = BoxCounts(*(np.sum(c, keepdims=True) for c in (counts.hits, counts.false, counts.truth)))
-            figures |= {"map_any_class": self.detection.map_any_class(), "f1_any_class": float(pooled.f1[0])}
+            f1 = self.detection.page_counts(self.is_kept, any_class=True).of_pages(slice(None)).f1
+            figures |= {"map_any_class": self.detection.map_any_class(), "f1_any_class": float(f1)}
         if "cote" in self.settings.metrics:
             figures["cote_pooled"] = float(ratio(self.cote_areas.net.sum(), self.cote_areas.units.sum()))
-        return figures
-
-    def coco_figures(self) -> list[float]:
-        return self.detection.coco_figures() if self.has_class_aware("ap") else [np.nan] * 12
+        return figures, self.detection.coco_figures() if self.has_class_aware("ap") else [np.nan] * 12
 
     def class_figures(self) -> dict[str, Floats | Ints]:
         """The counts and `CLASS_FIGURES` of each class."""
@@ -189,7 +157,7 @@ class Evaluation:
         if self.has_class_aware("ap"):
             ap = self.detection.benchmark_ap
             figures["ap"][ap.label], figures["ap50"][ap.label] = ap.ap.mean(axis=1), ap.ap[:, 0]
-            counts = self.box_counts(self.detection.matches, truth.label, predictions.label, classes)
+            counts = self.detection.class_counts(self.is_kept)
             figures |= {"precision": counts.precision, "recall": counts.recall, "f1": counts.f1}
         if self.has_class_aware("pixel"):
             matrix = self.confusion()
@@ -198,11 +166,11 @@ class Evaluation:
         return figures
 
     @cached_property
-    def _page_box_counts(self) -> BoxCounts:
-        return self.page_box_counts()
+    def page_box_counts(self) -> BoxCounts:
+        return self.detection.page_counts(self.is_kept)
 
     @cached_property
-    def _truth_shapes(self) -> Rectangles:
+    def truth_shapes(self) -> Rectangles:
         return shapes_of(self.dataset.truth, self.dataset.pages.size)
 
     @cached_property

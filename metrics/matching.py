@@ -73,10 +73,10 @@ class Matches:
     truth: Ints  # the box that it took or fell on at AT_IOU, or -1
 
     def is_hit(self) -> Bools:
-        return self.hit >> AT_IOU & 1 == 1
+        return (self.hit >> AT_IOU).astype(bool)
 
     def is_false(self) -> Bools:
-        return (self.hit | self.ignored) >> AT_IOU & 1 == 0
+        return ~((self.hit | self.ignored) >> AT_IOU).astype(bool)
 
 
 def match(candidates: Candidates, rivalry: Ints, outside: Ints, truth_ignored: Ints, reusable: Bools) -> Matches:

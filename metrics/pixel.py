@@ -35,7 +35,7 @@ def multi_label_rule(truth: Bools, predicted: Bools) -> Entries:
     nothing is missed, each class gives 1/|P| to every extra class and keeps the rest.
     """
     missed, extra = truth & ~predicted, predicted & ~truth
-    any_missed, any_extra = missed.any(axis=1), extra.any(axis=1)
+    any_missed, any_extra = missed.sum(axis=1) > 0, extra.sum(axis=1) > 0
     givers = np.where(any_missed[:, None], missed, truth & any_extra[:, None])
     takers = np.where(any_extra[:, None], extra, predicted)
     gift = 1 / np.where(any_missed, takers.sum(axis=1), predicted.sum(axis=1))

@@ -14,3 +14,4 @@ class Settings:
     protocol: Protocol = "coco"
     iou: float = 0.5  # for VOC AP, and for box precision, recall and F1
     metrics: tuple[Metric, ...] = ALL_METRICS
+    capped: bool = True  # does COCO's `map` keep only 100 detections per page and class?

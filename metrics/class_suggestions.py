@@ -1,0 +1,31 @@
+"""Suggests how two taxonomies correspond, from where their pixels coincide."""
+
+import numpy as np
+
+from layout_report.metrics.evaluation import Evaluation
+
+_ON_NOTHING = 0.8  # a predicted class with this share on Background marks something that the truth does not label
+
+
+def suggest_classes(evaluation: Evaluation) -> dict[str, dict[str, str]]:
+    """Old name to new name for each side, where "" drops a class.
+
+    A class that only the model has takes the name of the truth class that it mostly lies on. A truth class that the
+    model then still lacks joins the class that the model mostly gives it.
+    """
+    dataset = evaluation.dataset
+    suggestions: dict[str, dict[str, str]] = {"truth": {}, "predictions": {}}
+    if (dataset.truth_has == dataset.model_has).all():
+        return suggestions
+    matrix, names = evaluation.confusion().values, dataset.classes
+    becomes = np.arange(len(names))
+    for label in np.flatnonzero(~dataset.truth_has & matrix[:, 1:].any(axis=0)):
+        column = matrix[:, label + 1]
+        becomes[label] = -1 if column[0] >= _ON_NOTHING * column.sum() else column[1:].argmax()
+        suggestions["predictions"][names[label]] = names[becomes[label]] if becomes[label] >= 0 else ""
+    can_predict = np.isin(np.arange(len(names)), becomes[dataset.model_has])
+    for label in np.flatnonzero(dataset.truth_has & ~can_predict):
+        given = np.bincount(becomes + 1, matrix[label + 1, 1:], len(names) + 1)[1:]
+        if given.max() > matrix[label + 1, 0]:
+            suggestions["truth"][names[label]] = names[given.argmax()]
+    return suggestions

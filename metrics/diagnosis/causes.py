@@ -1,0 +1,195 @@
+"""Gives every false prediction and every unfound truth box one cause.
+
+The rules, in order. "Most of" is half the area or more; a region is a truth box that counts.
+
+1. merge        A prediction covers most of two or more regions that do not lie inside one another.
+2. split        Two or more predictions lie side by side within one region.
+3. wrong_class  A false prediction reaches the IoU threshold with an unfound region of another class.
+4. loose_fit    The closest prediction to an unfound region is too large, too small or shifted.
+5. duplicate    A further prediction on a region that already has one.
+6. spurious     A prediction on no region.
+7. missed       A region with none of the above.
+"""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+
+from layout_report.metrics.arrays import Bools, Floats, Ints, best_in_group, ratio
+from layout_report.metrics.evaluation import Evaluation
+from layout_report.metrics.matching import reachable
+from layout_report.metrics.pair_table import as_measured
+from layout_report.metrics.pairs import Overlaps, map_overlaps
+
+_MOST = 0.5
+_NEAR_IOU = 0.1  # below this, a box that is not inside a region has nothing to do with it
+NO_CAUSE = -1
+
+
+class Cause(IntEnum):
+    WRONG_CLASS = 0
+    DUPLICATE = 1
+    MERGE = 2
+    SPLIT = 3
+    LOOSE_FIT = 4
+    SPURIOUS = 5
+    MISSED = 6
+
+    @property
+    def key(self) -> str:
+        return self.name.lower()
+
+
+@dataclass(frozen=True)
+class BoxCauses:
+    """A row per box of one side."""
+
+    cause: Ints  # NO_CAUSE for a box that is right, ignored or below the score threshold
+    partner: Ints  # the box of the other side that it matches or that explains its cause, or -1
+    iou: Floats  # with that partner, or NaN
+
+
+@dataclass(frozen=True)
+class Causes:
+    truth: BoxCauses
+    predictions: BoxCauses
+    is_split: Bools  # per truth box. A split region counts as found if one of its parts is large enough.
+
+
+@dataclass(frozen=True)
+class _Contacts:
+    """A row per kept prediction and region that have a fair share of either's area in common."""
+
+    prediction: Ints
+    truth: Ints
+    iou: Floats
+    is_inside: Bools  # most of the prediction is in the region
+    covers: Bools  # most of the region is in the prediction
+
+
+def find_causes(evaluation: Evaluation) -> Causes:
+    return _Rules(evaluation).apply()
+
+
+class _Rules:
+    def __init__(self, evaluation: Evaluation) -> None:
+        self.detection, self.settings = evaluation.detection, evaluation.settings
+        self.truth, self.predictions = evaluation.dataset.truth, evaluation.dataset.predictions
+        self.truth_boxes, self.truth_area = as_measured(self.truth, self.settings.protocol)
+        self.predicted_boxes, self.predicted_area = as_measured(self.predictions, self.settings.protocol)
+        self.contacts = self._find_contacts(evaluation.kept_rows)
+
+        matches = self.detection.matches
+        self.is_open = matches.is_false() & evaluation.is_kept  # false, and not yet explained
+        self.cause, self.region = np.full(len(self.predictions), NO_CAUSE), np.full(len(self.predictions), -1)
+        self.truth_cause, self.lead = np.full(len(self.truth), NO_CAUSE), np.full(len(self.truth), -1)
+        hits = np.flatnonzero(matches.is_hit() & evaluation.is_kept)
+        self.region[hits], self.lead[matches.truth[hits]] = matches.truth[hits], hits
+
+    def apply(self) -> Causes:
+        merger = self._merges()
+        self._wrong_classes()
+        is_split = self._splits_loose_fits_and_duplicates()
+        self.cause[self.is_open] = Cause.SPURIOUS
+        unfound = np.flatnonzero(self.detection.counted & (self.lead < 0))
+        self.truth_cause[unfound] = np.where(merger[unfound] >= 0, Cause.MERGE, Cause.MISSED)
+        self.lead[unfound] = merger[unfound]
+        return Causes(
+            BoxCauses(self.truth_cause, self.lead, self._iou(self.lead, np.arange(len(self.truth)))),
+            BoxCauses(self.cause, self.region, self._iou(np.arange(len(self.predictions)), self.region)),
+            is_split,
+        )
+
+    def _explain(self, predictions: Ints, regions: Ints, cause: Ints | Cause) -> None:
+        self.cause[predictions], self.region[predictions], self.is_open[predictions] = cause, regions, False
+
+    def _wrong_classes(self) -> None:
+        pairs = self.detection.table.candidates
+        is_unfound = self.detection.counted & (self.lead < 0)
+        other_class = self.predictions.label[pairs.prediction] != self.truth.label[pairs.truth]
+        leftover = pairs.take(np.flatnonzero(self.is_open[pairs.prediction] & is_unfound[pairs.truth] & other_class))
+        matches = self.detection.match(leftover, self.predictions.page)
+        misnamed = np.flatnonzero(matches.is_hit())
+        regions = matches.truth[misnamed]
+        self._explain(misnamed, regions, Cause.WRONG_CLASS)
+        self.truth_cause[regions], self.lead[regions] = Cause.WRONG_CLASS, misnamed
+
+    def _merges(self) -> Ints:
+        """Returns the merging prediction, or -1, over each region. It can be a hit on the largest of them."""
+        rows = np.flatnonzero(self.contacts.covers)
+        prediction, truth, iou = self.contacts.prediction[rows], self.contacts.truth[rows], self.contacts.iou[rows]
+        main = np.full(len(self.predictions), -1)
+        closest = best_in_group(prediction, iou)
+        main[prediction[closest]] = truth[closest]
+        shared = _intersection(self.truth_boxes.corners, truth, self.truth_boxes.corners, main[prediction])
+        is_beside = shared < _MOST * np.minimum(self.truth_area[truth], self.truth_area[main[prediction]])
+        is_merger = np.zeros(len(self.predictions), bool)
+        is_merger[prediction[is_beside]] = True
+        false_mergers = np.flatnonzero(is_merger & self.is_open)
+        self._explain(false_mergers, main[false_mergers], Cause.MERGE)
+
+        merged = np.flatnonzero(is_merger[prediction] & (is_beside | (truth == main[prediction])))
+        merged = merged[best_in_group(truth[merged], iou[merged])]
+        merger = np.full(len(self.truth), -1)
+        merger[truth[merged]] = prediction[merged]
+        return merger
+
+    def _splits_loose_fits_and_duplicates(self) -> Bools:
+        prediction, truth, iou, is_inside = self._homes()
+        was_unfound = self.lead < 0
+        new_lead = np.flatnonzero(was_unfound[truth])
+        new_lead = new_lead[best_in_group(truth[new_lead], iou[new_lead])]
+        self.lead[truth[new_lead]] = prediction[new_lead]
+
+        lead, corners = self.lead[truth], self.predicted_boxes.corners
+        on_lead = _intersection(corners, prediction, corners, lead) >= _MOST * self.predicted_area[prediction]
+        is_split = np.zeros(len(self.truth), bool)
+        is_split[truth[is_inside & ~on_lead]] = True
+        is_part = is_split[truth] & ((is_inside & ~on_lead) | was_unfound[truth])
+        cause = np.where(is_part, Cause.SPLIT, np.where(prediction == lead, Cause.LOOSE_FIT, Cause.DUPLICATE))
+        self.truth_cause[truth[new_lead]] = cause[new_lead]
+        misnamed_parts = np.flatnonzero(is_split & (self.truth_cause == Cause.WRONG_CLASS))
+        self.truth_cause[misnamed_parts] = self.cause[self.lead[misnamed_parts]] = Cause.SPLIT
+
+        # A small box of another class within a found region, such as a word in a figure, repeats nothing.
+        is_stray = (iou < _NEAR_IOU) & (self.predictions.label[prediction] != self.truth.label[truth])
+        explained = np.flatnonzero(~(is_stray & (cause == Cause.DUPLICATE)))
+        self._explain(prediction[explained], truth[explained], cause[explained])
+        return is_split
+
+    def _homes(self) -> tuple[Ints, Ints, Floats, Bools]:
+        """The region that each open prediction was probably meant for."""
+        contacts = self.contacts
+        rows = np.flatnonzero(self.is_open[contacts.prediction] & (contacts.is_inside | (contacts.iou >= _NEAR_IOU)))
+        prediction, truth, iou = contacts.prediction[rows], contacts.truth[rows], contacts.iou[rows]
+        is_wanted = (self.lead[truth] < 0) & (self.predictions.label[prediction] == self.truth.label[truth])
+        home = best_in_group(prediction, iou + is_wanted + 2 * (iou >= reachable(self.settings.iou)))
+        return prediction[home], truth[home], iou[home], contacts.is_inside[rows[home]]
+
+    def _find_contacts(self, kept: Ints) -> _Contacts:
+        def notable(pairs: Overlaps) -> tuple[Ints, Ints, Floats, Bools, Bools]:
+            predicted, actual = self.predicted_area[pairs.first], self.truth_area[pairs.second]
+            iou = pairs.area / (predicted + actual - pairs.area)
+            is_inside, covers = pairs.area >= _MOST * predicted, pairs.area >= _MOST * actual
+            rows = np.flatnonzero(is_inside | covers | (iou >= _NEAR_IOU))
+            return pairs.first[rows], pairs.second[rows], iou[rows], is_inside[rows], covers[rows]
+
+        regions = self.truth_boxes.take(np.flatnonzero(self.detection.counted))
+        parts = map_overlaps(self.predicted_boxes.take(kept), regions, notable)
+        return _Contacts(*(np.concatenate(column) for column in zip(*parts, strict=True)))
+
+    def _iou(self, prediction: Ints, truth: Ints) -> Floats:
+        iou = np.full(len(prediction), np.nan)
+        both = np.flatnonzero((prediction >= 0) & (truth >= 0))
+        prediction, truth = prediction[both], truth[both]
+        shared = _intersection(self.predicted_boxes.corners, prediction, self.truth_boxes.corners, truth)
+        iou[both] = np.minimum(ratio(shared, self.predicted_area[prediction] + self.truth_area[truth] - shared), 1)
+        return iou
+
+
+def _intersection(corners: Floats, rows: Ints, other_corners: Floats, other_rows: Ints) -> Floats:
+    one, other = corners.take(rows, axis=1), other_corners.take(other_rows, axis=1)
+    width, height = np.maximum(np.minimum(one[2:], other[2:]) - np.maximum(one[:2], other[:2]), 0)
+    area: Floats = width * height
+    return area

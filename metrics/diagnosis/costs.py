@@ -1,0 +1,116 @@
+"""What faults cost: the rise in each score when they alone are mended.
+
+Mending removes the false boxes and gives each unfound region a right one, with the score of the box that it replaces
+or, for a missed region, the lowest score that is kept. A box of the wrong class is only renamed.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from layout_report.metrics.arrays import Floats, Ints, expand_ranges, mean_of_defined, ratio, stable_order, sum_by
+from layout_report.metrics.average_precision import Curves
+from layout_report.metrics.box_counts import BoxCounts
+from layout_report.metrics.diagnosis.causes import Cause
+from layout_report.metrics.diagnosis.cote_change import Edits, Stock, net_area_changes
+from layout_report.metrics.diagnosis.faults import Faults
+from layout_report.metrics.evaluation import Evaluation
+
+
+@dataclass(frozen=True)
+class Costs:
+    """A row per scenario. Costs do not add up: mending one fault changes what mending another is worth."""
+
+    map: Floats  # mAP at the IoU threshold, uncapped
+    cote: Floats
+    f1: Floats
+
+    def take(self, rows: Ints | slice) -> "Costs":
+        return Costs(self.map[rows], self.cote[rows], self.f1[rows])
+
+
+def costs_of(evaluation: Evaluation, faults: Faults, scenarios: list[Ints]) -> Costs:
+    """Each scenario lists the faults to mend."""
+    removed = _boxes_by_scenario(faults.of_prediction, scenarios, len(faults))
+    added = _boxes_by_scenario(faults.of_truth, scenarios, len(faults))
+    return Costs(
+        _map_costs(evaluation, faults, removed, added),
+        _cote_costs(evaluation, faults, removed, added),
+        _f1_costs(evaluation, removed, added),
+    )
+
+
+def _boxes_by_scenario(fault_of_box: Ints, scenarios: list[Ints], faults: int) -> list[Ints]:
+    boxes = np.flatnonzero(fault_of_box >= 0)
+    boxes = boxes[stable_order(fault_of_box[boxes])]
+    count = np.bincount(fault_of_box[boxes], minlength=faults)
+    first = np.cumsum(count) - count
+    return [boxes[expand_ranges(first[mended], count[mended])[1]] for mended in scenarios]
+
+
+def _map_costs(evaluation: Evaluation, faults: Faults, removed: list[Ints], added: list[Ints]) -> Floats:
+    """One table holds the real predictions and every replacement, so a scenario only changes which rows count."""
+    detection, truth, predictions = evaluation.detection, evaluation.dataset.truth, evaluation.dataset.predictions
+    matches, rank = detection.matches, detection.table.rank
+    mendable = np.flatnonzero(faults.of_truth >= 0)
+    heir_rank = np.append(rank, len(evaluation.kept_rows) - 1)[faults.heir_of[mendable]]
+    ranked = stable_order(np.concatenate([rank, heir_rank]) + 1)
+    label = np.concatenate([predictions.label, truth.label[mendable]])
+    curves = Curves.of(truth.label[detection.counted], ranked, label[ranked])
+
+    # The last row stands for a box that is on no curve.
+    row = np.full(len(label) + 1, len(curves.prediction))
+    row[curves.prediction] = np.arange(len(curves.prediction))
+    replacement_row, finder = np.zeros(len(truth), np.int64), np.full(len(truth), -1)
+    replacement_row[mendable] = row[len(predictions) : -1]
+    hits = np.flatnonzero(matches.is_hit())
+    finder[matches.truth[hits]] = hits
+    unused = np.zeros(len(mendable), bool)
+    was_hit = np.append(np.concatenate([matches.is_hit(), unused])[curves.prediction], False)
+    was_ignored = np.append(~np.concatenate([matches.is_hit() | matches.is_false(), unused])[curves.prediction], True)
+
+    def mended_map(gone: Ints, found: Ints) -> float:
+        hit, ignored = was_hit.copy(), was_ignored.copy()
+        hit[row[finder[found]]] = False  # a weaker box that had found the region is now a duplicate
+        hit[row[gone]], ignored[row[gone]] = False, True
+        hit[replacement_row[found]], ignored[replacement_row[found]] = True, False
+        return float(mean_of_defined(curves.average_precision(hit[:-1], ignored[:-1], evaluation.settings.protocol)))
+
+    nothing = np.zeros(0, np.int64)
+    before = mended_map(nothing, nothing)
+    return np.array([mended_map(*edit) - before for edit in zip(removed, added, strict=True)])
+
+
+def _cote_costs(evaluation: Evaluation, faults: Faults, removed: list[Ints], added: list[Ints]) -> Floats:
+    units, claims = evaluation.units, evaluation.claims
+    kept = Stock(evaluation.kept_on_page, claims.on_units + claims.trespass)
+    truth_shapes = evaluation.truth_shapes.take(np.flatnonzero(faults.of_truth[evaluation.truth_shapes.source] >= 0))
+    truth = Stock.of(units, truth_shapes.clipped(units.page_size), len(faults.of_truth))
+
+    def reshaping(boxes: list[Ints], fault_of_box: Ints) -> tuple[Ints, Ints]:
+        scenario, box = _flattened(boxes)
+        rows = np.flatnonzero(faults.cause[fault_of_box[box]] != Cause.WRONG_CLASS)
+        return scenario[rows], box[rows]
+
+    scenario, box = reshaping(removed, faults.of_prediction)
+    edits = [
+        Edits(kept, scenario, np.searchsorted(evaluation.kept_rows, box), -1),
+        Edits(truth, *reshaping(added, faults.of_truth), 1),
+    ]
+    scenario, page, change = net_area_changes(units, evaluation.kept_on_page, edits)
+    page_change = np.nan_to_num(ratio(change, units.area[page]))
+    return ratio(sum_by(scenario, page_change, len(removed)), np.count_nonzero(units.area))
+
+
+def _f1_costs(evaluation: Evaluation, removed: list[Ints], added: list[Ints]) -> Floats:
+    before = evaluation.page_box_counts.of_pages(slice(None))
+    scenario, box = _flattened(removed)
+    lost_hits = sum_by(scenario, evaluation.detection.matches.is_hit()[box], len(removed))
+    lost_false = np.bincount(scenario, minlength=len(removed)) - lost_hits
+    hits = before.hits - lost_hits + np.array([len(boxes) for boxes in added])
+    return BoxCounts(hits, before.false - lost_false, before.truth).f1 - before.f1
+
+
+def _flattened(boxes: list[Ints]) -> tuple[Ints, Ints]:
+    scenario = np.repeat(np.arange(len(boxes)), [len(some) for some in boxes])
+    return scenario, np.concatenate([np.zeros(0, np.int64), *boxes])

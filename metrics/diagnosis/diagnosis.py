@@ -1,0 +1,168 @@
+"""Everything that explains a model's scores. Each part is computed when first asked for, once."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from layout_report.metrics.arrays import Floats, Ints, number_distinct, ratio, sum_by
+from layout_report.metrics.diagnosis.causes import NO_CAUSE, Cause, Causes, find_causes
+from layout_report.metrics.diagnosis.class_cote import ClassCote, class_cote
+from layout_report.metrics.diagnosis.concentration import Place, concentration
+from layout_report.metrics.diagnosis.costs import Costs, costs_of
+from layout_report.metrics.diagnosis.faults import Faults, find_faults
+from layout_report.metrics.diagnosis.fixes import Fixes, find_fixes
+from layout_report.metrics.diagnosis.intervals import Intervals, find_intervals
+from layout_report.metrics.diagnosis.patterns import Pattern, find_patterns
+from layout_report.metrics.evaluation import Evaluation
+from layout_report.metrics.matrices import GroupMatrices
+
+
+@dataclass(frozen=True)
+class CauseTotals:
+    """A row per cause, or per cause and class that occur. The two counts add up to those of the matching."""
+
+    cause: Ints
+    label: Ints  # the truth's class where there is one; -1 in a row for all classes
+    faults: Ints
+    false_positives: Ints
+    false_negatives: Ints
+    costs: Costs
+
+
+@dataclass(frozen=True)
+class _AllCosts:
+    by_cause: Costs
+    by_class: Costs
+    by_pattern: Costs
+
+
+class Diagnosis:
+    """Where the two sides have no class in common, boxes are judged without regard to class."""
+
+    def __init__(self, evaluation: Evaluation) -> None:
+        self.evaluation = evaluation
+        self.ignores_class = not evaluation.dataset.shares_classes
+        self.judged = _as_one_class(evaluation) if self.ignores_class else evaluation
+
+    @cached_property
+    def causes(self) -> Causes:
+        return find_causes(self.judged)
+
+    @cached_property
+    def faults(self) -> Faults:
+        return find_faults(self.evaluation, self.causes)
+
+    @cached_property
+    def patterns(self) -> list[Pattern]:
+        classes = len(self.evaluation.dataset.classes)
+        truth_count = sum_by(self.evaluation.dataset.truth.label, self.judged.detection.counted, classes)
+        return find_patterns(
+            self.faults,
+            truth_count,
+            sum_by(self.evaluation.dataset.predictions.label, self.evaluation.is_kept, classes),
+        )
+
+    @property
+    def pattern_costs(self) -> Costs:
+        return self._costs.by_pattern
+
+    @cached_property
+    def by_cause(self) -> CauseTotals:
+        every = np.arange(len(Cause))
+        return self._totals(every, np.full(len(every), -1), self.faults.cause, self._costs.by_cause)
+
+    @cached_property
+    def by_cause_and_class(self) -> CauseTotals:
+        group, first = self._cause_and_class
+        return self._totals(self.faults.cause[first], self.faults.label[first], group, self._costs.by_class)
+
+    @cached_property
+    def fault_cost(self) -> Floats:
+        """Each fault's rough part of its class's cost, for ranking: mAP shared evenly, and COTe by share of page."""
+        group, first = self._cause_and_class
+        costs, faults = self._costs.by_class, self.faults
+        size = np.nan_to_num(ratio(faults.area, self.evaluation.units.area[faults.page]))
+        of_map = (costs.map / np.bincount(group, minlength=len(first)))[group]
+        of_cote = size * ratio(costs.cote, sum_by(group, size, len(first)))[group]
+        cost: Floats = np.nan_to_num(of_map).clip(0) + np.nan_to_num(of_cote).clip(0)
+        return cost
+
+    @cached_property
+    def box_confusion(self) -> GroupMatrices:
+        """Per page: hits and wrong classes by class; any other false or unfound box goes to Background."""
+        truth, predictions = self.evaluation.dataset.truth, self.evaluation.dataset.predictions
+        regions = np.flatnonzero(self.judged.detection.counted)
+        is_paired = np.isin(self.causes.truth.cause[regions], [NO_CAUSE, Cause.WRONG_CLASS])
+        called = np.append(predictions.label, -1)[np.where(is_paired, self.causes.truth.partner[regions], -1)]
+        unpaired = np.flatnonzero(~np.isin(self.causes.predictions.cause, [NO_CAUSE, Cause.WRONG_CLASS]))
+        return GroupMatrices.added_up(
+            len(self.evaluation.dataset.classes) + 1,
+            np.concatenate([truth.page[regions], predictions.page[unpaired]]),
+            np.concatenate([truth.label[regions] + 1, 0 * unpaired]),
+            np.concatenate([called, predictions.label[unpaired]]) + 1,
+            np.ones(len(regions) + len(unpaired)),
+        )
+
+    @cached_property
+    def class_cote(self) -> ClassCote:
+        return class_cote(self.evaluation)
+
+    @cached_property
+    def fixes(self) -> Fixes | None:
+        return find_fixes(self.judged)
+
+    @cached_property
+    def intervals(self) -> Intervals:
+        return find_intervals(self.evaluation)
+
+    def chances(self, pattern: Pattern) -> Floats:
+        """Per page, the boxes that could have gone wrong in this way."""
+        is_spurious = pattern.cause == Cause.SPURIOUS
+        boxes = self.evaluation.kept if is_spurious else self.evaluation.dataset.truth
+        could = np.ones(len(boxes), bool) if is_spurious else self.judged.detection.counted
+        # A spurious box can be of a class that its page does not have, so every prediction is a chance for one.
+        if pattern.label is not None and not is_spurious:
+            could = could & (boxes.label == pattern.label)
+        return sum_by(boxes.page, could, len(self.evaluation.dataset.pages))
+
+    def place_of(self, pattern: Pattern) -> Place | None:
+        pages = self.evaluation.dataset.pages
+        errors = np.bincount(self.faults.page[pattern.faults], minlength=len(pages)).astype(np.float64)
+        return concentration(pages, errors, self.chances(pattern))
+
+    @cached_property
+    def _cause_and_class(self) -> tuple[Ints, Ints]:
+        return number_distinct(self.faults.cause * len(self.evaluation.dataset.classes) + self.faults.label)
+
+    @cached_property
+    def _costs(self) -> _AllCosts:
+        group, first = self._cause_and_class
+        by_cause = [np.flatnonzero(self.faults.cause == cause) for cause in Cause]
+        by_class = [np.flatnonzero(group == number) for number in range(len(first))]
+        scenarios = [*by_cause, *by_class, *(pattern.faults for pattern in self.patterns)]
+        # Many patterns are a whole cause or a whole class, and are measured once.
+        distinct = {faults.tobytes(): faults for faults in scenarios}
+        number = {key: place for place, key in enumerate(distinct)}
+        costs = costs_of(self.judged, self.faults, list(distinct.values()))
+        costs = costs.take(np.array([number[faults.tobytes()] for faults in scenarios]))
+        split = len(by_cause) + len(by_class)
+        return _AllCosts(*map(costs.take, (slice(len(by_cause)), slice(len(by_cause), split), slice(split, None))))
+
+    def _totals(self, cause: Ints, label: Ints, row_of_fault: Ints, costs: Costs) -> CauseTotals:
+        false = self.faults.of_prediction[self.causes.predictions.cause != NO_CAUSE]
+        unfound = self.faults.of_truth[self.causes.truth.cause != NO_CAUSE]
+        faults, false, unfound = (
+            np.bincount(rows, minlength=len(cause))
+            for rows in (row_of_fault, row_of_fault[false], row_of_fault[unfound])
+        )
+        return CauseTotals(cause, label, faults, false, unfound, costs)
+
+
+def _as_one_class(evaluation: Evaluation) -> Evaluation:
+    dataset, everything = evaluation.dataset, np.ones(1, bool)
+    truth, predictions = (replace(side, label=0 * side.label) for side in (dataset.truth, dataset.predictions))
+    one_class = replace(
+        dataset, truth=truth, predictions=predictions, classes=("",), truth_has=everything, model_has=everything
+    )
+    return Evaluation(one_class, replace(evaluation.settings, capped=False))

@@ -1,0 +1,85 @@
+"""Groups wrong boxes into faults, each with the edit to the predictions that would mend it.
+
+A fault is what a person would count as one mistake: a merge is one fault however many regions it swallows, and so is
+a region in several parts.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from layout_report.metrics.arrays import Floats, Ints, best_in_group
+from layout_report.metrics.diagnosis.causes import NO_CAUSE, Cause, Causes
+from layout_report.metrics.evaluation import Evaluation
+
+
+@dataclass(frozen=True)
+class Faults:
+    cause: Ints  # a row per fault, as are the next four
+    page: Ints
+    label: Ints  # the truth's class; for a spurious box, the predicted one
+    predicted_label: Ints  # -1 for a missed region
+    area: Floats
+    of_prediction: Ints  # per prediction: the fault whose mending removes it, or -1
+    of_truth: Ints  # per truth box: the fault whose mending gives it a prediction, or -1
+    heir_of: Ints  # per truth box: the removed prediction whose rank that one takes, or -1 for the lowest kept rank
+
+    def __len__(self) -> int:
+        return len(self.cause)
+
+
+def find_faults(evaluation: Evaluation, causes: Causes) -> Faults:
+    truth, predictions = evaluation.dataset.truth, evaluation.dataset.predictions
+    # Every fault is anchored on one box: truth box t is t, and prediction p is len(truth) + p.
+    truth_anchor, prediction_anchor, cause_at = _anchors(causes)
+    anchors = np.flatnonzero(cause_at != NO_CAUSE)
+    number = np.full(len(cause_at) + 1, -1)
+    number[anchors] = np.arange(len(anchors))
+    of_truth, of_prediction = number[truth_anchor], number[prediction_anchor]
+
+    region = np.concatenate([np.arange(len(truth)), causes.predictions.partner])[anchors]
+    lost = np.flatnonzero(causes.truth.cause == Cause.MERGE)
+    largest_lost = lost[best_in_group(of_truth[lost], truth.area[lost])]
+    region[of_truth[largest_lost]] = largest_lost
+    prediction = np.concatenate([causes.truth.partner, np.arange(len(predictions))])[anchors]
+    predicted_label = np.append(predictions.label, -1)[prediction]
+
+    heir_of = np.where(of_truth >= 0, causes.truth.partner, -1)
+    parts = np.flatnonzero((prediction_anchor >= 0) & (prediction_anchor < len(truth)))
+    strongest = parts[best_in_group(prediction_anchor[parts], -evaluation.detection.table.rank[parts].astype(float))]
+    heir_of[prediction_anchor[strongest]] = strongest
+    return Faults(
+        cause=cause_at[anchors],
+        page=np.concatenate([truth.page, predictions.page])[anchors],
+        label=np.where(region >= 0, np.append(truth.label, -1)[region], predicted_label),
+        predicted_label=predicted_label,
+        area=np.concatenate([truth.area, predictions.area])[anchors],
+        of_prediction=of_prediction,
+        of_truth=of_truth,
+        heir_of=heir_of,
+    )
+
+
+def _anchors(causes: Causes) -> tuple[Ints, Ints, Ints]:
+    """The anchor, or -1, of each truth box and of each prediction; and the cause at each anchor."""
+    truth, predictions = causes.truth, causes.predictions
+    truth_count = len(truth.cause)
+    on_truth = np.where(truth.cause == Cause.MERGE, NO_CAUSE, truth.cause)
+    on_truth[causes.is_split & (truth.cause == NO_CAUSE)] = Cause.SPLIT
+    stands_alone = np.isin(predictions.cause, [Cause.DUPLICATE, Cause.MERGE, Cause.SPURIOUS])
+    on_prediction = np.where(stands_alone, predictions.cause, NO_CAUSE)
+
+    truth_anchor = np.where(on_truth != NO_CAUSE, np.arange(truth_count), -1)
+    prediction_anchor = np.where(stands_alone, truth_count + np.arange(len(stands_alone)), -1)
+    with_region = np.flatnonzero((predictions.cause != NO_CAUSE) & ~stands_alone)
+    prediction_anchor[with_region] = predictions.partner[with_region]
+    found_in_parts = np.flatnonzero(causes.is_split & (truth.cause == NO_CAUSE))
+    prediction_anchor[truth.partner[found_in_parts]] = found_in_parts
+
+    lost = np.flatnonzero(truth.cause == Cause.MERGE)
+    merger = truth.partner[lost]
+    truth_anchor[lost], on_prediction[merger] = truth_count + merger, Cause.MERGE
+    # A merger that is a hit on one of its regions is replaced too, unless another fault already does that.
+    hits = np.unique(merger[prediction_anchor[merger] < 0])
+    prediction_anchor[hits] = truth_anchor[predictions.partner[hits]] = truth_count + hits
+    return truth_anchor, prediction_anchor, np.concatenate([on_truth, on_prediction])

@@ -1,0 +1,77 @@
+"""Sorts faults into patterns, so that one habit of the model becomes one finding.
+
+A class gets a pattern of its own where a cause is clearly more common in it. The rest stay together.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from layout_report.metrics.arrays import Floats, Ints
+from layout_report.metrics.diagnosis.causes import Cause
+from layout_report.metrics.diagnosis.concentration import stands_out
+from layout_report.metrics.diagnosis.faults import Faults
+
+_TIMES_AS_COMMON = 2
+_EVIDENCE = 2  # log-likelihood needed beyond what trying every class gives by chance
+_DOMINANT = 2 / 3
+_MOST_A_CAUSE = 30  # far more than the findings that are shown
+
+
+@dataclass(frozen=True)
+class Pattern:
+    cause: Cause
+    faults: Ints
+    label: int | None  # None where it is spread over classes
+    predicted_label: int | None  # where all its predictions have one class, and that is another
+
+
+def find_patterns(faults: Faults, truth_count: Floats, kept_count: Floats) -> list[Pattern]:
+    """The counts, per class, are the chances that each class had to go wrong."""
+    patterns = []
+    for cause in Cause:
+        rest = np.flatnonzero(faults.cause == cause)
+        groups = []
+        if cause == Cause.WRONG_CLASS:
+            groups = list(_confused_pairs(faults, rest, len(truth_count)))
+            rest = np.setdiff1d(rest, np.concatenate([rest[:0], *groups]), assume_unique=True)
+        groups += _by_class(faults, rest, kept_count if cause == Cause.SPURIOUS else truth_count)
+        patterns += [_pattern(faults, cause, group) for group in groups]
+    return patterns
+
+
+def _pattern(faults: Faults, cause: Cause, rows: Ints) -> Pattern:
+    label, predicted = (_only(column[rows]) for column in (faults.label, faults.predicted_label))
+    return Pattern(cause, rows, label, None if predicted in (label, -1) else predicted)
+
+
+def _only(labels: Ints) -> int | None:
+    return int(labels[0]) if (labels == labels[0]).all() else None
+
+
+def _confused_pairs(faults: Faults, rows: Ints, classes: int) -> Iterator[Ints]:
+    """The (class, called) pairs that take more than a fair share of their class's wrong names."""
+    pair = faults.label[rows] * classes + faults.predicted_label[rows]
+    pairs, count = np.unique(pair, return_counts=True)
+    of_class = np.bincount(faults.label[rows], minlength=classes)[pairs // classes]
+    for number in np.argsort(-count, kind="stable")[:_MOST_A_CAUSE]:
+        wrong = count[number : number + 1].astype(float)
+        evidence = stands_out(wrong, np.ones(1), of_class[number], classes - 1, _TIMES_AS_COMMON)[0]
+        is_favourite = count[number] >= max(2, _DOMINANT * of_class[number])
+        if is_favourite or evidence >= np.log(classes) + _EVIDENCE:
+            yield rows[pair == pairs[number]]
+
+
+def _by_class(faults: Faults, rows: Ints, chances: Floats) -> list[Ints]:
+    errors, chances = np.bincount(faults.label[rows], minlength=len(chances)).astype(float), chances.copy()
+    groups: list[Ints] = []
+    while errors.any() and len(groups) < _MOST_A_CAUSE:
+        evidence = stands_out(errors, chances, errors.sum(), chances.sum(), _TIMES_AS_COMMON)
+        label = evidence.argmax()
+        if evidence[label] < np.log(len(chances)) + _EVIDENCE:
+            break
+        groups.append(rows[faults.label[rows] == label])
+        errors[label] = chances[label] = 0
+    rest = rows[errors[faults.label[rows]] > 0]
+    return [*groups, rest] if len(rest) else groups

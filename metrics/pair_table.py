@@ -1,0 +1,82 @@
+"""The one table of (prediction, truth) pairs that every matching starts from."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from layout_report.metrics.arrays import Bools, Floats, Ints, dense_rank, stable_order
+from layout_report.metrics.matching import COCO_IOUS, Candidates, conditions_met, reachable
+from layout_report.metrics.model import Boxes, Dataset
+from layout_report.metrics.pairs import Overlaps, map_overlaps
+from layout_report.metrics.rectangles import Rectangles
+from layout_report.metrics.settings import Protocol, Settings
+
+
+def as_measured(boxes: Boxes, protocol: Protocol) -> tuple[Rectangles, Floats]:
+    """The boxes and their areas as a protocol's IoU sees them: VOC counts the last row and column of pixels too."""
+    rectangles = Rectangles.of_boxes(boxes)
+    if protocol == "coco":
+        return rectangles, boxes.area
+    inclusive = replace(rectangles, corners=boxes.corners + np.array([[0], [0], [1], [1]]))
+    return inclusive, inclusive.area
+
+
+@dataclass(frozen=True)
+class PairTable:
+    ranked: Ints  # the predictions, best first
+    rank: Ints  # each prediction's place in that order
+    candidates: Candidates  # the pairs that reach any threshold, of any classes
+    best_iou: Floats  # per truth box, with any prediction at or above the score threshold
+
+    @classmethod
+    def of(cls, dataset: Dataset, settings: Settings) -> Self:
+        ranked = _best_first(dataset)
+        rank = np.empty(len(ranked), np.int64)
+        rank[ranked] = np.arange(len(rank))
+        prediction, box, iou, best_iou = _close_pairs(dataset, settings)
+        # On equal IoU, COCO takes the later truth box and VOC the earlier.
+        order = _by_rank_and_preference(rank[prediction], iou, -box if settings.protocol == "coco" else box)
+        candidates = Candidates(prediction[order], box[order], iou[order], conditions_met(iou[order], settings.iou))
+        return cls(ranked, rank, candidates, best_iou)
+
+    def among(self, survives: Bools) -> Self:
+        candidates = self.candidates.take(np.flatnonzero(survives[self.candidates.prediction]))
+        return replace(self, ranked=self.ranked[survives[self.ranked]], candidates=candidates)
+
+
+def _best_first(dataset: Dataset) -> Ints:
+    predictions, tie_rank = dataset.predictions, dataset.pages.tie_rank
+    if not dataset.scored:
+        return stable_order(predictions.position)
+    return stable_order(dense_rank(-predictions.score) * (tie_rank.max(initial=0) + 1) + tie_rank[predictions.page])
+
+
+def _close_pairs(dataset: Dataset, settings: Settings) -> tuple[Ints, Ints, Floats, Floats]:
+    truth, predictions = dataset.truth, dataset.predictions
+    truth_boxes, truth_area = as_measured(truth, settings.protocol)
+    predicted_boxes, predicted_area = as_measured(predictions, settings.protocol)
+    is_kept = predictions.score >= settings.min_score
+    lowest = min(reachable(settings.iou), COCO_IOUS[0])
+    any_crowd = settings.protocol == "coco" and truth.crowd.any()
+    best_iou = np.zeros(len(truth))
+
+    def close(pairs: Overlaps) -> tuple[Ints, Ints, Floats]:
+        box, prediction = pairs.first, pairs.second
+        union = predicted_area[prediction] + truth_area[box] - pairs.area
+        iou = pairs.area / (np.where(truth.crowd[box], predicted_area[prediction], union) if any_crowd else union)
+        np.maximum.at(best_iou, box, iou * is_kept[prediction])
+        rows = np.flatnonzero(iou >= lowest)
+        return prediction[rows], box[rows], iou[rows]
+
+    parts = map_overlaps(truth_boxes, predicted_boxes, close)
+    prediction, box, iou = (np.concatenate(column) for column in zip(*parts, strict=True))
+    return prediction, box, iou, np.minimum(best_iou, 1)
+
+
+def _by_rank_and_preference(rank: Ints, iou: Floats, tie_break: Ints) -> Ints:
+    order = stable_order(rank)
+    has_choice = np.flatnonzero(np.bincount(rank)[rank[order]] > 1)
+    rows = order[has_choice]
+    order[has_choice] = rows[np.lexsort((tie_break[rows], -iou[rows], rank[rows]))]
+    return order

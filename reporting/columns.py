@@ -1,0 +1,150 @@
+"""Every column that a report shows, defined once: key, label, meaning, format, and which way is better."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+from layout_report.metrics.settings import Settings
+
+Kind = Literal["text", "count", "score", "change", "share"]
+"""score: 0.486. change: +0.031. share: 41.2%. count: 12,345."""
+
+
+@dataclass(frozen=True)
+class Column:
+    key: str
+    label: str
+    meaning: str
+    kind: Kind = "score"
+    better: Literal["higher", "lower"] | None = "higher"
+
+    def text(self, value: float | str | None) -> str:
+        return format_value(value, self.kind)
+
+
+def format_value(value: float | str | None, kind: Kind) -> str:
+    """An undefined value is blank. Rounding never shows a false 0 or a false 1."""
+    if value is None or isinstance(value, str):
+        return value or ""
+    if math.isnan(value):
+        return ""
+    if kind in ("count", "text"):
+        return f"{value:,.0f}"
+    if kind == "change":
+        return f"{value:+.3f}".replace("-", "−") if round(value, 3) else "0.000"
+    value = round(value, 9)
+    if 0 < value < 1:
+        value = min(max(value, 0.001), 0.999)
+    return (f"{value:.1%}" if kind == "share" else f"{value:.3f}").replace("-", "−")
+
+
+def _name(key: str, label: str, meaning: str) -> Column:
+    return Column(key, label, meaning, "text", None)
+
+
+def _count(key: str, label: str, meaning: str) -> Column:
+    return Column(key, label, meaning, "count", None)
+
+
+def _lower(key: str, label: str, meaning: str) -> Column:
+    return Column(key, label, meaning, better="lower")
+
+
+def columns_for(settings: Settings) -> dict[str, Column]:
+    """The columns by key. Some names and meanings depend on the protocol and the IoU threshold."""
+    iou, is_coco = f"{settings.iou:g}", settings.protocol == "coco"
+    ap_iou = "0.5" if is_coco else iou
+    rules = "averaged over IoU 0.5 to 0.95 (COCO)" if is_coco else f"at IoU {iou} (Pascal VOC)"
+    at = "" if is_coco else f"@{iou}"
+    columns = [
+        _name("page", "Page", "The page's name in the truth."),
+        _name("document", "Document", "The document that the page comes from."),
+        _name("class", "Class", "The truth's class, where there is one."),
+        _name("other_class", "Predicted as", "The class that the model gave."),
+        _name("key", "Slice", "The page attribute that defines the slice."),
+        _name("value", "Value", "The value that the slice's pages share."),
+        _name("cause", "Cause", "Why a box is wrong. Every wrong box has exactly one cause."),
+        _count("page_no", "Page no.", "The page's number within its document."),
+        _count("pages", "Pages", "The number of pages."),
+        _count("documents", "Documents", "The number of documents."),
+        _count("truth_boxes", "Truth boxes", "Regions in the truth."),
+        _count("predictions", "Predictions", "Predicted boxes, before the score threshold."),
+        _count("faults", "Faults", "Mistakes as a person counts them: a merge or a split is one, however many boxes."),
+        _count("false_positives", "False boxes", "Kept predictions that match no region (false positives)."),
+        _count("false_negatives", "Unfound regions", "Regions that no kept prediction matches (false negatives)."),
+        Column("map", f"mAP{at}", f"How well boxes are found, named and ranked: the classes' mean AP, {rules}."),
+        Column("map50", f"mAP@{ap_iou}", f"mAP when an IoU of {ap_iou} is enough for a match."),
+        Column("map_uncapped", "mAP, uncapped", "mAP without COCO's limit of 100 detections per page and class."),
+        Column("map_any_class", "mAP, any class", "mAP when a box's class does not matter."),
+        Column("ap", f"AP{at}", f"The area under the class's precision-recall curve, {rules}."),
+        Column("ap50", f"AP@{ap_iou}", f"AP when an IoU of {ap_iou} is enough for a match."),
+        Column(
+            "precision", "Precision", f"The share of kept predictions that match a region of their class at IoU {iou}."
+        ),
+        Column("recall", "Recall", f"The share of regions that a kept prediction of their class matches at IoU {iou}."),
+        Column("f1", "F1", "The balance of box precision and recall (their harmonic mean)."),
+        Column("f1_any_class", "F1, any class", "F1 when a box's class does not matter."),
+        Column(
+            "mean_iou", "Mean IoU", "How closely boxes fit: each region's best IoU with a kept prediction, averaged."
+        ),
+        Column("pixel_precision", "Pixel precision", "The share of the pixels given a class that truly have it."),
+        Column("pixel_recall", "Pixel recall", "The share of a class's pixels that are given that class."),
+        Column(
+            "pixel_f1", "Pixel F1", "How well pixels get the right class, however the boxes are cut; a mean of classes."
+        ),
+        Column(
+            "cote",
+            "COTe",
+            "How cleanly content is captured: Coverage − Overlap − Trespass. 1 is perfect; MOTe is 1 − COTe.",
+        ),
+        Column("coverage", "Coverage", "The share of the content that lies under at least one prediction."),
+        _lower("overlap", "Overlap", "Content that is captured more than once, as a share of all content."),
+        _lower("trespass", "Trespass", "Content in a box that belongs to another unit, as a share of all content."),
+        _lower("excess", "Excess", "The share of the background that lies under a prediction. It is not part of COTe."),
+        Column(
+            "cote_ceiling",
+            "COTe ceiling",
+            "The COTe of the truth itself: below 1 where its regions overlap.",
+            better=None,
+        ),
+        Column("cote_pooled", "COTe, pooled", "COTe with pages weighted by their area of content, not equally."),
+        Column("score", "Score", "The model's confidence in the box.", better=None),
+        Column("iou", "IoU", "The area that two boxes share, over the area that they cover together."),
+        Column("map50_gain", f"mAP@{iou} gain", f"The rise in mAP@{iou} if this alone were mended.", "change", None),
+        Column("cote_gain", "COTe gain", "The rise in COTe if this alone were mended.", "change", None),
+        Column("f1_gain", "F1 gain", "The rise in F1 if this alone were mended.", "change", None),
+        Column("cote_change", "COTe", "The change in COTe, on the half that did not choose the setting.", "change"),
+        Column("f1_change", "F1", "The change in F1, on the half that did not choose the setting.", "change"),
+        Column("map_change", f"mAP{at}", "The change in mAP, on the half that did not choose the setting.", "change"),
+        Column("coverage_share", "Share of Coverage", "The predicted class's part of all Coverage.", "share", None),
+        Column("overlap_share", "Share of Overlap", "The predicted class's part of all Overlap.", "share", None),
+        Column("trespass_share", "Share of Trespass", "The predicted class's part of all Trespass.", "share", None),
+        Column("missed_share", "Share of missed", "The truth class's part of all the missed area.", "share", None),
+        Column("missed_rate", "Missed", "The share of the class's area that no prediction covers.", "share", "lower"),
+        Column("macro_f1", "Pose macro F1", "The mean of the poses' F1, over the matched boxes."),
+        Column("weighted_f1", "Pose weighted F1", "The poses' F1, weighted by how often each is true."),
+    ]
+    return {column.key: column for column in columns}
+
+
+GROUP_FIGURES = (
+    *("cote", "coverage", "overlap", "trespass", "excess", "cote_ceiling"),
+    *("map", "map50", "precision", "recall", "f1", "mean_iou", "pixel_f1"),
+)
+"""The figures of a page, a document or a slice, in the order that tables show them."""
+
+COCO_FIGURE_LABELS = (
+    *("AP", "AP@0.5", "AP@0.75", "AP, small", "AP, medium", "AP, large"),
+    *("AR, 1 box", "AR, 10 boxes", "AR, 100 boxes", "AR, small", "AR, medium", "AR, large"),
+)
+
+CAUSES = {
+    "wrong_class": ("Wrong class", "The box fits a region, but gives it another class."),
+    "duplicate": ("Duplicate", "A further box on a region that already has one."),
+    "merge": ("Merge", "One box covers several regions."),
+    "split": ("Split", "Several boxes lie side by side in one region."),
+    "loose_fit": ("Loose fit", "The box is too large, too small or shifted to match its region."),
+    "spurious": ("Spurious", "A box where the truth has no such region."),
+    "missed": ("Missed", "A region with no box."),
+}
+"""Each cause's label and meaning, in the order of `Cause`."""

@@ -1,0 +1,42 @@
+"""The post-processing fixes, in words."""
+
+from layout_report.columns import format_value
+from layout_report.metrics.diagnosis.fixes import Fixes
+from layout_report.metrics.diagnosis.post_processing import Recipe, Rule
+from layout_report.wording import listed
+
+RULE_LABELS: dict[Rule, str] = {
+    "threshold": "Score threshold",
+    "duplicates": "Suppress duplicates",
+    "wrappers": "Drop wrapping boxes",
+    "inner": "Drop inner boxes",
+}
+
+
+def recipe_text(recipe: Recipe) -> str:
+    """What to do, as a phrase in the imperative. The steps are in the order in which they apply."""
+    phrases: dict[Rule, str] = {
+        "threshold": "keep scores of {:g} and above",
+        "duplicates": "suppress duplicates across classes at IoU {:g}",
+        "wrappers": "drop boxes that two or more others fill to {:.0%}",
+        "inner": "drop boxes that lie {:.0%} inside a larger one",
+    }
+    steps = [phrase.format(recipe[rule]) for rule, phrase in phrases.items() if rule in recipe]
+    return ", then ".join(steps) or "keep the present threshold"
+
+
+def advice(fixes: Fixes | None) -> str:
+    """The recommendation, in one or two sentences."""
+    if fixes is None:
+        return (
+            "Post-processing was not tried: it takes two pages to choose a setting on one and measure it on the other."
+        )
+    if fixes.best is None:
+        return "None of the four post-processing fixes helps this model."
+    change = fixes.best.change
+    named = (("COTe", change.cote), ("F1", change.f1), ("mAP", change.map))
+    changes = listed([f"{name} by {text}" for name, value in named if (text := format_value(value, "change"))])
+    return (
+        f"Without retraining: {recipe_text(fixes.best.recipe)}. "
+        f"On the half of the {fixes.unit} that did not choose this, it changes {changes}."
+    )

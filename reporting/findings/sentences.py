@@ -1,0 +1,138 @@
+"""The sentence that describes one pattern of faults."""
+
+import numpy as np
+
+from layout_report.metrics.arrays import Ints
+from layout_report.metrics.diagnosis.causes import Cause
+from layout_report.metrics.diagnosis.concentration import DOCUMENT, Place
+from layout_report.metrics.diagnosis.diagnosis import Diagnosis
+from layout_report.metrics.diagnosis.patterns import Pattern
+from layout_report.wording import counted, percent
+
+_MOSTLY = 0.6
+
+
+def describe(diagnosis: Diagnosis, pattern: Pattern, place: Place | None) -> str:
+    """The numbers are those of the place where the pattern is concentrated, if there is one."""
+    return _Description(diagnosis, pattern, place).sentence()
+
+
+class _Description:
+    def __init__(self, diagnosis: Diagnosis, pattern: Pattern, place: Place | None) -> None:
+        self.dataset, self.faults, self.causes = diagnosis.evaluation.dataset, diagnosis.faults, diagnosis.causes
+        self.pattern, self.place = pattern, place
+        self.ignores_class = diagnosis.ignores_class
+        self.rows, chances = pattern.faults, diagnosis.chances(pattern)
+        if place:
+            self.rows, chances = self.rows[np.isin(self.faults.page[self.rows], place.pages)], chances[place.pages]
+        self.count, self.chances = len(self.rows), int(chances.sum())
+        self.of_class = "" if pattern.label is None else f"{self.dataset.classes[pattern.label]} "
+
+    def sentence(self) -> str:
+        claim, thing = {
+            Cause.WRONG_CLASS: (self._wrong_class, "box"),
+            Cause.DUPLICATE: (self._duplicate, None),
+            Cause.MERGE: (self._merge, None),
+            Cause.SPLIT: (self._split, "region"),
+            Cause.LOOSE_FIT: (self._loose_fit, "box"),
+            Cause.SPURIOUS: (self._spurious, None),
+            Cause.MISSED: (self._missed, "region"),
+        }[self.pattern.cause]
+        tally = f"on {counted(len(np.unique(self.faults.page[self.rows])), 'page')}"
+        if thing:
+            tally = f"{counted(self.count, thing, 'boxes' if thing == 'box' else None)} {tally}"
+        if elsewhere := len(self.pattern.faults) - self.count:
+            tally += f"; {elsewhere:,} more elsewhere"
+        sentence = f"{self._where()}{claim()} ({tally}).{self._taxonomy_hint()}"
+        return sentence[0].upper() + sentence[1:]
+
+    def _where(self) -> str:
+        if not self.place:
+            return ""
+        return (
+            f"in {self.place.value}, " if self.place.key == DOCUMENT else f"in {self.place.value} ({self.place.key}), "
+        )
+
+    def _share_are(self) -> str:
+        if self.chances == 1:
+            return f"the only {self.of_class}region is"
+        if self.count == self.chances:
+            return f"all {self.of_class}regions are"
+        if self.chances < 20 or self.count == 1:
+            return f"{self.count} of {self.chances:,} {self.of_class}regions {'is' if self.count == 1 else 'are'}"
+        return f"{percent(self.count / self.chances)} of {self.of_class}regions are"
+
+    def _boxes(self, verb: str, kind: str = "") -> str:
+        return f"1 {kind}box {verb}s" if self.count == 1 else f"{self.count:,} {kind}boxes {verb}"
+
+    def _predicted(self) -> str:
+        label = self.pattern.predicted_label
+        return "" if label is None or self.ignores_class else f"{self.dataset.classes[label]} "
+
+    def _mostly(self) -> str:
+        """Names the main class of a pattern that has several."""
+        label, share = _commonest(self.faults.label[self.rows])
+        return f", mostly {self.dataset.classes[label]}" if not self.of_class and share >= _MOSTLY else ""
+
+    def _wrong_class(self) -> str:
+        if self._predicted():
+            return f"{self._share_are()} called {self._predicted().rstrip()}"
+        classes = self.dataset.classes
+        pair, share = _commonest(self.faults.label[self.rows] * len(classes) + self.faults.predicted_label[self.rows])
+        actual, called = divmod(pair, len(classes))
+        usual = f", most often {'' if self.of_class else classes[actual] + ' as '}{classes[called]}"
+        return f"{self._share_are()} given the wrong class{usual if share >= 0.25 else ', in no set pattern'}"
+
+    def _duplicate(self) -> str:
+        regions = (
+            f"a {self.of_class}region that already has"
+            if self.count == 1
+            else f"{self.of_class}regions that already have"
+        )
+        return f"{self._boxes('repeat', f'extra {self._predicted()}')} {regions} a box{self._mostly()}"
+
+    def _merge(self) -> str:
+        lost = int(np.isin(self.faults.of_truth[self.causes.truth.cause == Cause.MERGE], self.rows).sum())
+        regions = f"{self.of_class}regions with their neighbours" if self.of_class else "several regions"
+        if not lost:
+            regions = f"several regions{', ' + self.of_class + 'among them,' if self.of_class else ''}"
+            return f"{self._boxes('wrap', self._predicted())} {regions} that have boxes of their own{self._mostly()}"
+        unfound = f"{counted(lost, 'region')} without a box of {'its' if lost == 1 else 'their'} own"
+        return f"{self._boxes('merge', self._predicted())} {regions}{self._mostly()}, leaving {unfound}"
+
+    def _split(self) -> str:
+        return f"{self._share_are()} cut into several {self._predicted()}boxes{self._mostly()}"
+
+    def _loose_fit(self) -> str:
+        regions = np.flatnonzero(np.isin(self.faults.of_truth, self.rows))
+        boxes = self.causes.truth.partner[regions]
+        size = self.dataset.predictions.area[boxes] / self.dataset.truth.area[regions].clip(1e-9)
+        way, share = _commonest(np.searchsorted([2 / 3, 3 / 2], size))
+        how = ("is too small", "is shifted", "is too large")[way] if share >= _MOSTLY else "fits too loosely"
+        return f"{self._share_are()} given a box that {how} to match{self._mostly()}".replace(
+            "shifted to", "too far off to"
+        )
+
+    def _spurious(self) -> str:
+        return f"{self._boxes('mark', self.of_class)} something that is no region in the truth{self._mostly()}"
+
+    def _missed(self) -> str:
+        return f"{self._share_are()} missed altogether{self._mostly()}"
+
+    def _taxonomy_hint(self) -> str:
+        """A class that only one side has is more likely a difference of names than a fault."""
+        pattern, dataset = self.pattern, self.dataset
+        if self.ignores_class or pattern.cause not in (Cause.WRONG_CLASS, Cause.SPURIOUS, Cause.MISSED):
+            return ""
+        predicted = pattern.label if pattern.cause == Cause.SPURIOUS else pattern.predicted_label
+        if predicted is not None and not dataset.truth_has[predicted]:
+            mend = "drop" if pattern.cause == Cause.SPURIOUS else "rename"
+            return f" The truth has no class {dataset.classes[predicted]}; a class map can {mend} it."
+        if pattern.label is not None and not dataset.model_has[pattern.label]:
+            return f" The model has no class {dataset.classes[pattern.label]}."
+        return ""
+
+
+def _commonest(values: Ints) -> tuple[int, float]:
+    distinct, count = np.unique(values, return_counts=True)
+    return int(distinct[count.argmax()]), float(count.max() / len(values))

@@ -1,0 +1,187 @@
+"""Everything that the writers show about one model. Each part is put together when first asked for, once."""
+
+import copy
+import datetime
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from layout_report import tables
+from layout_report.checks import Check
+from layout_report.columns import Column, columns_for, format_value
+from layout_report.findings.advice import advice
+from layout_report.findings.finding import Finding
+from layout_report.findings.ranking import rank_findings
+from layout_report.inputs.loaded import Inputs
+from layout_report.metrics.arrays import Ints
+from layout_report.metrics.class_suggestions import suggest_classes
+from layout_report.metrics.diagnosis.diagnosis import Diagnosis
+from layout_report.metrics.evaluation import Evaluation
+from layout_report.metrics.settings import Settings
+from layout_report.signature import signature
+from layout_report.tables import Table
+
+BACKGROUND = "Background"
+CLASS_MAP_FILE = "suggested-class-map.toml"
+_STACKED = 0.7  # truth that scores below this against itself is objects in a picture, not regions of a page
+
+
+class Report:
+    def __init__(self, inputs: Inputs, settings: Settings, date: datetime.date) -> None:
+        self.inputs, self.settings, self.date = inputs, settings, date
+        self.dataset, self.name = inputs.dataset, inputs.name
+        self.evaluation = Evaluation(inputs.dataset, settings)
+        self.diagnosis = Diagnosis(self.evaluation)
+
+    @cached_property
+    def columns(self) -> dict[str, Column]:
+        return columns_for(self.settings)
+
+    @cached_property
+    def signature(self) -> str:
+        return signature(self.dataset, self.settings, self.inputs.choices)
+
+    @property
+    def checks(self) -> tuple[Check, ...]:
+        return self.inputs.checks
+
+    @property
+    def described_settings(self) -> dict[str, Any]:
+        inputs, settings = self.inputs, self.settings
+        return {
+            "truth": inputs.truth_name,
+            "truth_format": inputs.truth_format,
+            "predictions": inputs.predictions_name,
+            "predictions_format": inputs.predictions_format,
+            "protocol": settings.protocol,
+            "iou": settings.iou,
+            "min_score": settings.min_score,
+            "document_rule": inputs.document_rule,
+            **inputs.choices,
+        }
+
+    def with_images(self, folder: Path) -> "Report":
+        """The same scores, with the page images looked for in `folder`."""
+        report = copy.copy(self)
+        report.inputs = replace(self.inputs, images=replace(self.inputs.images, folder=folder))
+        return report
+
+    @cached_property
+    def benchmark(self) -> dict[str, Any]:
+        extra, coco = self.evaluation.benchmark_only_figures()
+        totals = {key: values[0].item() for key, values in self.evaluation.totals.items()}
+        return {"documents": len(self.dataset.pages.documents.names), **totals, **extra, "coco": coco}
+
+    @cached_property
+    def classes(self) -> Table:
+        return tables.class_table(self.evaluation)
+
+    @cached_property
+    def slices(self) -> Table:
+        return tables.slice_table(self.evaluation)
+
+    @cached_property
+    def documents(self) -> Table:
+        return tables.document_table(self.evaluation)
+
+    @cached_property
+    def pages(self) -> Table:
+        """In the truth's order, so that a page's row is its index."""
+        return tables.page_table(self.evaluation)
+
+    @cached_property
+    def causes(self) -> Table:
+        """A row for each of the seven causes. The gains do not add up."""
+        return tables.cause_table(self.diagnosis.by_cause, self.dataset.classes)
+
+    @cached_property
+    def causes_by_class(self) -> Table:
+        return tables.cause_table(self.diagnosis.by_cause_and_class, self.dataset.classes)
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        return rank_findings(self.diagnosis, self.inputs.in_training, map_leads=self.map_leads)
+
+    @cached_property
+    def advice(self) -> str:
+        return advice(self.diagnosis.fixes)
+
+    @property
+    def matrix_labels(self) -> list[str]:
+        return [BACKGROUND, *self.dataset.classes]
+
+    @cached_property
+    def matrix_block(self) -> tuple[Ints, Ints]:
+        """The rows and columns to show of a matrix with Background: the truth's classes by the model's."""
+        rows, columns = (
+            np.flatnonzero(np.append(True, has)) for has in (self.dataset.truth_has, self.dataset.model_has)
+        )
+        return rows, columns
+
+    @cached_property
+    def suggested_classes(self) -> dict[str, dict[str, str]]:
+        """A class map with `truth` and `predictions` tables; both are empty where the taxonomies agree."""
+        return suggest_classes(self.evaluation)
+
+    @cached_property
+    def map_leads(self) -> bool:
+        """COTe is made for pages. For pictures with objects in them, mAP comes first."""
+        is_pictures = (
+            self.settings.protocol != "coco" or self.dataset.poses or self.benchmark["cote_ceiling"] < _STACKED
+        )
+        return bool(is_pictures) and self.dataset.scored
+
+    @cached_property
+    def headline(self) -> list[str]:
+        """The keys of `benchmark` to lead with, in order."""
+        if not self.dataset.shares_classes:
+            ap, boxes = ["map_any_class"], ["f1_any_class", "mean_iou"]
+        else:
+            ap = ["map", "map_uncapped"] if self.evaluation.detection.cap_binds else ["map"]
+            ap += ["map50"] if self.settings.protocol == "coco" and self.dataset.scored else []
+            boxes = ["f1", "pixel_f1"]
+        cote = ["cote", "cote_ceiling"] if self.benchmark["cote_ceiling"] < 0.9995 else ["cote"]
+        if self.map_leads:
+            return [*ap, *boxes, *cote]
+        return [*cote, *ap, *boxes] if self.dataset.scored else [*cote, *boxes, *ap]
+
+    @cached_property
+    def cautions(self) -> list[str]:
+        """Whatever changes how the headline figures should be read."""
+        cautions = [check.text for check in self.checks if check.prominent]
+        if "map_uncapped" in self.headline:
+            cautions.append(
+                "Some pages have over 100 regions of one class, and COCO's mAP counts only 100 boxes there. "
+                "The uncapped figure counts them all."
+            )
+        if self.benchmark["cote_ceiling"] < 0.99 and not self.map_leads:
+            ceiling = format_value(self.benchmark["cote_ceiling"], "score")
+            cautions.append(f"The truth's regions overlap, so a perfect model would score a COTe of {ceiling}, not 1.")
+        if any(self.suggested_classes.values()):
+            cautions.append(
+                f"To score both sides in the same classes, check {CLASS_MAP_FILE} and pass it as --class-map."
+            )
+        return cautions
+
+    @property
+    def worst_means(self) -> str:
+        """How `worst_first` orders, as a phrase."""
+        return (
+            "lowest F1 first"
+            if self.map_leads and self.dataset.shares_classes
+            else "COTe furthest below its ceiling first"
+        )
+
+    def worst_first(self, table: Table) -> Ints:
+        """The rows of the pages, documents or slices. Distance from the ceiling blames no model for its labels."""
+        cote, ceiling, excess, f1 = (np.asarray(table[key]) for key in ("cote", "cote_ceiling", "excess", "f1"))
+        gap = np.nan_to_num(np.where(np.isnan(cote), excess, ceiling - cote)).round(9)
+        f1 = np.nan_to_num(f1, nan=1)
+        return np.lexsort((-gap, f1) if self.map_leads else (f1, -gap))
+
+    @cached_property
+    def page_order(self) -> Ints:
+        return self.worst_first(self.pages)

@@ -1,0 +1,18 @@
+"""Small phrases that every output shares."""
+
+
+def counted(count: int, one: str, many: str | None = None) -> str:
+    """ "1 page", "1,204 pages"."""
+    return f"{count:,} {one if count == 1 else many or one + 's'}"
+
+
+def percent(share: float) -> str:
+    """A whole percentage that never shows a false 0 or 100."""
+    if 0 < share < 0.01:
+        return "under 1%"
+    return f"{min(share, 0.99) if share < 1 else share:.0%}"
+
+
+def listed(items: list[str]) -> str:
+    """ "a, b and c"."""
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))

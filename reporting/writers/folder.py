@@ -1,0 +1,167 @@
+"""Replaces a report in a folder that may hold other things, all at once or not at all.
+
+Files are written to a hidden folder beside their places, then moved in. A hidden list records which files are the
+report's own, so that a rerun removes those and nothing else.
+"""
+
+import contextlib
+import errno
+import os
+import shutil
+import tempfile
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+
+import msgspec
+
+from layout_report.errors import OutputError
+
+_WORK_PREFIX = ".layout-report-unfinished-"
+_FOR_EDITING = ".toml"  # once changed, such a file is the user's
+
+Manifest = dict[str, int | None]
+"""Relative paths, with a checksum for the files that are meant to be edited."""
+
+
+@contextlib.contextmanager
+def replacing(folder: Path, kind: str, inputs: tuple[Path, ...] = ()) -> Iterator[Path]:
+    """Yield an empty folder. What is written there, one level deep at most, replaces the last report of this `kind`."""
+    is_new = not folder.exists()
+    with _explained(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+        _clear_unfinished(folder, kind)
+        work = Path(tempfile.mkdtemp(prefix=f"{_WORK_PREFIX}{kind}-", dir=folder))
+        try:
+            (work / "new").mkdir()
+            yield work / "new"
+            _Swap(folder, work, folder / f".layout-report-{kind}.json", inputs).run()
+        finally:
+            shutil.rmtree(work, ignore_errors=True)
+            if is_new and not any(folder.iterdir()):
+                folder.rmdir()
+
+
+def write_file(path: Path, content: bytes) -> None:
+    """Replace one file, whole or not at all."""
+    with _explained(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=_WORK_PREFIX, dir=path.parent) as work:
+            Path(work, "file").write_bytes(content)
+            Path(work, "file").replace(path)
+
+
+@contextlib.contextmanager
+def _explained(target: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        reason = {
+            errno.ENOSPC: "the disk is full",
+            errno.EEXIST: "a file of that name is in the way",
+            errno.ENOTDIR: "a file is in the way of that path",
+        }.get(error.errno or 0, (error.strerror or str(error)).lower())
+        raise OutputError(f"Cannot write {target}: {reason}. Whatever was there is unchanged.") from error
+
+
+def _clear_unfinished(folder: Path, kind: str) -> None:
+    """Remove what a killed run left. It is renamed first, so a run still at work there fails, and cleanly."""
+    for leftover in list(folder.glob(f"{_WORK_PREFIX}{kind}-*")):
+        with contextlib.suppress(OSError):
+            shutil.rmtree(leftover.rename(leftover.with_name(f"{leftover.name}-old")))
+
+
+def _files_in(folder: Path, subfolders: set[str]) -> set[str]:
+    """The entries of the folder, with the content of `subfolders` in their place."""
+    entries = set(os.listdir(folder))  # noqa: PTH208 (80,000 Path objects would take a second)
+    listed = {name for name in subfolders & entries if (folder / name).is_dir()}
+    return (entries - listed) | {f"{sub}/{name}" for sub in listed for name in os.listdir(folder / sub)}  # noqa: PTH208
+
+
+class _Swap:
+    def __init__(self, folder: Path, work: Path, manifest_path: Path, inputs: tuple[Path, ...]) -> None:
+        self.folder, self.manifest_path = folder, manifest_path
+        self.new, self.old = work / "new", work / "old"
+        self.earlier = self._earlier_manifest()
+        self.subfolders = {path.name for path in self.new.iterdir() if path.is_dir()}
+        self.staged = _files_in(self.new, self.subfolders)
+        self.subfolders |= {name.partition("/")[0] for name in self.earlier if "/" in name}
+        self.present = _files_in(folder, self.subfolders)
+        in_use = {os.path.relpath(path.resolve(), folder.resolve()) for path in inputs if _is_in(path, folder)}
+        self.own = {name for name in self.present & self.earlier.keys() - in_use if self._is_unchanged(name)}
+        self.staged -= {name for name in self.present - self.own if name.endswith(_FOR_EDITING)}
+
+    def run(self) -> None:
+        if clashes := sorted(self.staged & (self.present - self.own)):
+            raise OutputError(
+                f"{self.folder / clashes[0]} is not part of an earlier report, so it was not replaced. "
+                "Move it, or choose another folder with -o."
+            )
+        manifest: Manifest = {name: _checksum(self.new, name) for name in sorted(self.staged)}
+        earlier = self.manifest_path.read_bytes() if self.manifest_path.exists() else None
+        # Until the moves are done, both reports' files count as ours: a kill between two moves strands none of them.
+        self._record(msgspec.json.encode(manifest | self.earlier))
+        done: list[tuple[Path, Path]] = []
+        try:
+            for source, target in self._moves():
+                target.parent.mkdir(parents=True, exist_ok=True)
+                done.append((source, target))
+                _move(source, target)
+            self._record(msgspec.json.encode(manifest))
+        except BaseException:
+            for source, target in reversed(done):
+                if not source.exists():
+                    target.replace(source)
+            self._record(earlier)
+            raise
+
+    def _moves(self) -> list[tuple[Path, Path]]:
+        """Out and in, entry by entry. A subfolder with nothing of the user's moves whole, which takes no time."""
+        shared = {name.partition("/")[0] for name in self.present - self.own}
+        whole = {name for name in self.subfolders - shared if not (self.folder / name).is_symlink()}
+
+        def entries(names: set[str]) -> set[str]:
+            return {top if (top := name.partition("/")[0]) in whole else name for name in names}
+
+        leaving = entries(self.own) | {name for name in whole if (self.folder / name).is_dir()}
+        arriving = entries(self.staged)
+        moves = []
+        for name in sorted(leaving | arriving, key=lambda name: (not name.endswith(".xlsx"), name)):
+            moves += [(self.folder / name, self.old / name)] if name in leaving else []
+            moves += [(self.new / name, self.folder / name)] if name in arriving else []
+        return moves
+
+    def _earlier_manifest(self) -> Manifest:
+        try:
+            return msgspec.json.decode(self.manifest_path.read_bytes(), type=Manifest)
+        except (FileNotFoundError, msgspec.DecodeError):
+            return {}
+
+    def _is_unchanged(self, name: str) -> bool:
+        return self.earlier[name] is None or self.earlier[name] == _checksum(self.folder, name)
+
+    def _record(self, manifest: bytes | None) -> None:
+        if manifest is None:
+            self.manifest_path.unlink(missing_ok=True)
+        else:
+            draft = self.new.with_name("manifest")
+            draft.write_bytes(manifest)
+            draft.replace(self.manifest_path)
+
+
+def _move(source: Path, target: Path) -> None:
+    try:
+        source.replace(target)
+    except PermissionError as error:
+        raise OutputError(
+            f"Cannot replace {source.name}: it is open in another program, or protected. "
+            "Close it and run again. The earlier report is unchanged."
+        ) from error
+
+
+def _is_in(path: Path, folder: Path) -> bool:
+    return path.resolve().is_relative_to(folder.resolve())
+
+
+def _checksum(folder: Path, name: str) -> int | None:
+    return zlib.crc32((folder / name).read_bytes()) if name.endswith(_FOR_EDITING) else None

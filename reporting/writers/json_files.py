@@ -1,0 +1,118 @@
+"""summary.json, pages.jsonl and documents.jsonl. msgspec writes NaN as null."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from layout_report.findings.advice import recipe_text
+from layout_report.findings.finding import Finding
+from layout_report.metrics.diagnosis.fixes import Fix, Fixes
+from layout_report.metrics.pose import PoseScores
+from layout_report.report import Report
+from layout_report.tables import rows_of
+
+FORMAT_VERSION = 1
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist()
+    raise NotImplementedError(type(value))
+
+
+ENCODER = msgspec.json.Encoder(enc_hook=_plain)
+
+
+def indented(content: Any) -> bytes:
+    return msgspec.json.format(ENCODER.encode(content), indent=2) + b"\n"
+
+
+def write_json(report: Report, folder: Path, views: list[str | None]) -> None:
+    (folder / "summary.json").write_bytes(indented(summary(report)))
+    (folder / "pages.jsonl").write_bytes(ENCODER.encode_lines(rows_of({**report.pages, "view": views})))
+    (folder / "documents.jsonl").write_bytes(ENCODER.encode_lines(rows_of(report.documents)))
+
+
+def summary(report: Report) -> dict[str, Any]:
+    diagnosis, pose = report.diagnosis, report.evaluation.pose
+    return {
+        "format_version": FORMAT_VERSION,
+        "name": report.name,
+        "date": report.date,
+        "signature": report.signature,
+        "settings": report.described_settings,
+        "benchmark": report.benchmark,
+        "intervals": {"resampled": diagnosis.intervals.unit, **diagnosis.intervals.bounds},
+        "findings": [finding_row(report, finding) for finding in report.findings],
+        "fixes": _fixes(diagnosis.fixes, report.advice),
+        "checks": [{"kind": check.kind, "count": check.count, "text": check.text} for check in report.checks],
+        "classes": list(rows_of(report.classes)),
+        "slices": list(rows_of(report.slices)),
+        "causes": list(rows_of(report.causes)),
+        "causes_by_class": list(rows_of(report.causes_by_class)),
+        "confusion": {"labels": report.matrix_labels, "values": report.evaluation.confusion().values},
+        "box_confusion": {"labels": report.matrix_labels, "values": diagnosis.box_confusion.total().astype(int)},
+        "cote_by_class": {"labels": report.dataset.classes, **asdict(diagnosis.class_cote)},
+        **({"pose": _pose(pose)} if pose else {}),
+    }
+
+
+def finding_row(report: Report, finding: Finding) -> dict[str, Any]:
+    return {
+        "text": finding.text,
+        "kind": finding.kind,
+        "class": finding.class_name,
+        "other_class": finding.other_class,
+        "slice": finding.slice,
+        "document": finding.document,
+        "count": finding.count,
+        "cost": finding.cost,
+        "map50_gain": finding.map50_gain,
+        "cote_gain": finding.cote_gain,
+        "f1_gain": finding.f1_gain,
+        "page_count": len(finding.pages),
+        "pages": [report.dataset.pages.names[page] for page in finding.examples],
+    }
+
+
+def _fixes(fixes: Fixes | None, advice: str) -> dict[str, Any] | None:
+    if fixes is None:
+        return None
+    return {
+        "text": advice,
+        "halved": fixes.unit,
+        "rules": [{"rule": rule, **_fix(fix)} for rule, fix in fixes.single.items()],
+        "recommended": fixes.best and _fix(fixes.best),
+        "promised": {"min_score": fixes.min_score, **asdict(fixes.promised)},
+        "threshold_curve": fixes.curve,
+    }
+
+
+def _fix(fix: Fix) -> dict[str, Any]:
+    changes = {f"{key}_change": value for key, value in asdict(fix.change).items()}
+    return {
+        "text": recipe_text(fix.recipe),
+        "settings": fix.recipe,
+        "dropped": fix.dropped,
+        **changes,
+        "helps": fix.recommended,
+    }
+
+
+def _pose(pose: PoseScores) -> dict[str, Any]:
+    rates = {
+        "precision": pose.confusion.precision.diagonal(),
+        "recall": pose.confusion.recall.diagonal(),
+        "f1": pose.f1,
+    }
+    return {
+        "macro_f1": pose.macro_f1,
+        "weighted_f1": pose.weighted_f1,
+        "unmatched": pose.unmatched,
+        "unposed": pose.unposed,
+        "classes": list(rows_of({"class": pose.names, "support": pose.support.astype(int), **rates})),
+        "confusion": {"labels": pose.names, "values": pose.confusion.values.astype(int)},
+    }
