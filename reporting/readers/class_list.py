@@ -10,6 +10,7 @@ from layout_report.options import PathLike
 from layout_report.readers.files import File
 from layout_report.readers.json_files import decode, is_list
 from layout_report.readers.source import Id, SourceClasses
+from layout_report.readers.values import as_id
 
 
 class _Category(msgspec.Struct):
@@ -39,10 +40,6 @@ def read_class_list(path: PathLike) -> SourceClasses:
     return SourceClasses(names=[name for _, name in classes], ids=ids)
 
 
-def _as_id(key: str) -> Id:
-    return int(key) if key.removeprefix("-").isdecimal() and len(key) < 20 else key
-
-
 def _from_json(file: File) -> list[tuple[Id, str]]:
     content = file.read()
     if is_list(content):
@@ -50,7 +47,7 @@ def _from_json(file: File) -> list[tuple[Id, str]]:
         return [(place, entry) if isinstance(entry, str) else (entry.id, str(entry.name)) for place, entry in listed]
     categories = decode(content, file.name, _Coco).categories
     if isinstance(categories, dict):
-        return [(_as_id(key), name) for key, name in categories.items()]
+        return [(as_id(key), name) for key, name in categories.items()]
     return [(category.id, str(category.name)) for category in categories]
 
 
@@ -69,7 +66,7 @@ def _from_yaml(file: File) -> list[tuple[Id, str]]:
         names = {str(place): name for place, name in enumerate(names)}
     if not isinstance(names, dict) or not all(isinstance(name, str) and name for name in names.values()):
         raise InputError(f"{file.name}: 'names' must list the classes, as in names: [text, title].")
-    return [(_as_id(key), name) for key, name in names.items()]
+    return [(as_id(key), name) for key, name in names.items()]
 
 
 def _from_lines(file: File) -> list[tuple[Id, str]]:

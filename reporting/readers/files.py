@@ -8,6 +8,9 @@ from typing import NamedTuple
 
 from layout_report.errors import InputError
 
+IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".tif", ".tiff", ".bmp")
+SPLITS = frozenset({"train", "val", "valid", "validation", "test"})
+
 
 class File(NamedTuple):
     path: str  # not a Path, which costs more to make than a label file does to read
@@ -24,6 +27,10 @@ class File(NamedTuple):
     @property
     def stem(self) -> str:
         return self.base_name.rpartition(".")[0] or self.base_name
+
+    @property
+    def name_without_suffix(self) -> str:
+        return self.name.removesuffix(self.base_name) + self.stem
 
     @property
     def suffix(self) -> str:
@@ -49,8 +56,10 @@ class File(NamedTuple):
             ) from None
 
 
-def list_files(folder: str, prefix: str = "") -> Iterator[File]:
+def list_files(folder: str, prefix: str = "", above: tuple[str, ...] = ()) -> Iterator[File]:
     """Every file in and below a folder, by name, without what systems and editors hide there."""
+    if (real := os.path.realpath(folder)) in above:
+        return  # a link that leads back up
     try:
         entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
     except OSError as error:
@@ -58,9 +67,9 @@ def list_files(folder: str, prefix: str = "") -> Iterator[File]:
     for entry in entries:
         if entry.name.startswith((".", "~$", "__MACOSX")):
             continue
-        if entry.is_dir(follow_symlinks=False):
-            yield from list_files(entry.path, f"{prefix}{entry.name}/")
-        elif entry.is_file() or not (entry.is_dir() or os.path.exists(entry.path)):  # noqa: PTH110
+        if os.path.isdir(entry.path) if entry.is_symlink() else entry.is_dir():  # noqa: PTH112
+            yield from list_files(entry.path, f"{prefix}{entry.name}/", (*above, real))
+        elif entry.is_symlink() or entry.is_file():
             # A broken link is listed, so that a label file that is one gets its error.
             yield File(entry.path, prefix + entry.name)
 

@@ -16,7 +16,8 @@ _FORMAT_OF_KEY = {
     **dict.fromkeys(["images", "image_id", "category_id", "segmentation", "iscrowd"], "coco"),
     **dict.fromkeys(["schema_name", "texts", "furniture"], "docling"),
     **dict.fromkeys(["result", "annotation_id", "file_upload", "total_annotations"], "label_studio"),
-    **dict.fromkeys(["layout_dets", "page_info", "results"], "omnidocbench"),
+    **dict.fromkeys(["layout_dets", "page_info"], "omnidocbench"),
+    "results": "omnidocbench_results",
 }
 _SHARED_LISTS = ("annotations", "predictions", "completions")  # only their first record tells
 _HEAD_BYTES = 1 << 16

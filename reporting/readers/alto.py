@@ -1,0 +1,116 @@
+"""ALTO, versions 1 to 4. Its blocks are the regions; lines and words are not."""
+
+from layout_report.errors import InputError
+from layout_report.readers.collector import Collector, Note, Page
+from layout_report.readers.shapes import ellipse, rotated
+from layout_report.readers.values import base_name, page_name
+from layout_report.readers.xml_files import Element, XmlFile, child, split_points
+
+FORMAT = "ALTO"
+RECORD = "block {}"
+
+CONTAINERS = Note(
+    "container_blocks", "Composed blocks in {name} that only group other blocks, and are not regions: {count}."
+)
+NO_OUTLINE = Note("regions_without_outline", "Blocks in {name} that have no position, and were left out: {count}.")
+NOT_PIXELS = Note(
+    "units_not_pixels",
+    "Pages in {name} that are measured in fractions of an inch or a millimetre, and not in pixels: {count}.",
+)
+
+_CLASS_OF_BLOCK = {
+    "TextBlock": "text",
+    "Illustration": "illustration",
+    "GraphicalElement": "graphical-element",
+    "ComposedBlock": None,
+}
+_CLASS_TAGS = ("LayoutTag", "StructureTag", "OtherTag")
+_RECTANGLE = ("HPOS", "VPOS", "WIDTH", "HEIGHT")
+
+
+def collect(xml: XmlFile, into: Collector) -> None:
+    space = xml.namespace
+    layout = child(xml.root, f"{space}Layout")
+    pages = [] if layout is None else list(layout.iterchildren(f"{space}Page"))
+    if not pages:
+        raise InputError(f"{xml.file.name} has no <Page>. Export it again.")
+    unit = _description(xml, "MeasurementUnit").lower()
+    image = base_name(_description(xml, "fileName"))
+    tags = _class_tags(xml)
+    for number, page in enumerate(pages, 1):
+        width, height = page.get("WIDTH"), page.get("HEIGHT")
+        if unit not in ("", "pixel"):
+            if not (width and height):
+                raise InputError(
+                    f"{xml.locate(page)}: the page is measured in {unit} but has no WIDTH and HEIGHT, "
+                    "so its blocks cannot be placed on the image. Add them."
+                )
+            into.notes[NOT_PIXELS] += 1
+        name, own = image or xml.file.stem, xml.file.name_without_suffix
+        if len(pages) == 1:
+            into.add_page(Page(name, width, height, other_name=xml.file.stem, spare_name=own))
+        else:
+            spare = page_name(xml.file.name, number)
+            into.add_page(Page(page_name(name, number), width, height, None, name, number, spare_name=spare))
+        _collect_blocks(page, tags, xml, into)
+
+
+def _description(xml: XmlFile, tag: str) -> str:
+    description = child(xml.root, f"{xml.namespace}Description")
+    found = None if description is None else next(description.iter(xml.namespace + tag), None)
+    return "" if found is None else (found.text or "").strip()
+
+
+def _class_tags(xml: XmlFile) -> dict[str | None, str]:
+    """Labels by tag id. An OtherTag whose TYPE is, say, "language" or "split" is not a class."""
+    space = xml.namespace
+    tags = child(xml.root, f"{space}Tags")
+    return {
+        tag.get("ID"): label
+        for tag in ([] if tags is None else tags.iterchildren(*(space + kind for kind in _CLASS_TAGS)))
+        if (label := tag.get("LABEL"))
+        and (tag.get("TYPE", "type").lower() in ("type", "region", "block") or tag.tag != f"{space}OtherTag")
+    }
+
+
+def _collect_blocks(page: Element, tags: dict[str | None, str], xml: XmlFile, into: Collector) -> None:
+    space = xml.namespace
+    plain_class = {space + tag: name for tag, name in _CLASS_OF_BLOCK.items()}
+    shape_tag = f"{space}Shape"
+    for block in page.iter(*plain_class):
+        name = _class_name(block, tags) or plain_class[block.tag]
+        if name is None:
+            into.notes[CONTAINERS] += 1
+            continue
+        place = block.get("ID") or f"on line {block.sourceline}"
+        shape = child(block, shape_tag)
+        if shape is not None and len(shape) and (ring := _ring(shape[0], xml)):
+            into.add_polygon(name, ring, place)
+        elif any(stated := [block.get(key) for key in _RECTANGLE]):
+            try:
+                x, y, width, height = map(float, stated)  # type: ignore[arg-type]
+            except (TypeError, ValueError):
+                x, y, width, height = xml.numbers(block, *_RECTANGLE)  # raises, naming the value
+            into.add_box(name, (x, y, x + width, y + height), place)
+        else:
+            # eScriptorium keeps the lines that are in no region in such a block.
+            into.notes[NO_OUTLINE] += 1
+
+
+def _class_name(block: Element, tags: dict[str | None, str]) -> str | None:
+    for reference in block.get("TAGREFS", "").split():
+        if reference in tags:
+            return tags[reference]
+    stated = block.get("TYPE")
+    return None if stated == "container" else stated
+
+
+def _ring(shape: Element, xml: XmlFile) -> list[str] | list[float]:
+    if (points := shape.get("POINTS")) is not None:
+        return split_points(points)
+    if shape.get("RADIUS"):
+        x, y, radius = xml.numbers(shape, "HPOS", "VPOS", "RADIUS")
+        return ellipse(x, y, radius, radius)
+    x, y, width, height = xml.numbers(shape, "HPOS", "VPOS", "HLENGTH", "VLENGTH")
+    (anticlockwise,) = xml.numbers(shape, "ROTATION") if shape.get("ROTATION") else (0.0,)
+    return rotated(ellipse(x, y, width / 2, height / 2), -anticlockwise, x, y)

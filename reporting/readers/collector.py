@@ -1,0 +1,229 @@
+"""Gathers the pages and boxes that a reader finds, file after file, and makes the columns of a `Source`.
+
+Numbers are kept as the file has them and converted together at the end, which is faster than one at a time.
+"""
+
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from layout_report.checks import Check
+from layout_report.errors import InputError
+from layout_report.metrics.arrays import Bools, Floats, Ints
+from layout_report.metrics.model import Outlines
+from layout_report.readers.shapes import enclosing_corners, telling_outlines
+from layout_report.readers.source import Id, Source, SourceBoxes, SourceClasses, SourcePages
+from layout_report.readers.values import Number, as_flag, as_id, as_pose, number_in_order, quoted, to_floats
+
+_NO_CORNERS = (0.0, 0.0, 0.0, 0.0)
+
+
+class Note(NamedTuple):
+    """A kind of thing that a reader leaves out or assumes, to be counted."""
+
+    kind: str
+    text: str  # with {name} and {count}
+    prominent: bool = False
+
+    def check(self, name: str, count: int) -> Check:
+        return Check(self.kind, count, self.text.format(name=name, count=f"{count:,}"), self.prominent)
+
+
+RENAMED = Note(
+    "repeated_page_names",
+    "Pages in {name} that share their image's name with another, and are named after their own file instead: {count}.",
+)
+
+
+class Page(NamedTuple):
+    name: str
+    width: Number = None
+    height: Number = None
+    other_name: str | None = None
+    document: str | None = None
+    page_no: int | None = None
+    attributes: Mapping[str, str | None] = {}
+    spare_name: str | None = None  # distinct within the folder, for when `name` turns out not to be
+
+
+class Collector:
+    def __init__(self, name: str, format_name: str, record: str, *, polygons: bool, as_predictions: bool) -> None:
+        """`record` words a box's place in its file, such as "line {}"."""
+        self.name, self.format, self._record = name, format_name, record
+        self.polygons, self.as_predictions = polygons, as_predictions
+        self.normalised = False
+        self.file = name
+        self.notes: Counter[Note] = Counter()
+        self.classes: dict[str, Id | None] = {}  # those that the files declare, used or not
+        self.pages: list[Page] = []
+        self._page_files: list[str] = []
+        self._page_starts: list[int] = []
+        self._labels: list[Any] = []
+        self._corners: list[Number] = []
+        self._places: list[object] = []
+        self._ring_boxes: list[int] = []
+        self._ring_sizes: list[int] = []
+        self._ring_values: list[Number] = []
+        self._masks: list[Outlines] = []
+        # By box, for the few boxes or formats that have them.
+        self.scores: dict[int, Number] = {}
+        self.units: dict[int, Id] = {}
+        self.poses: dict[int, str] = {}
+        self.difficult: list[int] = []
+        self.crowd: list[int] = []
+
+    def __len__(self) -> int:
+        return len(self._labels)
+
+    def add_page(self, page: Page) -> None:
+        """The boxes that are added next belong to this page."""
+        self.pages.append(page)
+        self._page_files.append(self.file)
+        self._page_starts.append(len(self._labels))
+
+    def add_box(self, label: str | None, corners: Sequence[Number], place: object) -> int:
+        self._labels.append(label)
+        self._corners += corners
+        self._places.append(place)
+        return len(self._labels) - 1
+
+    def add_boxes(self, labels: Iterable[str | None], corners: Iterable[Number], places: Iterable[object]) -> None:
+        self._labels += labels
+        self._corners += corners
+        self._places += places
+
+    def add_polygon(self, label: str | None, ring: Sequence[Number], place: object) -> int:
+        box = self.add_box(label, _NO_CORNERS, place)
+        self._ring_boxes.append(box)
+        self._ring_sizes.append(len(ring))
+        self._ring_values += ring
+        return box
+
+    def add_mask(self, rectangles: Outlines) -> None:
+        self._masks.append(rectangles)
+
+    def describe(self, box: int, fields: Mapping[Any, str | None]) -> None:
+        """Take a box's score, pose, unit and difficulty from the free-form fields that XML formats allow."""
+        if score := fields.get("score") or fields.get("confidence"):
+            self.scores[box] = score
+        if (pose := fields.get("pose")) != "Unspecified" and (pose := as_pose(pose)):
+            self.poses[box] = pose
+        if (unit := fields.get("ssu_id")) and unit.strip():
+            self.units[box] = as_id(unit.strip())
+        if (difficult := fields.get("difficult")) and difficult != "0":
+            if (flag := as_flag(difficult)) is None:
+                raise InputError(f"{self.locate(box)}: difficult is {quoted(difficult)}. It must be 0 or 1.")
+            if flag:
+                self.difficult.append(box)
+
+    def locate(self, box: int) -> str:
+        page = bisect_right(self._page_starts, box) - 1
+        return f"{self._page_files[page]}, {self._record.format(self._places[box], page=self.pages[page].name)}"
+
+    def finish(self) -> Source:
+        pages = self._page_columns()
+        label, classes = self._class_columns()
+        corners, outlines = self._geometry()
+        boxes = SourceBoxes(
+            page=np.repeat(np.arange(len(self.pages)), np.diff([*self._page_starts, len(self)])),
+            label=label,
+            coordinates=corners,
+            box_format="xyxy",
+            locate=self.locate,
+            normalised=self.normalised,
+            score=self._score_column(),
+            crowd=self._flags(self.crowd),
+            difficult=self._flags(self.difficult),
+            unit=list(map(self.units.get, range(len(self)))) if self.units else None,
+            pose=list(map(self.poses.get, range(len(self)))) if self.poses else None,
+            outlines=outlines,
+        )
+        # `locate` keeps this object alive, but has no use for the bulk of it.
+        self._corners, self._ring_values, self._masks, self.scores = [], [], [], {}
+        checks = tuple(note.check(self.name, count) for note, count in self.notes.items() if count)
+        return Source(self.name, self.format, pages, classes, boxes, checks)
+
+    def _page_columns(self) -> SourcePages:
+        self._settle_names()
+        pages = self.pages
+        stated = [value or 0 for page in pages for value in (page.width, page.height)]
+        size = to_floats(stated, lambda at: f"{self._page_files[at // 2]}, {pages[at // 2].name}", "the page's size")
+        size = size.reshape(-1, 2).T.copy()
+        size[:, (size == 0).any(axis=0)] = np.nan  # labelling tools write 0 when they could not open the image
+        keys = dict.fromkeys(key for page in pages for key in page.attributes)
+        attributes = {key: _if_any([page.attributes.get(key) for page in pages]) for key in keys}
+        return SourcePages(
+            size=size,
+            names=[page.name for page in pages],
+            other_names=_if_any([page.other_name for page in pages]),
+            documents=_if_any([page.document for page in pages]),
+            page_no=_if_any([page.page_no for page in pages]),
+            attributes={key: values for key, values in attributes.items() if values},
+        )
+
+    def _settle_names(self) -> None:
+        """Two files that describe one page would have its boxes counted twice, or half of them missed."""
+        uses = Counter(page.name for page in self.pages)
+        first_file: dict[str, str] = {}
+        for at, page in enumerate(self.pages):
+            if uses[page.name] == 1:
+                continue
+            if page.spare_name:
+                self.pages[at] = page._replace(name=page.spare_name, other_name=page.name)
+                self.notes[RENAMED] += 1
+            elif first_file.setdefault(page.name, self._page_files[at]) != self._page_files[at]:
+                raise page_in_two_files(page.name, first_file[page.name], self._page_files[at])
+
+    def _class_columns(self) -> tuple[Ints, SourceClasses]:
+        label, written = number_in_order(self._labels, list(self.classes))
+        stripped = [(name or "").strip() for name in written]
+        if "" in stripped:
+            unnamed = np.flatnonzero(label == stripped.index(""))
+            where = self.locate(int(unnamed[0])) if len(unnamed) else self.name
+            raise InputError(f"{where}: the class has no name. Give it one.")
+        merged, names = number_in_order(stripped)
+        ids = [class_id for name in names if (class_id := self.classes.get(name)) is not None]
+        return merged[label], SourceClasses(names, ids if ids and len(ids) == len(names) else None)
+
+    def _geometry(self) -> tuple[Floats, Outlines]:
+        corners = to_floats(self._corners, lambda at: self.locate(at // 4), "a coordinate").reshape(-1, 4).T.copy()
+        parts = self._masks
+        if self._ring_boxes:
+            box, length, points = self._rings()
+            corners[:, box] = around = enclosing_corners(length, points)
+            if self.polygons:
+                parts = [telling_outlines(box, length, points, around), *parts]
+        columns = zip(*((part.box, part.length, part.points) for part in parts), strict=True)
+        return corners, Outlines(*(np.concatenate(column, axis=-1) for column in columns))
+
+    def _rings(self) -> tuple[Ints, Ints, Floats]:
+        box, size = np.array(self._ring_boxes), np.array(self._ring_sizes)
+        if len(broken := box[(size == 0) | (size % 2 == 1)]):
+            raise InputError(
+                f"{self.locate(int(broken[0]))}: the outline is not a list of x and y pairs. "
+                "Mend that record, or export again."
+            )
+        values = to_floats(self._ring_values, lambda at: self.locate(int(np.repeat(box, size)[at])), "a coordinate")
+        return box, size // 2, values.reshape(-1, 2).T.copy()
+
+    def _score_column(self) -> Floats | None:
+        if not self.scores:
+            return None
+        boxes = list(self.scores)
+        score = np.full(len(self), np.nan)
+        score[boxes] = to_floats(list(self.scores.values()), lambda at: self.locate(boxes[at]), "the score")
+        return score
+
+    def _flags(self, boxes: list[int]) -> Bools | None:
+        return np.bincount(boxes, minlength=len(self)) > 0 if boxes else None
+
+
+def page_in_two_files(page: str, one: str, other: str) -> InputError:
+    return InputError(f"{one} and {other} both describe the page {page}. Give one of them, not their folder.")
+
+
+def _if_any(column: list[Any]) -> list[Any] | None:
+    return None if column.count(None) == len(column) else column

@@ -1,0 +1,163 @@
+"""Label Studio's JSON export: a task a page, with regions in percent of the image."""
+
+import re
+from typing import Any
+from urllib.parse import unquote
+
+from msgspec import Struct
+
+from layout_report.errors import InputError
+from layout_report.readers.collector import Collector, Note, Page
+from layout_report.readers.json_files import Json, decode, is_list
+from layout_report.readers.shapes import ellipse, rectangle, rotated
+from layout_report.readers.values import as_attribute, base_name
+
+FORMAT = "Label Studio JSON"
+RECORD = "result {} of {page}"
+
+SEVERAL = Note(
+    "several_annotations",
+    "Tasks in {name} with several annotations, of which the one marked as ground truth, "
+    "or else the latest, was read: {count}.",
+)
+UNLABELLED = Note(
+    "unlabelled_tasks", "Tasks in {name} that were skipped or never labelled, and were left out: {count}."
+)
+NOT_REGIONS = Note(
+    "not_regions", "Key points, choices and other results in {name} that are not regions, and were left out: {count}."
+)
+NO_CLASS = Note("regions_without_class", "Regions in {name} that have no label, and were left out: {count}.", True)
+BRUSHES = Note("brush_masks", "Brush masks in {name}, which cannot be read and were left out: {count}.", True)
+
+_SHAPES = {kind + ending: kind for kind in ("rectangle", "polygon", "ellipse") for ending in ("", "labels")}
+_IMAGE_KEYS = ("image", "img", "ocr", "image_url", "url")
+_IMAGE_FILE = re.compile(r"\.(png|jpe?g|webp|tiff?|bmp|gif)(\?|$)", re.IGNORECASE)
+_UPLOAD_PREFIX = re.compile(r"^[0-9a-f]{8}-")
+
+
+class _Value(Struct, gc=False):
+    x: float | None = None
+    y: float | None = None
+    width: float | None = None
+    height: float | None = None
+    radiusX: float | None = None
+    radiusY: float | None = None
+    rotation: float | None = None
+    points: tuple[tuple[float, float], ...] = ()
+    rectanglelabels: tuple[str, ...] = ()
+    polygonlabels: tuple[str, ...] = ()
+    ellipselabels: tuple[str, ...] = ()
+    labels: tuple[str, ...] = ()
+    score: float | None = None
+
+
+class _Result(Struct, gc=False):
+    type: str
+    value: _Value | None = None
+    id: str | int | None = None
+    from_name: str = ""
+    original_width: float | None = None
+    original_height: float | None = None
+    score: float | None = None
+    item_index: int | None = None
+
+
+class _Annotation(Struct, gc=False):
+    result: list[_Result]
+    was_cancelled: bool | None = False
+    ground_truth: bool | None = False
+    created_at: str | float | None = None
+    updated_at: str | float | None = None
+
+
+class _Task(Struct, gc=False):
+    data: dict[str, Any] | None = None
+    id: int | str | None = None
+    file_upload: str | int | None = None
+    annotations: list[_Annotation] = []
+    completions: list[_Annotation] = []  # what annotations were called before version 1
+    predictions: list[_Annotation | int] = []  # some exports give only their ids
+
+
+def collect(content: Json, into: Collector) -> None:
+    into.normalised = True
+    tasks = decode(content, into.file, list[_Task]) if is_list(content) else [decode(content, into.file, _Task)]
+    annotated = [[one for one in task.annotations or task.completions if not one.was_cancelled] for task in tasks]
+    predicted = [[one for one in task.predictions if isinstance(one, _Annotation)] for task in tasks]
+    use_predictions = any(predicted) and (into.as_predictions or not any(annotated))
+    for number, (task, versions) in enumerate(zip(tasks, predicted if use_predictions else annotated, strict=True), 1):
+        if task.data is None:
+            raise InputError(f"{into.file}, task {number}: there is no 'data'. Export as JSON, not as JSON-MIN.")
+        if not versions:
+            into.notes[UNLABELLED] += 1
+            continue
+        into.notes[SEVERAL] += len(versions) > 1
+        chosen = max(
+            reversed(versions), key=lambda one: (bool(one.ground_truth), str(one.updated_at or one.created_at))
+        )
+        sized = next((result for result in chosen.result if result.original_width), _Result(""))
+        into.add_page(_page(task, task.data, number)._replace(width=sized.original_width, height=sized.original_height))
+        _collect_regions(chosen, into)
+
+
+def _page(task: _Task, data: dict[str, Any], number: int) -> Page:
+    texts = {key: value for key, value in data.items() if isinstance(value, str) and not value.startswith("data:")}
+    key = next((key for key in _IMAGE_KEYS if key in texts), None)
+    key = key or next((key for key, text in texts.items() if _IMAGE_FILE.search(text)), "")
+    address = texts.get(key, "")
+    # Local storage is served as /data/local-files/?d=folder/page.png; other queries are signatures.
+    path = address.partition("?d=")[2] or address.partition("?")[0]
+    stored = base_name(unquote(path)) or base_name(str(task.file_upload or f"task_{task.id or number}"))
+    name = _UPLOAD_PREFIX.sub("", stored) if "/upload/" in address else stored
+    attributes = {other: as_attribute(value) for other, value in data.items() if other != key}
+    short = {other: value for other, value in attributes.items() if value and len(value) <= 100}
+    return Page(name, other_name=stored if stored != name else None, attributes=short)
+
+
+def _collect_regions(annotation: _Annotation, into: Collector) -> None:
+    # With separate <Rectangle> and <Labels> tags, a region is several results that share an id.
+    others = [result for result in annotation.result if result.type not in _SHAPES]
+    labels = {result.id: result.value.labels for result in others if result.value and result.value.labels}
+    if others:
+        region_ids = {result.id for result in annotation.result if result.type in _SHAPES}
+        into.notes.update(BRUSHES if "brush" in one.type else NOT_REGIONS for one in others if one.id not in region_ids)
+    for number, result in enumerate(annotation.result, 1):
+        if result.type not in _SHAPES:
+            continue
+        value = result.value or _Value()
+        names = value.rectanglelabels or value.polygonlabels or value.ellipselabels or value.labels
+        names = names or labels.get(result.id) or (() if result.type.endswith("labels") else (result.from_name,))
+        if not names:
+            into.notes[NO_CLASS] += 1
+            continue
+        box = _add_shape(names[0], result, value, number, into)
+        if result.item_index:
+            raise InputError(f"{into.locate(box)}: the task has several images. Export one task for each page.")
+        score = result.score if result.score is not None else value.score
+        if score is not None:
+            into.scores[box] = score
+
+
+def _add_shape(label: str, result: _Result, value: _Value, number: int, into: Collector) -> int:
+    kind = _SHAPES[result.type]
+    if kind == "polygon":
+        return into.add_polygon(label, [percent / 100 for point in value.points for percent in point], number)
+    x, y = value.x, value.y
+    across, down = (value.width, value.height) if kind == "rectangle" else (value.radiusX, value.radiusY)
+    if x is None or y is None or across is None or down is None:
+        return into.add_box(label, (None,) * 4, number)  # reported with the other missing coordinates
+    if kind == "rectangle" and not value.rotation:
+        return into.add_box(label, (x / 100, y / 100, (x + across) / 100, (y + down) / 100), number)
+    aspect = 1.0
+    if value.rotation:
+        if not (result.original_width and result.original_height):
+            raise InputError(
+                f"{into.file}, result {number} of {into.pages[-1].name}: a rotated region needs "
+                "original_width and original_height. Add them."
+            )
+        aspect = result.original_height / result.original_width
+    # A turn keeps its shape only where both axes have one unit, so y goes into percent of the width and back.
+    y, down = y * aspect, down * aspect
+    ring = rectangle(x, y, x + across, y + down) if kind == "rectangle" else ellipse(x, y, across, down)
+    ring = rotated(ring, value.rotation or 0, x, y)
+    return into.add_polygon(label, [at / (100 * aspect if axis % 2 else 100) for axis, at in enumerate(ring)], number)

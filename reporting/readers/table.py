@@ -1,0 +1,105 @@
+"""A table with a row a box: CSV, XLSX, Parquet or a DataFrame. A row with a page and nothing else is a blank page."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from layout_report.errors import InputError
+from layout_report.metrics.arrays import Bools, Floats, Ints
+from layout_report.options import BoxFormat
+from layout_report.readers import table_columns as columns
+from layout_report.readers.collector import Note
+from layout_report.readers.source import Source, SourceBoxes, SourceClasses
+from layout_report.readers.table_cells import Texts
+from layout_report.readers.table_files import Table
+from layout_report.readers.table_pages import page_attributes, page_sizes, read_pages
+from layout_report.readers.table_rows import Rows
+from layout_report.readers.values import as_id, as_pose
+
+BLANK = Note("rows_without_boxes", "Rows in {name} that name a page but no box: {count}.")
+
+_INTEGER = re.compile(r"(-?\d{1,18})([.,]0+)?")
+
+
+def read_tables(tables: list[Table], name: str, *, files_name_pages: bool = False) -> Source:
+    """With `files_name_pages`, a table that has no column for the page is one page, named after its file."""
+    rows = Rows(tables)
+    box_format, coordinates = _coordinates(rows)
+    label, classes = _classes(rows)
+    has_box = (label >= 0) | ~np.isnan(coordinates).all(axis=0)
+    rows.refuse(has_box & (label < 0), "the label is missing. Fill it in, or remove the row.")
+    rows.refuse(has_box & np.isnan(coordinates).any(axis=0), "a coordinate is missing. Fill it in, or remove the row.")
+    page, pages = read_pages(rows, has_box, files_name_pages)
+    kept = np.flatnonzero(has_box)
+    boxes = SourceBoxes(
+        page=page[kept],
+        label=label[kept],
+        coordinates=coordinates[:, kept],
+        box_format=box_format,
+        locate=lambda box: rows.locate(int(kept[box])),
+        score=_numbers_if_any(rows.numbers(columns.SCORE), kept),
+        stated_area=_numbers_if_any(rows.numbers(columns.AREA), kept),
+        crowd=_flags_if_any(rows.flags(columns.CROWD), kept),
+        difficult=_flags_if_any(rows.flags(columns.DIFFICULT), kept),
+    )
+    if units := rows.texts(columns.UNIT):
+        ids = [*map(as_id, _without_decimals(units.values) or units.values), None]
+        boxes = replace(boxes, unit=[ids[at] for at in units.index[kept].tolist()])
+    if (poses := rows.texts(columns.POSE)) and any(map(as_pose, poses.values)):
+        boxes = replace(boxes, pose=[as_pose(pose) for pose in poses.at(poses.index[kept])])
+    count = pages.size.shape[1]
+    size = page_sizes(rows, page, count, coordinates if box_format == "xyxy" else None)
+    pages = replace(pages, size=size, attributes=page_attributes(rows, page, count))
+    blank = int(np.count_nonzero(page >= 0)) - len(kept)
+    return Source(name, tables[0].format, pages, classes, boxes, (BLANK.check(name, blank),) if blank else ())
+
+
+def _coordinates(rows: Rows) -> tuple[BoxFormat, Floats]:
+    found = columns.box_columns(rows.headings)
+    assert found, "a table is loaded from the header that names these columns"
+    box_format, keys = found
+    if {"x3", "y3"} <= rows.headings.keys():
+        raise InputError(f"{rows.tables[0].name} has points (x3, y3), not boxes. Give xmin, ymin, xmax and ymax alone.")
+    if len(keys) == 1:
+        return box_format, rows.four_numbers(keys[0])
+    return box_format, np.array([rows.numbers([key]) for key in keys])
+
+
+def _classes(rows: Rows) -> tuple[Ints, SourceClasses]:
+    """A column of integers gives ids, any other gives names, and two that agree row for row give both."""
+    if rows.find(columns.LABEL) is None:
+        raise InputError(f"{rows.tables[0].name} has no column for the class. Name one 'label'.")
+    labels = rows.texts(columns.LABEL)
+    if labels is None:
+        return np.full(len(rows), -1), SourceClasses(names=[])
+    spellings = [labels.values]
+    for key in filter(rows.unread.__contains__, columns.LABEL):
+        if (other := rows.peek(key)) and _agree(labels, other):
+            spellings.append(other.values)
+            del rows.unread[key]
+    names = next((values for values in spellings if not _without_decimals(values)), None)
+    integers = next(filter(None, map(_without_decimals, spellings)), None)
+    if integers is None:
+        return labels.index, SourceClasses(names)
+    ids, first, merged = np.unique([int(text) for text in integers], return_index=True, return_inverse=True)
+    return np.append(merged, -1)[labels.index], SourceClasses(names and [names[at] for at in first], ids.tolist())
+
+
+def _agree(one: Texts, other: Texts) -> bool:
+    # Both are numbered in order of appearance, so columns that say the same are numbered alike.
+    return np.array_equal(one.index, other.index)
+
+
+def _without_decimals(values: list[str]) -> list[str] | None:
+    """The values as integers, if they all are: 3 or 3.0."""
+    matches = [match[1] for match in map(_INTEGER.fullmatch, values) if match]
+    return matches if len(matches) == len(values) else None
+
+
+def _numbers_if_any(column: Floats | None, kept: Ints) -> Floats | None:
+    return None if column is None or np.isnan(column[kept]).all() else column[kept]
+
+
+def _flags_if_any(column: Bools | None, kept: Ints) -> Bools | None:
+    return None if column is None or not column[kept].any() else column[kept]

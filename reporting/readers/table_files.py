@@ -1,0 +1,184 @@
+"""Loading CSV, XLSX, Parquet and DataFrames into one kind of table, from wherever the header is."""
+
+import csv
+import io
+import warnings
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from itertools import islice, zip_longest
+from typing import Any
+
+import pyarrow as pa
+
+from layout_report.errors import InputError
+from layout_report.readers.files import File
+from layout_report.readers.table_columns import NUMERIC, box_columns, key_of
+
+_HEADER_ROWS = 50  # how far down the header may be
+_DELIMITERS = ",;\t|"
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    format: str
+    headings: Sequence[str]
+    columns: Sequence[Any]  # Arrow arrays
+    place: Callable[[int], str]  # a row as the user sees it: "line 12"
+    comma_separated: bool = False  # then a point is a decimal one
+
+
+class _NoHeader(InputError):
+    def __init__(self, name: str) -> None:
+        super().__init__(
+            f"{name} has no header with columns for boxes. Name them image, label, and either "
+            "x, y, width, height or x1, y1, x2, y2."
+        )
+
+
+def load_table(file: File) -> Table:
+    if file.suffix in (".xlsx", ".xlsm"):
+        return _from_workbook(file)
+    return _from_parquet(file) if file.suffix in (".parquet", ".pq") else _from_csv(file)
+
+
+def holds_boxes(file: File) -> bool:
+    try:
+        load_table(file)
+    except InputError:
+        return False
+    return True
+
+
+def from_data_frame(frame: Any) -> Table:
+    index = frame.index
+    named = [(name, index.get_level_values(level)) for level, name in enumerate(index.names) if name is not None]
+    series = [*frame.items(), *((name, values) for name, values in named if name not in frame.columns)]
+    headings = [str(heading) for heading, _ in series]
+    if not _is_header(headings):
+        raise _NoHeader("The DataFrame")
+    columns = [_column(values, heading) for heading, values in series]
+    return Table("DataFrame", "DataFrame", headings, columns, lambda row: f"row {index[row]}")
+
+
+def _is_header(cells: Iterable[object]) -> bool:
+    return box_columns(map(key_of, cells)) is not None
+
+
+def _column(cells: Any, heading: object) -> Any:
+    try:
+        return pa.array(cells, from_pandas=True)
+    except (pa.ArrowException, OverflowError, TypeError, ValueError):
+        is_numeric = key_of(heading) in NUMERIC
+        return pa.array([_as_text(cell, is_numeric) for cell in cells], pa.string())
+
+
+def _as_text(cell: object, is_numeric: bool) -> str | None:
+    """A cell of a column that mixes types."""
+    if cell is None or str(cell) in ("nan", "<NA>"):
+        return None
+    if isinstance(cell, float) and cell.is_integer():
+        return str(int(cell))
+    if isinstance(cell, float) and is_numeric:
+        # 12.5 as 125e-1, which takes no side on the decimal mark of the text around it.
+        exponent = Decimal(str(cell)).as_tuple().exponent
+        return f"{Decimal(str(cell)).scaleb(-exponent)}e{exponent}" if isinstance(exponent, int) else str(cell)
+    return str(cell).encode(errors="replace").decode()
+
+
+def _from_csv(file: File) -> Table:
+    from pyarrow import csv as arrow_csv
+
+    text = file.text()
+    header_line, body_start, delimiter, headings = _find_csv_header(text, file.name)
+    skipped: list[int] = []
+    uneven: list[Any] = []
+
+    def on_uneven_row(row: Any) -> str:
+        if row.text.strip(f'{delimiter}" \t'):
+            uneven.append(row)
+            return "error"
+        skipped.append(row.number)
+        return "skip"
+
+    def place(row: int) -> str:
+        number = row + 1
+        for blank in skipped:
+            number += blank <= number
+        return f"line {header_line + number}"
+
+    keys = [str(column) for column in range(len(headings))]
+    body = text[body_start:].encode() + b"\n"
+    try:
+        table = arrow_csv.read_csv(
+            pa.BufferReader(body),
+            arrow_csv.ReadOptions(column_names=keys, use_threads=False, block_size=min(len(body) + 1, 1 << 30)),
+            arrow_csv.ParseOptions(
+                delimiter=delimiter,
+                newlines_in_values=True,
+                ignore_empty_lines=False,
+                invalid_row_handler=on_uneven_row,
+            ),
+            arrow_csv.ConvertOptions(column_types=dict.fromkeys(keys, pa.string())),
+        )
+    except pa.ArrowException:
+        if not uneven:
+            raise InputError(f"{file.name} is damaged, or is not a CSV file. Export it again.") from None
+        raise InputError(
+            f"{file.name}, line {header_line + uneven[0].number}: there are {uneven[0].actual_columns} cells, and the "
+            f"header has {len(headings)}. Mend or remove the line; a cell with {delimiter!r} in it needs quotes."
+        ) from None
+    return Table(file.name, "CSV", headings, table.columns, place, comma_separated=delimiter == ",")
+
+
+def _find_csv_header(text: str, name: str) -> tuple[int, int, str, list[str]]:
+    """The header's line number, where the rows start, the delimiter and the headings."""
+    end = 0
+    for number, line in enumerate(islice(io.StringIO(text[: 1 << 16], newline=""), _HEADER_ROWS), 1):
+        end += len(line)
+        for delimiter in filter(line.__contains__, _DELIMITERS):
+            cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+            if _is_header(cells):
+                return number, end, delimiter, cells
+    raise _NoHeader(name)
+
+
+def _from_workbook(file: File) -> Table:
+    import openpyxl
+
+    content = io.BytesIO(file.read())
+    found = {}
+    try:
+        with warnings.catch_warnings(action="ignore"):  # about styles and extensions that are not read anyway
+            for sheet in openpyxl.load_workbook(content, read_only=True, data_only=True).worksheets:
+                sheet.reset_dimensions()  # some programs state them wrongly
+                rows = sheet.iter_rows(values_only=True)
+                headers = ((at, row) for at, row in enumerate(islice(rows, _HEADER_ROWS), 1) if _is_header(row))
+                if sheet.sheet_state == "visible" and (header := next(headers, None)):
+                    found[sheet.title] = (*header, list(rows))
+    except Exception:  # openpyxl lets through whatever zipfile, zlib and the XML parser raise
+        raise InputError(f"{file.name} is damaged, or is not an XLSX workbook. Save it again as one.") from None
+    if not found:
+        raise _NoHeader(file.name)
+    if len(found) > 1:
+        raise InputError(f"{file.name} has boxes on several sheets ({', '.join(found)}). Save each as its own file.")
+    ((header_row, headings, body),) = found.values()
+    columns = [_column(cells[1:], cells[0]) for cells in zip_longest(headings, *body)]
+    names = ["" if heading is None else str(heading) for heading in headings]
+    return Table(file.name, "XLSX", names, columns[: len(names)], lambda row: f"row {header_row + 1 + row}")
+
+
+def _from_parquet(file: File) -> Table:
+    from pyarrow import parquet
+
+    content = pa.BufferReader(file.read())
+    try:
+        table = parquet.ParquetFile(content, page_checksum_verification=True).read(use_threads=False)
+        table.validate(full=True)
+        headings, columns = table.column_names, table.columns
+    except (pa.ArrowException, OSError, ValueError):
+        raise InputError(f"{file.name} is damaged, or is not a Parquet file. Export it again.") from None
+    if not _is_header(headings):
+        raise _NoHeader(file.name)
+    return Table(file.name, "Parquet", headings, columns, lambda row: f"row {row + 1}")

@@ -1,0 +1,84 @@
+"""Turning the values in a file into numbers, ids and names."""
+
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+
+from layout_report.errors import InputError
+from layout_report.metrics.arrays import Floats, Ints
+from layout_report.readers.source import Id
+
+Key = TypeVar("Key", bound=Hashable)
+Number = str | float | None  # as the file has it: XML gives text, and None for what is missing
+
+TRUE_WORDS = frozenset({"1", "1.0", "true", "yes", "wahr", "ja"})
+FALSE_WORDS = frozenset({"", "0", "0.0", "false", "no", "falsch", "nein", "unspecified"})
+
+
+def to_floats(values: Sequence[Any], locate: Callable[[int], str], what: str) -> Floats:
+    """Convert them all at once; only a failure looks at them one by one."""
+    try:
+        return np.fromiter(map(float, values), np.float64, len(values))
+    except (TypeError, ValueError):
+        place = next(place for place, value in enumerate(values) if not _is_number(value))
+    problem = "is missing" if values[place] is None else f"is {quoted(values[place])}, which is not a number"
+    raise InputError(f"{locate(place)}: {what} {problem}. Mend that record, or export again.")
+
+
+def _is_number(value: Any) -> bool:
+    try:
+        float(value)
+    except (TypeError, ValueError):
+        return False
+    return True
+
+
+def quoted(value: object) -> str:
+    text = str(value)
+    return repr(text if len(text) <= 40 else text[:40] + "…")
+
+
+def as_id(text: str) -> Id:
+    """An integer where the text is exactly one; 007 is a name."""
+    digits = text.removeprefix("-")
+    return int(text) if digits.isdecimal() and len(digits) < 20 and str(int(text)) == text else text
+
+
+def as_flag(text: str) -> bool | None:
+    """None for a word that means neither yes nor no."""
+    word = text.strip().lower()
+    return True if word in TRUE_WORDS else False if word in FALSE_WORDS else None
+
+
+def as_pose(text: str | None) -> str | None:
+    pose = (text or "").strip()
+    return None if pose.lower() in ("", "unspecified") else pose
+
+
+def as_attribute(value: object) -> str | None:
+    """A page attribute as the text that names its slice."""
+    if isinstance(value, list):
+        return ", ".join(sorted(filter(None, map(as_attribute, value)))) or None
+    if isinstance(value, str):
+        return value.strip() or None
+    return str(value).lower() if isinstance(value, int | float) else None
+
+
+def number_in_order(keys: Sequence[Key], known: Sequence[Key] = ()) -> tuple[Ints, list[Key]]:
+    """Number keys as they first appear, after those already known: (each key's number, the distinct keys)."""
+    distinct = list(dict.fromkeys(known) | dict.fromkeys(keys))
+    number = {key: place for place, key in enumerate(distinct)}
+    return np.fromiter(map(number.__getitem__, keys), np.int64, len(keys)), distinct
+
+
+def base_name(path: str) -> str:
+    """The last part of a path that was written on any system."""
+    return path.strip().replace("\\", "/").rpartition("/")[2]
+
+
+def page_name(document: str, page_no: object) -> str:
+    """The name of a page that has no file of its own."""
+    stem, _, ending = document.rpartition(".")
+    is_extension = stem and ending.isalpha() and ending.isascii() and len(ending) <= 4
+    return f"{stem if is_extension else document}_page_{page_no}"
