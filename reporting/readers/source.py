@@ -1,7 +1,10 @@
 """What a reader returns: one side's pages, classes and boxes as its format states them, not yet joined or checked."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+import numpy as np
 
 from layout_report.checks import Check
 from layout_report.metrics.arrays import Bools, Floats, Ints
@@ -23,6 +26,9 @@ class SourcePages:
     page_no: Sequence[int | None] | None = None
     attributes: dict[str, Sequence[str | None]] = field(default_factory=dict)  # candidates for slices
 
+    def __len__(self) -> int:
+        return int(self.size.shape[1])
+
 
 @dataclass(frozen=True)
 class SourceClasses:
@@ -30,6 +36,9 @@ class SourceClasses:
 
     names: Sequence[str] | None = None
     ids: Sequence[Id] | None = None
+
+    def __len__(self) -> int:
+        return len(self.names or self.ids or ())
 
 
 @dataclass(frozen=True)
@@ -49,6 +58,28 @@ class SourceBoxes:
     unit: Sequence[Id | None] | None = None  # SSU ids, which mean something within a page only
     pose: Sequence[str | None] | None = None
     outlines: Outlines = field(default_factory=Outlines)
+    position: Ints | None = None  # the row in the file, where the reader left some out
+
+    def __len__(self) -> int:
+        return len(self.page)
+
+    def take(self, rows: Ints) -> Self:
+        """Some of the boxes, which still know their records."""
+        columns: dict[str, Any] = {}
+        for name in ("page", "label", "coordinates", "score", "stated_area", "crowd", "difficult", "unit", "pose"):
+            column = getattr(self, name)
+            if isinstance(column, np.ndarray):
+                columns[name] = column.take(rows, axis=-1)
+            elif column is not None:
+                columns[name] = [column[row] for row in rows.tolist()]
+        locate = self.locate
+        return replace(
+            self,
+            **columns,
+            locate=lambda row: locate(int(rows[row])),
+            outlines=self.outlines.take(rows),
+            position=rows if self.position is None else self.position[rows],
+        )
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,6 @@
+"""What is refused. Each limit lies well above real use, and keeps time and memory bounded."""
+
+MOST_BOXES_A_PAGE = 10_000
+MOST_CLASSES = 2_000
+LONGEST_PAGE_SIDE = 1_000_000
+FARTHEST_COORDINATE = 10_000_000

@@ -1,0 +1,209 @@
+"""From what the user gave to one checked `Dataset`: read, join pages, size them, join classes, build the boxes."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from layout_report.checks import Check
+from layout_report.inputs import stated
+from layout_report.inputs.boxes import build_boxes, has_scores, pose_names
+from layout_report.inputs.class_join import ClassJoin, join_classes
+from layout_report.inputs.class_map import ClassMap, read_class_map
+from layout_report.inputs.documents import shared_with
+from layout_report.inputs.loaded import Inputs
+from layout_report.inputs.observations import observe
+from layout_report.inputs.overlaid import Overlaid, overlay
+from layout_report.inputs.page_join import PageJoin, join_pages
+from layout_report.inputs.page_names import numbered_apart
+from layout_report.inputs.page_sizes import PageSizes, find_page_sizes
+from layout_report.inputs.slices import divides, select_pages
+from layout_report.inputs.truth import Truth, read_side
+from layout_report.inputs.validity import refuse, side_problems
+from layout_report.metrics.arrays import Bools, Ints
+from layout_report.metrics.model import Dataset
+from layout_report.options import InputOptions
+from layout_report.readers.class_list import read_class_list
+from layout_report.readers.detect import read_source
+from layout_report.readers.source import Source, SourceClasses
+from layout_report.wording import counted
+
+
+def load_inputs(truth: Any, predictions: Any, options: InputOptions) -> Inputs:
+    """Each side is a path or data in memory, as `read_source` takes them. Raises `InputError`."""
+    return load_many(truth, [predictions], options)[0]
+
+
+def load_many(truth: Any, predictions: Sequence[Any], options: InputOptions) -> list[Inputs]:
+    """Several models on one truth, which is read once. They get the same pages, and distinct names."""
+    stated.check_options(options)
+    listed = None if options.classes is None else read_class_list(options.classes)
+    class_map = ClassMap() if options.class_map is None else read_class_map(options.class_map)
+    source = read_side(truth, options)
+    refuse(side_problems(source, is_truth=True))
+    prepared = Truth.of(source, truth, options)
+    prepared.images.check_folder()
+    models = []
+    for given in predictions:
+        model = read_side(given, options)
+        refuse(side_problems(model, is_truth=False))
+        models.append((model, join_pages(source, model)))
+    sizes = find_page_sizes(source, [(model, join.truth_page) for model, join in models], prepared.images, options)
+    in_training = find_in_training(prepared, options)
+    loaded = [assemble(prepared, sizes, *model, listed, class_map, in_training, options) for model in models]
+    names = _model_names(predictions, [model.name for model, _ in models], options)
+    return [replace(inputs, name=name) for inputs, name in zip(loaded, names, strict=True)]
+
+
+def find_in_training(truth: Truth, options: InputOptions) -> Bools | None:
+    if options.train is None:
+        return None
+    return shared_with(truth.documents.grouping, read_source(options.train, polygons=False))
+
+
+def assemble(
+    truth: Truth,
+    sizes: PageSizes,
+    model: Source,
+    pages: PageJoin,
+    listed: SourceClasses | None,
+    class_map: ClassMap,
+    in_training: Bools | None,
+    options: InputOptions,
+) -> Inputs:
+    """The rest of the work for one model, once both sides are valid and their pages are joined and sized."""
+    classes = join_classes(truth.source, model, listed, class_map)
+    overlaid = overlay(truth, sizes, model, pages, options)
+    overlaid.refuse_misreading(options, classes_by_id=classes.by_id)
+    dataset = _dataset(truth, sizes, overlaid, classes, options)
+    rescaled = overlaid.placement.is_rescaled & (
+        np.bincount(dataset.predictions.page, minlength=len(dataset.pages)) > 0
+    )
+    if overlaid.model.boxes.normalised and options.prediction_size is None:
+        rescaled[:] = False  # it is what the format means, and no news
+    images, page_ids = truth.images, tuple(truth.page_ids)
+    if subset := stated.subset(options):
+        chosen = select_pages(dataset.pages, page_ids, truth.source.pages.attributes, *subset)
+        dataset, images, rescaled = _on_pages(dataset, chosen), images.take(chosen), rescaled[chosen]
+        page_ids = tuple(page_ids[page] for page in chosen)
+        in_training = None if in_training is None else in_training[chosen]
+    checks = [
+        *_swapped_sides(truth.source, model),
+        *truth.source.checks,
+        *model.checks,
+        *pages.checks,
+        *sizes.checks,
+        *classes.checks,
+        *observe(dataset, rescaled),
+        *_shared_documents(dataset, in_training),
+    ]
+    return Inputs(
+        dataset=dataset,
+        name=options.name or model.name,
+        truth_name=truth.source.name,
+        predictions_name=model.name,
+        truth_format=truth.source.format,
+        predictions_format=model.format,
+        protocol=options.protocol or ("voc" if "VOC" in truth.source.format else "coco"),
+        document_rule=truth.documents.rule,
+        choices=_choices(dataset, overlaid, sizes, classes, listed, options),
+        checks=tuple(sorted(checks, key=lambda check: not check.prominent)),
+        images=images,
+        page_ids=page_ids,
+        class_ids=classes.ids,
+        in_training=in_training,
+    )
+
+
+def _dataset(truth: Truth, sizes: PageSizes, overlaid: Overlaid, classes: ClassJoin, options: InputOptions) -> Dataset:
+    poses = pose_names(truth.boxes, overlaid.boxes)
+    outlined = options.shapes != "box"
+    predictions = build_boxes(
+        overlaid.boxes, overlaid.placement, classes.predicted_label, poses, is_truth=False, outlined=outlined
+    )
+    return Dataset(
+        pages=truth.pages(sizes),
+        truth=build_boxes(
+            truth.boxes, overlaid.truth_placement, classes.truth_label, poses, is_truth=True, outlined=outlined
+        ),
+        predictions=predictions,
+        classes=classes.names,
+        truth_has=classes.truth_has,
+        model_has=classes.model_has,
+        scored=not len(predictions) or bool((predictions.score != 1).any()),
+        poses=poses,
+    )
+
+
+def _on_pages(dataset: Dataset, pages: Ints) -> Dataset:
+    some = dataset.on_pages(pages)
+    slices = {key: grouping for key, grouping in some.pages.attributes.items() if divides(grouping)}
+    truth, predictions = (
+        replace(side, unit=np.unique(side.unit, return_inverse=True)[1]) for side in (some.truth, some.predictions)
+    )
+    return replace(some, pages=replace(some.pages, attributes=slices), truth=truth, predictions=predictions)
+
+
+def _swapped_sides(truth: Source, model: Source) -> list[Check]:
+    score = truth.boxes.score
+    if score is None or not (score < 1).any() or has_scores(model.boxes) or not len(model.boxes):
+        return []
+    text = (
+        f"The truth has scores, on {counted(int(np.isfinite(score).sum()), 'box', 'boxes')}, and the predictions have "
+        "none. Were they given the wrong way round? The truth comes first."
+    )
+    return [Check("swapped_sides", int(np.isfinite(score).sum()), text, prominent=True)]
+
+
+def _shared_documents(dataset: Dataset, in_training: Bools | None) -> list[Check]:
+    if in_training is None:
+        return []
+    documents = dataset.pages.documents
+    count = len(np.unique(documents.index[in_training]))
+    text = f"The training split has pages of {count:,} of the {counted(len(documents.names), 'document')}" + (
+        f", which hold {counted(int(in_training.sum()), 'page')} here." if count else "."
+    )
+    return [Check("documents_in_training", count, text, prominent=count > 0)]
+
+
+def _choices(
+    dataset: Dataset,
+    overlaid: Overlaid,
+    sizes: PageSizes,
+    classes: ClassJoin,
+    listed: SourceClasses | None,
+    options: InputOptions,
+) -> dict[str, str]:
+    reading, written = overlaid.placement.reading, overlaid.model.boxes
+    subset, page_size = stated.subset(options), stated.page_size(options)
+    choices = {
+        "only": subset and "=".join(subset),
+        "classes": listed and _digest(repr((list(listed.ids or ()), list(listed.names or ())))),
+        "class_map": classes.renames and _digest(classes.renames),
+        "box_format": reading.box_format != written.box_format and reading.box_format,
+        "prediction_size": options.prediction_size is not None and str(reading.frame),
+        "origin": reading.upwards and "bottom-left",
+        "page_size": sizes.used_option and page_size and str(stated.Frame(*page_size)),
+        "shapes": bool(len(dataset.truth.outlines) or len(dataset.predictions.outlines)) and "polygon",
+    }
+    return {option: value for option, value in choices.items() if isinstance(value, str) and value}
+
+
+def _digest(text: str) -> str:
+    import hashlib
+
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:8]
+
+
+def _model_names(given: Sequence[Any], names: list[str], options: InputOptions) -> Sequence[str]:
+    """The files' names, with their folders' where two are the same: runs/a/results.json is "a/results.json"."""
+    if options.name is not None and len(names) == 1:
+        return [options.name.strip()]
+    longer = [
+        f"{Path(path).absolute().parent.name}/{name}" if isinstance(path, str | os.PathLike) else name
+        for path, name in zip(given, names, strict=True)
+    ]
+    return numbered_apart(longer if len(set(longer)) > len(set(names)) else names)

@@ -1,0 +1,97 @@
+"""The checks that are counted on the joined data: what a reader of the figures should know about it."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from layout_report.checks import Check
+from layout_report.metrics.arrays import Bools
+from layout_report.metrics.model import Boxes, Dataset
+from layout_report.readers.files import first_few
+from layout_report.wording import counted
+
+_NOTABLE_SHARE = 0.05
+_ROUNDING = 0.01  # pixels: a box that ends on the edge can be written as ending this far over it
+
+
+def observe(dataset: Dataset, rescaled: Bools) -> Iterator[Check]:
+    yield from _empty_pages(dataset)
+    yield from _scores(dataset)
+    yield from _one_sided_classes(dataset)
+    if count := int(rescaled.sum()):
+        yield Check(
+            "rescaled_pages", count, f"Rescaled the predictions on {counted(count, 'page')} to the truth's size."
+        )
+    yield from _shapes(dataset, dataset.truth, "truth box", "truth boxes")
+    yield from _shapes(dataset, dataset.predictions, "prediction", "predictions")
+
+
+def _empty_pages(dataset: Dataset) -> Iterator[Check]:
+    pages = len(dataset.pages)
+    has_truth, has_predictions = (
+        np.bincount(side.page, minlength=pages) > 0 for side in (dataset.truth, dataset.predictions)
+    )
+    missed = np.flatnonzero(has_truth & ~has_predictions)
+    if not len(dataset.predictions):
+        text = f"There are no predictions at all, so everything on {counted(pages, 'page')} is scored as missed."
+        yield Check("no_predictions", pages, text, prominent=True)
+    elif len(missed):
+        names = first_few([dataset.pages.names[page] for page in missed])
+        text = f"There are no predictions on {counted(len(missed), 'page')}, where all is scored as missed: {names}."
+        yield Check("pages_without_predictions", len(missed), text, prominent=True)
+    if blank := pages - int(has_truth.sum()):
+        text = f"The truth has no boxes on {counted(blank, 'page')}, where any prediction is a false positive."
+        yield Check("blank_pages", blank, text, prominent=2 * blank > pages)
+
+
+def _scores(dataset: Dataset) -> Iterator[Check]:
+    score = dataset.predictions.score
+    if not dataset.scored:
+        text = (
+            f"The {counted(len(score), 'prediction')} came without scores, or with 1 for all, and rank in file order. "
+            "AP therefore means little; go by COTe and F1."
+        )
+        yield Check("no_scores", len(score), text, prominent=True)
+    elif count := int(np.count_nonzero((score < 0) | (score > 1))):
+        text = (
+            f"Scores run from {score.min():g} to {score.max():g}, with {count:,} outside 0 to 1. "
+            "Check that --min-score is on the same scale."
+        )
+        yield Check("score_range", count, text, prominent=count > _NOTABLE_SHARE * len(score))
+
+
+def _one_sided_classes(dataset: Dataset) -> Iterator[Check]:
+    if not len(dataset.truth) or not len(dataset.predictions):
+        return
+    if not dataset.shares_classes:
+        text = (
+            f"None of the {len(dataset.classes):,} classes is on both sides, so only the figures that ignore class are "
+            "defined. Join the classes with --class-map."
+        )
+        yield Check("no_shared_classes", len(dataset.classes), text, prominent=True)
+        return
+    for kind, boxes, other_has, sentence in (
+        ("classes_only_in_truth", dataset.truth, dataset.model_has, "The model lacks {}, scored as missed: {}."),
+        ("classes_only_in_model", dataset.predictions, dataset.truth_has, "The truth lacks {} of the model's: {}."),
+    ):
+        boxes_of_class = np.bincount(boxes.label, minlength=len(other_has)) * ~other_has
+        if names := [dataset.classes[label] for label in np.flatnonzero(boxes_of_class)]:
+            text = sentence.format(counted(len(names), "class", "classes"), first_few(names))
+            # A class that the model lacks scores 0 in every mean over classes, however few its boxes.
+            prominent = boxes is dataset.truth or boxes_of_class.sum() > _NOTABLE_SHARE * len(boxes)
+            yield Check(kind, len(names), f"{text} --class-map can merge or drop classes.", bool(prominent))
+
+
+def _shapes(dataset: Dataset, boxes: Boxes, one: str, many: str) -> Iterator[Check]:
+    kind = many.replace(" ", "_")
+    left, top, right, bottom = boxes.corners
+    width, height = dataset.pages.size + _ROUNDING
+    over = (np.minimum(left, top) < -_ROUNDING) | (right > width[boxes.page]) | (bottom > height[boxes.page])
+    if count := int(np.count_nonzero(over)):
+        text = f"Clipped {counted(count, one, many)} at the page's edge, for the area metrics."
+        is_common = count > 0.25 * len(boxes)
+        advice = " With so many, check the page sizes and the order of the coordinates." if is_common else ""
+        yield Check(f"clipped_{kind}", count, text + advice, prominent=is_common)
+    if count := int(np.count_nonzero(boxes.area == 0)):
+        text = f"Found {counted(count, one, many)} of zero area, which the area metrics cannot see."
+        yield Check(f"zero_area_{kind}", count, text, prominent=count > _NOTABLE_SHARE * len(boxes))

@@ -1,0 +1,50 @@
+"""One model's boxes laid on the truth's pages, before any is converted."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from layout_report.inputs.boxes import on_truth_pages
+from layout_report.inputs.coordinates import Placement, Reading
+from layout_report.inputs.mistakes import Sample, refuse_misread_boxes, refuse_shifted_classes
+from layout_report.inputs.page_join import PageJoin
+from layout_report.inputs.page_sizes import PageSizes
+from layout_report.inputs.truth import Truth
+from layout_report.inputs.validity import negative_sizes, refuse
+from layout_report.metrics.arrays import Floats
+from layout_report.options import InputOptions
+from layout_report.readers.source import Source, SourceBoxes
+
+
+@dataclass(frozen=True)
+class Overlaid:
+    truth: Truth
+    truth_placement: Placement
+    model: Source
+    boxes: SourceBoxes  # the model's, on the truth's pages and in their order
+    placement: Placement
+    own_size: Floats  # (2, the truth's pages): as the model's file states it, or NaN
+
+    def refuse_misreading(self, options: InputOptions, *, classes_by_id: bool) -> None:
+        reading = self.placement.reading
+        sample = Sample.draw(self.truth.boxes, self.truth_placement, self.boxes, self.own_size)
+        refuse_misread_boxes(sample, self.model, options)
+        # Only now, since a misreading would explain negative sizes, and has the better fix.
+        refuse(negative_sizes(self.model, reading.box_format, upwards=reading.upwards))
+        if classes_by_id:
+            refuse_shifted_classes(sample, reading, self.truth.source, self.model)
+
+
+def overlay(truth: Truth, sizes: PageSizes, model: Source, pages: PageJoin, options: InputOptions) -> Overlaid:
+    own_size = np.full_like(sizes.size, np.nan)
+    is_known = pages.truth_page >= 0
+    own_size[:, pages.truth_page[is_known]] = model.pages.size[:, is_known]
+    truth_reading, reading = Reading.as_written(truth.source), Reading.stated(model, options)
+    return Overlaid(
+        truth=truth,
+        truth_placement=Placement(truth_reading, truth_reading.frames(sizes.size, sizes.size), sizes.size),
+        model=model,
+        boxes=on_truth_pages(model.boxes, pages.truth_page),
+        placement=Placement(reading, reading.frames(sizes.size, own_size), sizes.size),
+        own_size=own_size,
+    )

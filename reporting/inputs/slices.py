@@ -1,0 +1,89 @@
+"""Chooses the page attributes that make useful slices, and the pages of --only."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from layout_report.errors import InputError
+from layout_report.images.names import stem, with_slashes
+from layout_report.metrics.arrays import Ints
+from layout_report.metrics.model import Grouping, Pages
+from layout_report.readers.coco_records import number_values
+from layout_report.readers.source import Id
+
+Attributes = dict[str, Sequence[str | None]]
+
+MOST_SLICE_VALUES = 100
+_MOST_LISTED = 12
+_ALWAYS_SLICES = {"doc_category", "collection", "language", "data_source", "layout"}
+_BOOKKEEPING = {
+    *("id", "ids", "uid", "uuid", "index", "idx", "no", "number", "hash", "md5", "sha", "sha1", "sha256", "checksum"),
+    *("url", "uri", "link", "path", "file", "filename", "license", "licence", "width", "height", "size"),
+    *("date", "time", "timestamp", "datetime", "created", "updated", "modified", "captured"),
+}
+_WORD = re.compile(r"[A-Z]?[a-z0-9]+|[A-Z]+")
+_ADDRESS_OR_DATE = re.compile(r"\w+://|\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{4}")
+
+
+def find_slices(attributes: Attributes) -> dict[str, Grouping]:
+    """The attributes whose values are few and shared between pages, and say something about those pages."""
+    slices = {}
+    for key, values in attributes.items():
+        if key not in _ALWAYS_SLICES and not _BOOKKEEPING.isdisjoint(word.lower() for word in _WORD.findall(key)):
+            continue
+        grouping = _grouped(values)
+        most = MOST_SLICE_VALUES if key in _ALWAYS_SLICES else min(MOST_SLICE_VALUES, max(2, len(values) // 2))
+        if len(grouping.names) <= most and divides(grouping) and not any(map(_ADDRESS_OR_DATE.match, grouping.names)):
+            slices[key] = grouping
+    return slices
+
+
+def divides(grouping: Grouping) -> bool:
+    """Is any group less than all the pages?"""
+    return len(grouping.names) > 1 or (len(grouping.names) == 1 and bool((grouping.index < 0).any()))
+
+
+def select_pages(pages: Pages, page_ids: Sequence[Id], attributes: Attributes, key: str, value: str) -> Ints:
+    """The pages of --only, which takes any attribute, whether or not it made a slice."""
+    keys = ["document", "page", *attributes]
+    known = key if key in keys else next((other for other in keys if other.casefold() == key.casefold()), None)
+    if known is None and key not in ("doc_name", "file_name"):
+        raise InputError(f"--only {key}={value}: the truth has no '{key}'. Choose from {_listing(keys)}.")
+    if "page" in (known, key) or key == "file_name":
+        grouping = Grouping(np.arange(len(pages)), pages.names)
+    elif "document" in (known, key) or key == "doc_name":
+        grouping = pages.documents
+    else:
+        grouping = _grouped(attributes[known or key])
+
+    groups = _named(grouping.names, value, as_files=known not in attributes)
+    if not groups and known == "page":
+        groups = [page for page, page_id in enumerate(page_ids) if str(page_id) == value]
+    if len(groups) == 1:
+        return np.flatnonzero(grouping.index == groups[0])
+    problem = f"that could be more than one {key}" if groups else f"the truth has no such {key}"
+    names = [grouping.names[group] for group in groups] or grouping.names
+    raise InputError(f"--only {key}={value}: {problem}. Choose from {_listing(names)}.")
+
+
+def _named(names: Sequence[str], value: str, *, as_files: bool) -> list[int]:
+    """The exact name if it is there, else those like it."""
+    if value in names:
+        return [names.index(value)]
+    simplify = (lambda name: stem(with_slashes(name))) if as_files else str.casefold
+    wanted = simplify(value)
+    return [group for group, name in enumerate(names) if simplify(name) == wanted]
+
+
+def _grouped(values: Sequence[str | None]) -> Grouping:
+    number, distinct = number_values(values)
+    stripped = [(value or "").strip() for value in distinct]
+    names = sorted(set(stripped) - {""}, key=lambda name: (len(name) if name.isdecimal() else np.inf, name))
+    group_of = {name: group for group, name in enumerate(names)}
+    return Grouping(np.array([group_of.get(name, -1) for name in stripped], np.int64)[number], tuple(names))
+
+
+def _listing(names: Sequence[str]) -> str:
+    rest = len(names) - _MOST_LISTED
+    return ", ".join(names[:_MOST_LISTED]) + (f" and {rest:,} more" if rest > 0 else "")

@@ -1,0 +1,122 @@
+"""Finds what no reading of a file could mend. Loading stops at the first problem; `check` lists them all."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+import numpy as np
+
+from layout_report.errors import InputError
+from layout_report.inputs.limits import FARTHEST_COORDINATE, LONGEST_PAGE_SIDE, MOST_BOXES_A_PAGE, MOST_CLASSES
+from layout_report.inputs.page_names import plain_names
+from layout_report.metrics.arrays import Bools
+from layout_report.options import BoxFormat
+from layout_report.readers.source import Source
+
+_MOST_LISTED = 20  # of one kind
+
+
+def refuse(problems: Iterable[str]) -> None:
+    for problem in problems:
+        raise InputError(problem)
+
+
+def side_problems(source: Source, *, is_truth: bool) -> Iterator[str]:
+    if is_truth and not len(source.pages):
+        yield f"{source.name} has no pages. The truth comes first, then the predictions."
+    if len(source.classes) > MOST_CLASSES:
+        yield f"{source.name} has {len(source.classes):,} classes, and the limit is {MOST_CLASSES:,}. Check its labels."
+    yield from _page_problems(source)
+    yield from _coordinate_problems(source)
+    if is_truth:
+        yield from negative_sizes(source, source.boxes.box_format)
+        yield from _area_problems(source)
+    else:
+        yield from _score_problems(source)
+
+
+def negative_sizes(source: Source, box_format: BoxFormat, *, upwards: bool = False) -> Iterator[str]:
+    """Where y runs upwards, tools differ on which of a box's two edges comes first, so either order is taken."""
+    coordinates = source.boxes.coordinates
+    least = coordinates[:2] if box_format == "xyxy" else 0
+    negative = coordinates[2:] < least
+    fix = "Give left, top, right, bottom." if box_format == "xyxy" else "Mend the box, or remove it."
+    yield from _each(
+        negative[0] if upwards and box_format == "xyxy" else negative[0] | negative[1],
+        lambda row: f"{_box(source, row)} has a negative {'width' if negative[0, row] else 'height'}. {fix}",
+    )
+
+
+def _page_problems(source: Source) -> Iterator[str]:
+    def page(row: int) -> str:
+        return f"{source.name}, page {plain_names(source.pages)[row]}"
+
+    size = source.pages.size
+    yield from _each(
+        ((size < 0) | (size > LONGEST_PAGE_SIDE)).any(axis=0),
+        lambda row: (
+            f"{page(row)}: the size is {size[0, row]:g} × {size[1, row]:g}. "
+            f"Give a width and a height from 1 up to the limit of {LONGEST_PAGE_SIDE:,}."
+        ),
+    )
+    boxes = np.bincount(source.boxes.page)
+    yield from _each(
+        boxes > MOST_BOXES_A_PAGE,
+        lambda row: (
+            f"{page(row)}: there are {boxes[row]:,} boxes, and the limit is {MOST_BOXES_A_PAGE:,} a page. "
+            "Keep those with the highest scores, or check that each box names its own page."
+        ),
+    )
+
+
+def _coordinate_problems(source: Source) -> Iterator[str]:
+    coordinates, outlines = source.boxes.coordinates, source.boxes.outlines
+    # A normalised coordinate is multiplied by a page's side.
+    limit = 1000 if source.boxes.normalised else FARTHEST_COORDINATE
+    if not -limit <= coordinates.min(initial=0) <= coordinates.max(initial=0) <= limit:
+        is_finite = np.isfinite(coordinates).all(axis=0)
+        yield from _each(
+            ~is_finite, lambda row: f"{_box(source, row)} is not four finite numbers. Mend the box, or remove it."
+        )
+        yield from _each(
+            is_finite & (np.abs(coordinates) > limit).any(axis=0),
+            lambda row: f"{_box(source, row)} is past the limit of {limit:,} on coordinates. Mend it, or remove it.",
+        )
+    if len(outlines):
+        is_wrong = np.zeros(len(source.boxes), bool)
+        is_wrong[np.repeat(outlines.box, outlines.length)[~(np.abs(outlines.points) <= limit).all(axis=0)]] = True
+        yield from _each(
+            is_wrong,
+            lambda row: (
+                f"{source.boxes.locate(row)}: a point of the polygon is not a number within the limit of {limit:,}. "
+                "Mend it, or pass --shapes box."
+            ),
+        )
+
+
+def _area_problems(source: Source) -> Iterator[str]:
+    if (area := source.boxes.stated_area) is not None:
+        yield from _each(
+            (area < 0) | (area == np.inf),
+            lambda row: f"{source.boxes.locate(row)}: the area is {area[row]:g}. Mend it, or leave the area out.",
+        )
+
+
+def _score_problems(source: Source) -> Iterator[str]:
+    score, locate = source.boxes.score, source.boxes.locate
+    if score is None or np.isfinite(score).all() or np.isnan(score).all():
+        return
+    yield from _each(np.isinf(score), lambda row: f"{locate(row)}: the score is infinite. Give it a number.")
+    yield from _each(
+        np.isnan(score), lambda row: f"{locate(row)}: there is no score, though other boxes have one. Add it."
+    )
+
+
+def _box(source: Source, row: int) -> str:
+    numbers = ", ".join(f"{number:g}" for number in source.boxes.coordinates[:, row])
+    return f"{source.boxes.locate(row)}: the box [{numbers}]"
+
+
+def _each(is_wrong: Bools, describe: Callable[[int], str]) -> Iterator[str]:
+    rows = np.flatnonzero(is_wrong)
+    for place, row in enumerate(rows[:_MOST_LISTED].tolist(), start=1):
+        rest = len(rows) - place if place == _MOST_LISTED else 0
+        yield describe(row) + (f" The same goes for {rest:,} more." if rest else "")

@@ -1,0 +1,140 @@
+"""COCO's records, and the quickest ways found to turn them into columns. Fields not named here are never decoded."""
+
+import json
+import math
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
+from itertools import count
+from typing import Any, Generic, TypeVar
+
+import msgspec
+import numpy as np
+
+from layout_report.errors import InputError
+from layout_report.metrics.arrays import Floats, Ints
+from layout_report.readers.json_files import Json, decode, is_list
+from layout_report.readers.source import Id
+
+Row = TypeVar("Row")
+Value = TypeVar("Value", bound=Hashable)
+
+
+class Bbox(msgspec.Struct, gc=False, frozen=True, array_like=True, forbid_unknown_fields=True):
+    x: float = math.nan
+    y: float = math.nan
+    width: float = math.nan
+    height: float = math.nan
+
+
+class Extras(msgspec.Struct, gc=False):
+    """CVAT and Datumaro put Pascal VOC's fields under `attributes`."""
+
+    difficult: Any = None
+    pose: Any = None
+
+
+class Annotation(msgspec.Struct, gc=False):
+    image_id: Id | None = None
+    category_id: Id | None = None
+    bbox: Bbox = Bbox()
+    score: float | None = None
+    area: float | None = None
+    iscrowd: int | bool | None = None
+    precedence: int | None = None
+    ssu_id: Id | None = None
+    file_name: str | None = None
+    category_name: str | None = None
+    category: Any = None
+    label: Any = None
+    difficult: Any = None
+    pose: Any = None
+    attributes: Extras | list[Any] | str | None = None
+
+
+class Category(msgspec.Struct):
+    id: Id
+    name: str | int | None = None
+
+
+class Image(msgspec.Struct, gc=False):
+    id: Id
+    file_name: str | int | None = None
+    width: float | None = None
+    height: float | None = None
+    doc_name: str | int | None = None
+    page_no: int | None = None
+    precedence: int | None = None
+
+
+class Rle(msgspec.Struct):
+    size: tuple[int, int]  # height, width
+    counts: Any  # text, bytes or a list
+
+
+class Segmented(msgspec.Struct, gc=False):
+    segmentation: list[list[float] | float] | Rle | None = None
+
+
+class DataSet(msgspec.Struct, Generic[Row]):
+    annotations: list[Row] | None = None
+    images: list[dict[str, Any]] | None = None  # any key can be a slice
+    categories: list[Category] | None = None
+
+
+def decode_coco(content: Json, name: str, row: type[Row]) -> DataSet[Row]:
+    """A data set, or a results list as one with annotations alone."""
+    try:
+        return _decode(content, name, row)
+    except InputError:
+        if not isinstance(content, bytes):
+            return _decode(without_arrays(content, name), name, row)
+        if b"NaN" not in content and b"Infinity" not in content:
+            raise
+        # Python writes these though JSON forbids them. Reading them lets the error name the record.
+        try:
+            lenient = json.loads(content)
+        except (ValueError, RecursionError):
+            lenient = content
+        return _decode(lenient, name, row)
+
+
+def _decode(content: Json, name: str, row: Any) -> DataSet[Any]:
+    if is_list(content):
+        return DataSet(decode(content, name, list[row]))
+    return decode(content, name, DataSet[row])
+
+
+def without_arrays(content: Any, name: str) -> Any:
+    """A copy in which NumPy's and PyTorch's values are Python's own."""
+
+    def plain(value: Any) -> Any:
+        return value.tolist() if hasattr(value, "tolist") else str(value)
+
+    try:
+        return msgspec.to_builtins(content, enc_hook=plain, builtin_types=(bytes,))
+    except (TypeError, RecursionError) as error:
+        raise InputError(f"{name} cannot be read as COCO: {error}.") from None
+
+
+# MessagePack writes a box as a byte, then four times a byte and a double.
+_PACKED_BBOX = np.dtype([("header", "u1"), ("numbers", [("tag", "u1"), ("value", ">f8")], 4)])
+
+
+def bbox_columns(annotations: Sequence[Annotation]) -> Floats:
+    """(4, boxes). Going through MessagePack takes half the time of any conversion that NumPy has."""
+    packed = msgspec.msgpack.encode([annotation.bbox for annotation in annotations])
+    rows = np.frombuffer(packed, _PACKED_BBOX, offset=len(packed) - len(annotations) * _PACKED_BBOX.itemsize)
+    return np.ascontiguousarray(rows["numbers"]["value"].T, np.float64)
+
+
+def float_column(values: list[float | None]) -> Floats | None:
+    """NaN for a value that is missing, and None if all are."""
+    if not values or (values[0] is None and values.count(None) == len(values)):
+        return None
+    return np.fromiter(values, np.float64, len(values))
+
+
+def number_values(values: Sequence[Value]) -> tuple[Ints, list[Value]]:
+    """(each value's number, the distinct values in order of appearance)."""
+    numbers: dict[Value, int] = defaultdict(count().__next__)
+    return np.fromiter(map(numbers.__getitem__, values), np.int64, len(values)), list(numbers)
