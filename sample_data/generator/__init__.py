@@ -1,0 +1,1 @@
+"""Typesets the synthetic documents, recording a box for everything it draws."""
