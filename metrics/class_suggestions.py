@@ -4,7 +4,7 @@ import numpy as np
 
 from layout_report.metrics.evaluation import Evaluation
 
-_ON_NOTHING = 0.8  # a predicted class with this share on Background marks something that the truth does not label
+_ON_NOTHING = 0.6  # a predicted class with this share on Background marks something that the truth does not label
 
 
 def suggest_classes(evaluation: Evaluation) -> dict[str, dict[str, str]]:

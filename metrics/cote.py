@@ -53,7 +53,8 @@ def cote_areas(units: Units, predictions: Boxes, shapes: Rectangles, claims: Cla
 def page_figures(areas: CoteAreas, units: Units, pages: Pages) -> dict[str, Floats]:
     page_area = pages.size.prod(axis=0)
     background = page_area - areas.units
-    has_background = pages.sized & (background > 1e-9 * page_area)
+    # A region that fills its page can leave a sliver from rounding, which is no background.
+    has_background = pages.sized & (background > 1e-5 * page_area)
     return {
         "cote": areas.cote,
         "coverage": ratio(areas.covered, areas.units),

@@ -133,6 +133,16 @@ class Dataset:
         """Without a class in common, class-aware figures are undefined."""
         return bool((self.truth_has & self.model_has).any())
 
+    @property
+    def classes_mostly_agree(self) -> bool:
+        """Does the model have a class for most of the truth? If not, a shared name or two is only chance."""
+        return self.shares_classes and 2 * int(self.model_has[self.truth.label].sum()) >= len(self.truth)
+
+    @property
+    def scores_rank(self) -> bool:
+        """Absent scores, or a filled-in 1 for all, say nothing about which boxes are surest."""
+        return not len(self.predictions) or bool((self.predictions.score != 1).any())
+
     def on_pages(self, pages: Ints) -> Self:
         return replace(
             self,

@@ -37,7 +37,7 @@ def evaluate(
     page_size: Size | None = None,
     shapes: ShapeKind | None = None,
     train: PathLike | None = None,
-    pages: PageChoice = "all",
+    pages: PageChoice | str = "all",
     formats: str | Sequence[str] = FORMATS,
     max_html_mb: float = 10,
     write_fixed: PathLike | None = None,

@@ -107,7 +107,7 @@ class Report:
 
     @cached_property
     def advice(self) -> str:
-        return advice(self.diagnosis.fixes)
+        return advice(self.diagnosis.fixes, self.diagnosis.ignores_class)
 
     @property
     def matrix_labels(self) -> list[str]:
@@ -132,21 +132,21 @@ class Report:
         is_pictures = (
             self.settings.protocol != "coco" or self.dataset.poses or self.benchmark["cote_ceiling"] < _STACKED
         )
-        return bool(is_pictures) and self.dataset.scored
+        return bool(is_pictures) and self.dataset.scores_rank
 
     @cached_property
     def headline(self) -> list[str]:
         """The keys of `benchmark` to lead with, in order."""
-        if not self.dataset.shares_classes:
+        if not self.dataset.classes_mostly_agree:
             ap, boxes = ["map_any_class"], ["f1_any_class", "mean_iou"]
         else:
             ap = ["map", "map_uncapped"] if self.evaluation.detection.cap_binds else ["map"]
-            ap += ["map50"] if self.settings.protocol == "coco" and self.dataset.scored else []
+            ap += ["map50"] if self.settings.protocol == "coco" and self.dataset.scores_rank else []
             boxes = ["f1", "pixel_f1"]
         cote = ["cote", "cote_ceiling"] if self.benchmark["cote_ceiling"] < 0.9995 else ["cote"]
         if self.map_leads:
             return [*ap, *boxes, *cote]
-        return [*cote, *ap, *boxes] if self.dataset.scored else [*cote, *boxes, *ap]
+        return [*cote, *ap, *boxes] if self.dataset.scores_rank else [*cote, *boxes, *ap]
 
     @cached_property
     def cautions(self) -> list[str]:

@@ -1,5 +1,7 @@
 """Small phrases that every output shares."""
 
+import unicodedata
+
 
 def counted(count: int, one: str, many: str | None = None) -> str:
     """ "1 page", "1,204 pages"."""
@@ -16,3 +18,8 @@ def percent(share: float) -> str:
 def listed(items: list[str]) -> str:
     """ "a, b and c"."""
     return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def printable(text: str) -> str:
+    """The text with control characters, which a terminal would obey, made visible."""
+    return "".join(ascii(letter)[1:-1] if unicodedata.category(letter) in ("Cc", "Cs") else letter for letter in text)

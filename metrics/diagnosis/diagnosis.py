@@ -38,11 +38,11 @@ class _AllCosts:
 
 
 class Diagnosis:
-    """Where the two sides have no class in common, boxes are judged without regard to class."""
+    """Where the two sides' classes are mostly different, boxes are judged without regard to class."""
 
     def __init__(self, evaluation: Evaluation) -> None:
         self.evaluation = evaluation
-        self.ignores_class = not evaluation.dataset.shares_classes
+        self.ignores_class = not evaluation.dataset.classes_mostly_agree
         self.judged = _as_one_class(evaluation) if self.ignores_class else evaluation
 
     @cached_property

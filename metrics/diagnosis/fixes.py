@@ -59,7 +59,7 @@ def find_fixes(evaluation: Evaluation) -> Fixes | None:
     return _Search(evaluation).run()
 
 
-def _halves(pages: Pages) -> tuple[str, Bools]:
+def choosing_half(pages: Pages) -> tuple[str, Bools]:
     """Which pages choose the settings. It follows from the names, so that the order of a file does not matter."""
     unit, names, index = "documents", pages.documents.names, pages.documents.index
     if len(names) < 2:
@@ -99,7 +99,7 @@ class _Search:
     def __init__(self, evaluation: Evaluation) -> None:
         self.evaluation = evaluation
         dataset, min_score = evaluation.dataset, evaluation.settings.min_score
-        self.unit, self.chooses = _halves(dataset.pages)
+        self.unit, self.chooses = choosing_half(dataset.pages)
         self.processor = PostProcessor(dataset.predictions, evaluation.detection.table.rank, min_score)
         self.thresholds = thresholds_to_try(min_score)
         shapes = shapes_of(dataset.predictions, dataset.pages.size)

@@ -37,6 +37,8 @@ def find_patterns(faults: Faults, truth_count: Floats, kept_count: Floats) -> li
             groups = list(_confused_pairs(faults, rest, len(truth_count)))
             rest = np.setdiff1d(rest, np.concatenate([rest[:0], *groups]), assume_unique=True)
         groups += _by_class(faults, rest, kept_count if cause == Cause.SPURIOUS else truth_count)
+        if cause == Cause.DUPLICATE:
+            groups = _joined_by_predicted_class(faults, groups)
         patterns += [_pattern(faults, cause, group) for group in groups]
     return patterns
 
@@ -44,6 +46,15 @@ def find_patterns(faults: Faults, truth_count: Floats, kept_count: Floats) -> li
 def _pattern(faults: Faults, cause: Cause, rows: Ints) -> Pattern:
     label, predicted = (_only(column[rows]) for column in (faults.label, faults.predicted_label))
     return Pattern(cause, rows, label, None if predicted in (label, -1) else predicted)
+
+
+def _joined_by_predicted_class(faults: Faults, groups: list[Ints]) -> list[Ints]:
+    """An extra Text box on headings, on captions and on footnotes is one habit."""
+    joined: dict[int, list[Ints]] = {}
+    for number, rows in enumerate(groups):
+        predicted = _only(faults.predicted_label[rows])
+        joined.setdefault(-1 - number if predicted is None else predicted, []).append(rows)
+    return [np.sort(np.concatenate(parts)) for parts in joined.values()]
 
 
 def _only(labels: Ints) -> int | None:

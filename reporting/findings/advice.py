@@ -1,7 +1,7 @@
 """The post-processing fixes, in words."""
 
 from layout_report.columns import format_value
-from layout_report.metrics.diagnosis.fixes import Fixes
+from layout_report.metrics.diagnosis.fixes import Fixes, Scores
 from layout_report.metrics.diagnosis.post_processing import Recipe, Rule
 from layout_report.wording import listed
 
@@ -25,7 +25,7 @@ def recipe_text(recipe: Recipe) -> str:
     return ", then ".join(steps) or "keep the present threshold"
 
 
-def advice(fixes: Fixes | None) -> str:
+def advice(fixes: Fixes | None, ignores_class: bool) -> str:
     """The recommendation, in one or two sentences."""
     if fixes is None:
         return (
@@ -33,10 +33,21 @@ def advice(fixes: Fixes | None) -> str:
         )
     if fixes.best is None:
         return "None of the four post-processing fixes helps this model."
-    change = fixes.best.change
-    named = (("COTe", change.cote), ("F1", change.f1), ("mAP", change.map))
+    named = _named(fixes.best.change, ignores_class)
     changes = listed([f"{name} by {text}" for name, value in named if (text := format_value(value, "change"))])
     return (
         f"Without retraining: {recipe_text(fixes.best.recipe)}. "
         f"On the half of the {fixes.unit} that did not choose this, it changes {changes}."
     )
+
+
+def promise(fixes: Fixes, ignores_class: bool, file_name: str) -> str:
+    """What the file that --write-fixed wrote will score."""
+    named = _named(fixes.promised, ignores_class)
+    scores = listed([f"{name} {text}" for name, value in named if (text := format_value(value, "score"))])
+    return f"On all pages, with --min-score {fixes.min_score:g}, {file_name} scores {scores}."
+
+
+def _named(scores: Scores, ignores_class: bool) -> list[tuple[str, float]]:
+    any_class = " (any class)" if ignores_class else ""
+    return [("COTe", scores.cote), (f"F1{any_class}", scores.f1), (f"mAP{any_class}", scores.map)]

@@ -7,9 +7,10 @@ from layout_report.metrics.diagnosis.causes import Cause
 from layout_report.metrics.diagnosis.concentration import DOCUMENT, Place
 from layout_report.metrics.diagnosis.diagnosis import Diagnosis
 from layout_report.metrics.diagnosis.patterns import Pattern
-from layout_report.wording import counted, percent
+from layout_report.wording import counted, listed, percent
 
-_MOSTLY = 0.6
+_MOSTLY, _NEARLY_ALL = 0.6, 0.85
+_FEW = 20  # fewer regions than this are counted, not given as a percentage
 
 
 def describe(diagnosis: Diagnosis, pattern: Pattern, place: Place | None) -> str:
@@ -39,7 +40,7 @@ class _Description:
             Cause.MISSED: (self._missed, "region"),
         }[self.pattern.cause]
         tally = f"on {counted(len(np.unique(self.faults.page[self.rows])), 'page')}"
-        if thing:
+        if thing and not self._is_counted():
             tally = f"{counted(self.count, thing, 'boxes' if thing == 'box' else None)} {tally}"
         if elsewhere := len(self.pattern.faults) - self.count:
             tally += f"; {elsewhere:,} more elsewhere"
@@ -53,12 +54,15 @@ class _Description:
             f"in {self.place.value}, " if self.place.key == DOCUMENT else f"in {self.place.value} ({self.place.key}), "
         )
 
+    def _is_counted(self) -> bool:
+        return self.count == 1 or self.count < self.chances < _FEW
+
     def _share_are(self) -> str:
         if self.chances == 1:
             return f"the only {self.of_class}region is"
         if self.count == self.chances:
             return f"all {self.of_class}regions are"
-        if self.chances < 20 or self.count == 1:
+        if self._is_counted():
             return f"{self.count} of {self.chances:,} {self.of_class}regions {'is' if self.count == 1 else 'are'}"
         return f"{percent(self.count / self.chances)} of {self.of_class}regions are"
 
@@ -70,9 +74,15 @@ class _Description:
         return "" if label is None or self.ignores_class else f"{self.dataset.classes[label]} "
 
     def _mostly(self) -> str:
-        """Names the main class of a pattern that has several."""
-        label, share = _commonest(self.faults.label[self.rows])
-        return f", mostly {self.dataset.classes[label]}" if not self.of_class and share >= _MOSTLY else ""
+        """Names the main classes of a pattern that has several."""
+        count = np.bincount(self.faults.label[self.rows])
+        labels = np.argsort(-count, kind="stable")[:3]
+        share = np.cumsum(count[labels]) / self.count
+        if self.of_class or (share[0] < _MOSTLY and share[-1] < _NEARLY_ALL):
+            return ""
+        last = 0 if share[0] >= _MOSTLY else np.searchsorted(share, _NEARLY_ALL)
+        names = listed([self.dataset.classes[label] for label in labels[: last + 1]])
+        return f", {'mostly' if share[last] < 1 else 'all'} {names}"
 
     def _wrong_class(self) -> str:
         if self._predicted():
@@ -114,7 +124,7 @@ class _Description:
         )
 
     def _spurious(self) -> str:
-        return f"{self._boxes('mark', self.of_class)} something that is no region in the truth{self._mostly()}"
+        return f"{self._boxes('mark', self.of_class)} something that the truth does not label{self._mostly()}"
 
     def _missed(self) -> str:
         return f"{self._share_are()} missed altogether{self._mostly()}"

@@ -42,13 +42,13 @@ def load_many(truth: Any, predictions: Sequence[Any], options: InputOptions) -> 
     stated.check_options(options)
     listed = None if options.classes is None else read_class_list(options.classes)
     class_map = ClassMap() if options.class_map is None else read_class_map(options.class_map)
-    source = read_side(truth, options)
+    source = read_side(truth, options, is_truth=True)
     refuse(side_problems(source, is_truth=True))
     prepared = Truth.of(source, truth, options)
     prepared.images.check_folder()
     models = []
     for given in predictions:
-        model = read_side(given, options)
+        model = read_side(given, options, is_truth=False)
         refuse(side_problems(model, is_truth=False))
         models.append((model, join_pages(source, model)))
     sizes = find_page_sizes(source, [(model, join.truth_page) for model, join in models], prepared.images, options)
@@ -133,7 +133,7 @@ def _dataset(truth: Truth, sizes: PageSizes, overlaid: Overlaid, classes: ClassJ
         classes=classes.names,
         truth_has=classes.truth_has,
         model_has=classes.model_has,
-        scored=not len(predictions) or bool((predictions.score != 1).any()),
+        scored=not len(predictions) or has_scores(overlaid.boxes),
         poses=poses,
     )
 

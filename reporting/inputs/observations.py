@@ -46,9 +46,9 @@ def _empty_pages(dataset: Dataset) -> Iterator[Check]:
 
 def _scores(dataset: Dataset) -> Iterator[Check]:
     score = dataset.predictions.score
-    if not dataset.scored:
+    if not dataset.scores_rank:
         text = (
-            f"The {counted(len(score), 'prediction')} came without scores, or with 1 for all, and rank in file order. "
+            f"The {counted(len(score), 'prediction')} came without scores, or with 1 for all, so their order ranks them. "
             "AP therefore means little; go by COTe and F1."
         )
         yield Check("no_scores", len(score), text, prominent=True)

@@ -51,6 +51,7 @@ def summary(report: Report) -> dict[str, Any]:
         "checks": [{"kind": check.kind, "count": check.count, "text": check.text} for check in report.checks],
         "classes": list(rows_of(report.classes)),
         "slices": list(rows_of(report.slices)),
+        "causes_ignore_class": diagnosis.ignores_class,
         "causes": list(rows_of(report.causes)),
         "causes_by_class": list(rows_of(report.causes_by_class)),
         "confusion": {"labels": report.matrix_labels, "values": report.evaluation.confusion().values},

@@ -1,0 +1,206 @@
+"""The commands. Each only passes its options on, and prints."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from layout_report import api
+from layout_report.cli import options as opt
+from layout_report.cli.terminal import Terminal
+from layout_report.options import InputOptions
+from layout_report.version import VERSION
+
+REGRESSION, BAD_INPUT = 1, 2
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,  # Rich would double the time that --help takes
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        typer.echo(f"layout-report {VERSION}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Shows why a document-layout model is wrong. Start with: layout-report demo --open"""
+
+
+@app.command()
+def demo(output: opt.Output = Path("demo"), open_: opt.Open = False, quiet: opt.Quiet = False) -> None:
+    """Write a report, a comparison and a weekly summary of synthetic pages."""
+    from layout_report.demo import write_demo
+
+    terminal = Terminal(quiet)
+    with terminal.working() as progress:
+        result, written = write_demo(output, progress)
+    terminal.show_report(result.report)
+    terminal.show_written(written, open_)
+
+
+@app.command()
+def evaluate(
+    truth: opt.Truth,
+    predictions: Annotated[Path, Argument(metavar="PREDICTIONS", help="The model's output, in any known format.")],
+    output: opt.Output = Path("report"),
+    images: opt.Images = None,
+    name: Annotated[str | None, Option(metavar="TEXT", help="The model's name.  [default: its file's name]")] = None,
+    min_score: opt.MinScore = 0.25,
+    pages: Annotated[str, Option(metavar="all|none|N", help="Which pages get a view; N means the N worst.")] = "all",
+    only: opt.Only = None,
+    formats: Annotated[str, Option(metavar="LIST", help="Which outputs to write.")] = "xlsx,html,json",
+    max_html_mb: Annotated[float, Option(metavar="N", help="The size budget of report.html.")] = 10,
+    protocol: opt.ProtocolChoice = None,
+    iou: opt.Iou = 0.5,
+    classes: opt.Classes = None,
+    class_map: opt.ClassMap = None,
+    box_format: opt.BoxFormatChoice = None,
+    prediction_size: opt.PredictionSize = None,
+    origin: opt.OriginChoice = None,
+    page_size: opt.PageSize = None,
+    shapes: opt.Shapes = None,
+    write_fixed: Annotated[
+        Path | None, Option(metavar="FILE", help="Also write the predictions after the recommended post-processing.")
+    ] = None,
+    train: opt.Train = None,
+    history: Annotated[Path | None, Option(metavar="DIR", help="Also store this run for weekly.")] = None,
+    date: opt.Date = None,
+    open_: opt.Open = False,
+    quiet: opt.Quiet = False,
+) -> None:
+    """Score one model, and write its workbook, HTML and JSON."""
+    terminal = Terminal(quiet)
+    with terminal.working() as progress:
+        progress("Reading and scoring")
+        result = api.evaluate(
+            truth,
+            predictions,
+            min_score=min_score,
+            protocol=protocol,
+            iou=iou,
+            name=name,
+            images=images,
+            only=only,
+            classes=classes,
+            class_map=class_map,
+            box_format=box_format,
+            prediction_size=prediction_size,
+            origin=origin,
+            page_size=page_size,
+            shapes=shapes,
+            train=train,
+            pages=pages,
+            formats=formats,
+            max_html_mb=max_html_mb,
+            write_fixed=write_fixed,
+            date=date,
+        )
+        written = result.write(output, progress=progress)
+        # Stored last, so that running again after a failure does not store the run twice.
+        written += [path for path in (write_fixed, history and result.store(history)) if path]
+    terminal.show_report(result.report, fixed=write_fixed)
+    terminal.show_written(written, open_)
+
+
+@app.command()
+def compare(
+    truth: opt.Truth,
+    baseline: Annotated[Path, Argument(metavar="BASELINE", help="The predictions to compare against.")],
+    candidates: Annotated[list[Path], Argument(metavar="CANDIDATE...", help="One or more other models' predictions.")],
+    output: opt.Output = Path("comparison"),
+    fail_on_regression: opt.FailOnRegression = False,
+    min_change: opt.MinChange = 0.01,
+    images: opt.Images = None,
+    min_score: opt.MinScore = 0.25,
+    only: opt.Only = None,
+    protocol: opt.ProtocolChoice = None,
+    iou: opt.Iou = 0.5,
+    classes: opt.Classes = None,
+    class_map: opt.ClassMap = None,
+    box_format: opt.BoxFormatChoice = None,
+    prediction_size: opt.PredictionSize = None,
+    origin: opt.OriginChoice = None,
+    page_size: opt.PageSize = None,
+    shapes: opt.Shapes = None,
+    date: opt.Date = None,
+    open_: opt.Open = False,
+    quiet: opt.Quiet = False,
+) -> None:
+    """Say whether candidates are worse than a baseline, where, and why."""
+    from layout_report.comparison.api import compare_files
+
+    options = InputOptions(
+        images, None, only, protocol, classes, class_map, box_format, prediction_size, origin, page_size, shapes
+    )
+    settings, terminal = api.checked_settings(min_score, iou), Terminal(quiet)
+    with terminal.working() as progress:
+        progress("Comparing")
+        comparison = compare_files(truth, baseline, candidates, options, settings, api.checked_date(date), min_change)
+        progress("Writing the comparison")
+        written = comparison.write(output)
+    terminal.show_verdict(comparison.headline, comparison.findings)
+    terminal.show_written(written, open_)
+    raise typer.Exit(REGRESSION if fail_on_regression and comparison.regressed else 0)
+
+
+@app.command()
+def weekly(
+    history: Annotated[Path, Argument(metavar="HISTORY", help="The folder that evaluate --history fills.")],
+    output: opt.Output = Path("weekly"),
+    fail_on_regression: opt.FailOnRegression = False,
+    min_change: opt.MinChange = 0.01,
+    images: Annotated[Path | None, Option(metavar="PATH", help="Folder of page images or PDFs.")] = None,
+    open_: opt.Open = False,
+    quiet: opt.Quiet = False,
+) -> None:
+    """Summarise each model's latest stored run against the one before, and against its best."""
+    from layout_report.history import weekly as summaries
+
+    terminal = Terminal(quiet)
+    with terminal.working() as progress:
+        progress("Comparing the stored runs")
+        summary = summaries.weekly(history, images=images, min_change=min_change)
+        progress("Writing the summary")
+        written = summary.write(output)
+    terminal.show_verdict(summary.headline, summary.findings)
+    terminal.show_written(written, open_)
+    raise typer.Exit(REGRESSION if fail_on_regression and summary.regressed else 0)
+
+
+@app.command()
+def check(
+    truth: opt.Truth,
+    predictions: Annotated[Path | None, Argument(metavar="[PREDICTIONS]", help="The model's output.")] = None,
+    images: opt.Images = None,
+    only: opt.Only = None,
+    classes: opt.Classes = None,
+    class_map: opt.ClassMap = None,
+    box_format: opt.BoxFormatChoice = None,
+    prediction_size: opt.PredictionSize = None,
+    origin: opt.OriginChoice = None,
+    page_size: opt.PageSize = None,
+    shapes: opt.Shapes = None,
+    train: opt.Train = None,
+) -> None:
+    """Print what was read, and every problem found, without writing a report."""
+    from layout_report.inputs.inspection import inspect_inputs
+    from layout_report.writers.terminal_check import print_inspection
+
+    options = InputOptions(
+        images, None, only, None, classes, class_map, box_format, prediction_size, origin, page_size, shapes, train
+    )
+    inspection = inspect_inputs(truth, predictions, options)
+    print_inspection(inspection)
+    raise typer.Exit(BAD_INPUT if inspection.problems else 0)

@@ -1,0 +1,34 @@
+"""The options that several commands share, each described once."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from layout_report.metrics.settings import Protocol
+from layout_report.options import BoxFormat, Origin, ShapeKind
+
+Truth = Annotated[Path, Argument(metavar="TRUTH", help="The ground truth: a file or folder in any known format.")]
+Output = Annotated[Path, Option("--output", "-o", metavar="DIR", help="The folder to write to.")]
+Images = Annotated[Path | None, Option(metavar="PATH", help="Folder of page images or PDFs.  [default: beside TRUTH]")]
+MinScore = Annotated[float, Option(metavar="X", help="The score threshold for every figure except AP.")]
+Only = Annotated[str | None, Option(metavar="KEY=VALUE", help="A subset: document=..., page=... or any slice.")]
+ProtocolChoice = Annotated[Protocol | None, Option(help="The AP rules.  [default: coco, or voc for VOC XML truth]")]
+Iou = Annotated[float, Option(metavar="X", help="The IoU for VOC AP and for box precision, recall and F1.")]
+Classes = Annotated[Path | None, Option(metavar="FILE", help="The model's own list of class ids and names.")]
+ClassMap = Annotated[Path | None, Option(metavar="FILE", help="Rename, merge or drop classes, per side.")]
+BoxFormatChoice = Annotated[BoxFormat | None, Option(help="How the predictions write a box.")]
+PredictionSize = Annotated[
+    str | None, Option(metavar="WxH", help="The image size that the predictions refer to; 1x1 means normalised.")
+]
+OriginChoice = Annotated[Origin | None, Option(help="The corner from which the predictions count.")]
+PageSize = Annotated[str | None, Option(metavar="WxH", help="For truth that gives no size and has no images.")]
+Shapes = Annotated[
+    ShapeKind | None, Option(help="What the area metrics use.  [default: box for COCO and VOC, else as annotated]")
+]
+Train = Annotated[Path | None, Option(metavar="FILE", help="The training split, to check for shared documents.")]
+Date = Annotated[str | None, Option(metavar="YYYY-MM-DD", help="The date of the run.  [default: today]")]
+MinChange = Annotated[float, Option(metavar="X", help="The smallest change that counts.")]
+FailOnRegression = Annotated[bool, Option("--fail-on-regression", help="Exit with status 1 if anything got worse.")]
+Open = Annotated[bool, Option("--open", help="Open the HTML in a browser.")]
+Quiet = Annotated[bool, Option("--quiet", "-q", help="Print nothing but errors.")]
