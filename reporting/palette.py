@@ -17,6 +17,7 @@ SERIES = ("#1f5fa8", "#d9730d", "#17805a", "#8a4fbf", "#b3331d", "#566070")
 # Right and wrong are blue and orange, which colour-blind readers can tell apart. Every step takes INK as its text.
 RIGHT_STEPS = ("#eef5fc", "#d6e8f8", "#b7d6f2", "#94c1ea", "#6fa9df")
 WRONG_STEPS = ("#fff4e6", "#fee0bd", "#fdc58c", "#f9a45e", "#ef8043")
+NEUTRAL_STEPS = ("#f4f6f9", "#e5e9ef", "#d0d7e0", "#b7c1ce", "#9caabb")  # for a share that is neither
 # A step begins at each of these rates. They are fixed, so two reports can be compared by eye, and the wrong ones
 # start low, so that a 2% confusion shows beside a 95% diagonal.
 RIGHT_FROM = (0.0005, 0.5, 0.7, 0.85, 0.95)
@@ -39,6 +40,8 @@ STATES = {
     State.EXCESS: StateStyle("excess", "Excess", "Background under a prediction", "#2f81f7"),
     State.MISSED: StateStyle("missed", "Missed", "Content under no prediction", "#6e7681"),
 }
+STATE_OPACITY = 0.4
+PREDICTED_OUTLINE = "#c2187a"  # dashed; the truth's outline is solid INK
 
 
 def rate_fill(rate: float, *, right: bool) -> str | None:

@@ -1,0 +1,1 @@
+"""report.html, the page views and the notebook display."""
