@@ -69,7 +69,9 @@ class Curves:
 
     def average_precision(self, hit: Bools, ignored: Bools, protocol: Protocol) -> Floats:
         """Each curve's AP."""
-        envelope = self.envelope(hit, ignored)
+        return self.area_under(self.envelope(hit, ignored), protocol)
+
+    def area_under(self, envelope: Envelope, protocol: Protocol) -> Floats:
         reached, whole = envelope.recall, 1
         if protocol != "voc":
             points = RECALL_POINTS if protocol == "coco" else _VOC07_RECALL_POINTS

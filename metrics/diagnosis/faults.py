@@ -15,8 +15,9 @@ from layout_report.metrics.evaluation import Evaluation
 
 @dataclass(frozen=True)
 class Faults:
-    cause: Ints  # a row per fault, as are the next four
+    cause: Ints  # a row per fault, as are the next five
     page: Ints
+    region: Ints  # the truth box that it concerns most, or -1
     label: Ints  # the truth's class; for a spurious box, the predicted one
     predicted_label: Ints  # -1 for a missed region
     area: Floats
@@ -51,6 +52,7 @@ def find_faults(evaluation: Evaluation, causes: Causes) -> Faults:
     return Faults(
         cause=cause_at[anchors],
         page=np.concatenate([truth.page, predictions.page])[anchors],
+        region=region,
         label=np.where(region >= 0, np.append(truth.label, -1)[region], predicted_label),
         predicted_label=predicted_label,
         area=np.concatenate([truth.area, predictions.area])[anchors],
