@@ -1,0 +1,50 @@
+"""A workbook that is put together in memory and written in one go."""
+
+import datetime
+import io
+from pathlib import Path
+from typing import Any
+
+import xlsxwriter
+
+from layout_report.writers.workbook.sheet import Sheet
+from layout_report.writers.workbook.styles import Style
+
+# In memory, so that nothing is left in the temporary folder and a full disk is a plain OSError.
+_OPTIONS = {"in_memory": True, "strings_to_formulas": False, "strings_to_urls": False}
+_WINDOW = (1440, 860)
+
+
+class Book:
+    def __init__(self, title: str, date: datetime.date) -> None:
+        self._content = io.BytesIO()
+        self.workbook = xlsxwriter.Workbook(self._content, _OPTIONS)
+        self.workbook.set_properties({"title": title, "created": datetime.datetime.combine(date, datetime.time())})
+        self.workbook.set_size(*_WINDOW)
+        self.workbook.set_tab_ratio(85)
+        self._formats: dict[Style, Any] = {}
+        self._sheets: dict[str, Sheet] = {}
+
+    def format(self, style: Style) -> Any:
+        """XlsxWriter's format for a style."""
+        if style not in self._formats:
+            self._formats[style] = self.workbook.add_format(style.properties())
+        return self._formats[style]
+
+    def sheet(self, name: str) -> Sheet:
+        """The sheet of this name. Tabs are in the order in which they were first asked for."""
+        if name not in self._sheets:
+            self._sheets[name] = Sheet(self, self.workbook.add_worksheet(name))
+        return self._sheets[name]
+
+    def hidden_sheet(self, name: str) -> Sheet:
+        """For data that formulas and charts read."""
+        sheet = self.sheet(name)
+        sheet.worksheet.hide()
+        return sheet
+
+    def save(self, path: Path) -> None:
+        for sheet in self._sheets.values():
+            sheet.finish()
+        self.workbook.close()
+        path.write_bytes(self._content.getbuffer())

@@ -1,0 +1,88 @@
+"""How cells look, and the number formats that match `columns.format_value`."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+import numpy as np
+
+from layout_report import palette
+from layout_report.columns import Kind, format_value
+from layout_report.metrics.arrays import Floats
+
+Align = Literal["left", "center", "right"]
+
+
+@dataclass(frozen=True)
+class Style:
+    """Vary one with `dataclasses.replace`."""
+
+    size: float = 11
+    bold: bool = False
+    underline: bool = False
+    colour: str = palette.INK
+    fill: str | None = None
+    align: Align = "left"
+    valign: Literal["top", "vcenter", "bottom"] = "vcenter"
+    indent: int = 0
+    wrap: bool = False
+    rotation: int = 0
+    number: str = "General"
+    rule: str | None = None  # the colour of a line below
+    box: str | None = None  # the colour of a line all round
+    gutter: bool = False  # a white gap on each side, between filled neighbours
+
+    def properties(self) -> dict[str, Any]:
+        """As XlsxWriter names them."""
+        properties = {
+            "font_size": self.size,
+            "bold": self.bold,
+            "underline": int(self.underline),
+            "font_color": self.colour,
+            "align": self.align,
+            "valign": self.valign,
+            "indent": self.indent,
+            "text_wrap": self.wrap,
+            "rotation": self.rotation,
+            "num_format": self.number,
+        }
+        if self.fill:
+            properties["bg_color"] = self.fill
+        if self.box:
+            properties |= {"border": 1, "border_color": self.box}
+        elif self.rule:
+            properties |= {"bottom": 1, "bottom_color": self.rule}
+        if self.gutter:
+            properties |= {"left": 5, "right": 5, "left_color": palette.PAPER, "right_color": palette.PAPER}
+        return properties
+
+
+BODY = Style()
+TITLE = Style(size=18, bold=True)
+HEADING = Style(size=13, bold=True, colour=palette.ACCENT, valign="bottom")
+NOTE = Style(size=10, colour=palette.MUTED, valign="top")
+CAUTION = Style(fill=palette.WRONG_STEPS[0], indent=1)
+HEADER = Style(size=10, bold=True, colour=palette.PAPER, fill=palette.INK, valign="bottom")
+CELL = Style(rule=palette.RULE)
+
+NUMBER_FORMATS: dict[Kind, str] = {
+    "text": "General",
+    "count": "#,##0;−#,##0",
+    "score": "0.000;−0.000",
+    "change": "+0.000;−0.000;0.000",
+    "share": "0.0%;−0.0%",
+}
+
+
+def as_link(style: Style) -> Style:
+    return replace(style, colour=palette.ACCENT, underline=True)
+
+
+def number_formats(values: Floats, kind: Kind) -> dict[int, str]:
+    """A format for each value that the usual one would round to a false 0, 1 or sign."""
+    if kind in ("text", "count"):
+        return {}
+    near_zero = (values != 0) & (np.abs(values) <= 0.0005)
+    near_one = (values >= 0.9995) & (values < 1)
+    rows = np.flatnonzero(near_zero if kind == "change" else near_zero | near_one).tolist()
+    # The second section keeps Excel from putting a minus sign of its own in front.
+    return {row: '"{0}";"{0}"'.format(format_value(values[row], kind)) for row in rows}
