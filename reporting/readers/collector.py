@@ -1,11 +1,11 @@
 """Gathers the pages and boxes that a reader finds, file after file, and makes the columns of a `Source`.
 
-Numbers are kept as the file has them and converted together at the end, which is faster than one at a time.
+Numbers are kept as the file has them and converted in batches, which is faster than one at a time.
 """
 
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,7 +18,7 @@ from layout_report.readers.shapes import enclosing_corners, telling_outlines
 from layout_report.readers.source import Id, Source, SourceBoxes, SourceClasses, SourcePages
 from layout_report.readers.values import Number, as_flag, as_id, as_pose, number_in_order, quoted, to_floats
 
-_NO_CORNERS = (0.0, 0.0, 0.0, 0.0)
+_BATCH = 10_000
 
 
 class Note(NamedTuple):
@@ -36,6 +36,7 @@ RENAMED = Note(
     "repeated_page_names",
     "Pages in {name} that share their image's name with another, and are named after their own file instead: {count}.",
 )
+UNSCORED = Note("regions_without_score", "Regions in {name} that state no confidence, and count as certain: {count}.")
 
 
 class Page(NamedTuple):
@@ -49,12 +50,27 @@ class Page(NamedTuple):
     spare_name: str | None = None  # distinct within the folder, for when `name` turns out not to be
 
 
+class _Coordinates:
+    """Text takes eight times the memory of its number, so only the latest batch is kept as it was written."""
+
+    def __init__(self) -> None:
+        self.written: list[Number] = []
+        self.batches: list[Floats] = []
+        self._count = 0
+
+    def convert(self, locate: Callable[[int], str]) -> None:
+        self.batches.append(to_floats(self.written, lambda at: locate(self._count + at), "a coordinate"))
+        self._count += len(self.written)
+        self.written = []
+
+
 class Collector:
     def __init__(self, name: str, format_name: str, record: str, *, polygons: bool, as_predictions: bool) -> None:
         """`record` words a box's place in its file, such as "line {}"."""
         self.name, self.format, self._record = name, format_name, record
         self.polygons, self.as_predictions = polygons, as_predictions
         self.normalised = False
+        self.missing_score = np.nan  # for a box without one, among boxes that have
         self.file = name
         self.notes: Counter[Note] = Counter()
         self.classes: dict[str, Id | None] = {}  # those that the files declare, used or not
@@ -62,11 +78,11 @@ class Collector:
         self._page_files: list[str] = []
         self._page_starts: list[int] = []
         self._labels: list[Any] = []
-        self._corners: list[Number] = []
+        self._corners = _Coordinates()
         self._places: list[object] = []
         self._ring_boxes: list[int] = []
         self._ring_sizes: list[int] = []
-        self._ring_values: list[Number] = []
+        self._ring_values = _Coordinates()
         self._masks: list[Outlines] = []
         # By box, for the few boxes or formats that have them.
         self.scores: dict[int, Number] = {}
@@ -80,26 +96,25 @@ class Collector:
 
     def add_page(self, page: Page) -> None:
         """The boxes that are added next belong to this page."""
+        if len(self._corners.written) + len(self._ring_values.written) > _BATCH:
+            self._convert()
         self.pages.append(page)
         self._page_files.append(self.file)
         self._page_starts.append(len(self._labels))
 
     def add_box(self, label: str | None, corners: Sequence[Number], place: object) -> int:
         self._labels.append(label)
-        self._corners += corners
+        self._corners.written += corners
         self._places.append(place)
         return len(self._labels) - 1
 
-    def add_boxes(self, labels: Iterable[str | None], corners: Iterable[Number], places: Iterable[object]) -> None:
-        self._labels += labels
-        self._corners += corners
-        self._places += places
-
     def add_polygon(self, label: str | None, ring: Sequence[Number], place: object) -> int:
-        box = self.add_box(label, _NO_CORNERS, place)
+        box = len(self._labels)
+        self._labels.append(label)
+        self._places.append(place)
         self._ring_boxes.append(box)
         self._ring_sizes.append(len(ring))
-        self._ring_values += ring
+        self._ring_values.written += ring
         return box
 
     def add_mask(self, rectangles: Outlines) -> None:
@@ -142,7 +157,7 @@ class Collector:
             outlines=outlines,
         )
         # `locate` keeps this object alive, but has no use for the bulk of it.
-        self._corners, self._ring_values, self._masks, self.scores = [], [], [], {}
+        self._corners.batches, self._ring_values.batches, self._masks, self.scores = [], [], [], {}
         checks = tuple(note.check(self.name, count) for note, count in self.notes.items() if count)
         return Source(self.name, self.format, pages, classes, boxes, checks)
 
@@ -188,8 +203,17 @@ class Collector:
         ids = [class_id for name in names if (class_id := self.classes.get(name)) is not None]
         return merged[label], SourceClasses(names, ids if ids and len(ids) == len(names) else None)
 
+    def _convert(self) -> None:
+        self._corners.convert(lambda at: self.locate(int(self._plain_boxes()[at // 4])))
+        self._ring_values.convert(lambda at: self.locate(int(np.repeat(self._ring_boxes, self._ring_sizes)[at])))
+
+    def _plain_boxes(self) -> Ints:
+        return np.delete(np.arange(len(self)), self._ring_boxes)
+
     def _geometry(self) -> tuple[Floats, Outlines]:
-        corners = to_floats(self._corners, lambda at: self.locate(at // 4), "a coordinate").reshape(-1, 4).T.copy()
+        self._convert()
+        corners = np.empty((4, len(self)))
+        corners[:, self._plain_boxes()] = np.concatenate(self._corners.batches).reshape(-1, 4).T
         parts = self._masks
         if self._ring_boxes:
             box, length, points = self._rings()
@@ -206,14 +230,15 @@ class Collector:
                 f"{self.locate(int(broken[0]))}: the outline is not a list of x and y pairs. "
                 "Mend that record, or export again."
             )
-        values = to_floats(self._ring_values, lambda at: self.locate(int(np.repeat(box, size)[at])), "a coordinate")
-        return box, size // 2, values.reshape(-1, 2).T.copy()
+        return box, size // 2, np.concatenate(self._ring_values.batches).reshape(-1, 2).T.copy()
 
     def _score_column(self) -> Floats | None:
         if not self.scores:
             return None
         boxes = list(self.scores)
-        score = np.full(len(self), np.nan)
+        score = np.full(len(self), self.missing_score)
+        if self.missing_score == 1:
+            self.notes[UNSCORED] += len(self) - len(boxes)
         score[boxes] = to_floats(list(self.scores.values()), lambda at: self.locate(boxes[at]), "the score")
         return score
 

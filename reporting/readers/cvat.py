@@ -6,6 +6,7 @@ from layout_report.errors import InputError
 from layout_report.metrics.arrays import expand_ranges
 from layout_report.metrics.model import Outlines
 from layout_report.readers.collector import Collector, Note, Page
+from layout_report.readers.masks import MOST_MASK_PIXELS
 from layout_report.readers.shapes import ellipse, rectangle, rotated
 from layout_report.readers.xml_files import Element, XmlFile, child, split_points
 
@@ -17,7 +18,7 @@ NOT_REGIONS = Note(
 )
 
 _REGION_TYPES = ("any", "rectangle", "bbox", "polygon", "ellipse", "mask")
-_MAX_MASK_PIXELS = 200_000_000
+_REGION_TAGS = ("box", "polygon", "ellipse", "mask")
 
 
 def collect(xml: XmlFile, into: Collector) -> None:
@@ -27,29 +28,34 @@ def collect(xml: XmlFile, into: Collector) -> None:
         name = (label.findtext("name") or "").strip()
         if name and label.findtext("type", "any") in _REGION_TYPES and not label.findtext("parent"):
             into.classes[name] = None
+    has_scores = xml.may_have("score")
     for image in xml.root.iterchildren("image"):
         if not (name := image.get("name") or ""):
             raise InputError(f"{xml.locate(image)}: the <image> has no name. Export again.")
         into.add_page(Page(name, image.get("width"), image.get("height"), attributes={"subset": image.get("subset")}))
         for number, shape in enumerate(image, 1):
-            box = _add_shape(shape, number, xml, into)
-            if box is None:
+            get = shape.get
+            if shape.tag == "box" and get("rotation") is None:
+                box = into.add_box(get("label"), (get("xtl"), get("ytl"), get("xbr"), get("ybr")), number)
+            elif shape.tag in _REGION_TAGS:
+                box = _add_shape(shape, number, xml, into)
+            else:
                 into.notes[NOT_REGIONS] += 1
                 continue
             if len(shape):
                 into.describe(box, {field.get("name", "").lower(): field.text for field in shape})
-            if score := shape.get("score"):
+            if has_scores and (score := get("score")):
                 into.scores[box] = score
 
 
-def _add_shape(shape: Element, number: int, xml: XmlFile, into: Collector) -> int | None:
+def _add_shape(shape: Element, number: int, xml: XmlFile, into: Collector) -> int:
     tag, get = shape.tag, shape.get
     label, rotation = get("label"), get("rotation")
     (degrees,) = xml.numbers(shape, "rotation") if rotation else (0.0,)
-    if tag == "box" and not degrees:
-        return into.add_box(label, (get("xtl"), get("ytl"), get("xbr"), get("ybr")), number)
     if tag == "box":
         left, top, right, bottom = xml.numbers(shape, "xtl", "ytl", "xbr", "ybr")
+        if not degrees:
+            return into.add_box(label, (left, top, right, bottom), number)
         ring = rotated(rectangle(left, top, right, bottom), degrees, (left + right) / 2, (top + bottom) / 2)
         return into.add_polygon(label, ring, number)
     if tag == "polygon":
@@ -57,19 +63,19 @@ def _add_shape(shape: Element, number: int, xml: XmlFile, into: Collector) -> in
     if tag == "ellipse":
         x, y, radius_x, radius_y = xml.numbers(shape, "cx", "cy", "rx", "ry")
         return into.add_polygon(label, rotated(ellipse(x, y, radius_x, radius_y), degrees, x, y), number)
-    if tag == "mask":
-        left, top, width, height = xml.numbers(shape, "left", "top", "width", "height")
-        box = into.add_box(label, (left, top, left + width, top + height), number)
-        if into.polygons:
-            into.add_mask(_mask_rows(box, get("rle", ""), left, top, width, height, into))
-        return box
-    return None
+    left, top, width, height = xml.numbers(shape, "left", "top", "width", "height")
+    box = into.add_box(label, (left, top, left + width, top + height), number)
+    if into.polygons:
+        into.add_mask(_mask_rows(box, get("rle", ""), left, top, width, height, into))
+    return box
 
 
 def _mask_rows(box: int, rle: str, left: float, top: float, width: float, height: float, into: Collector) -> Outlines:
     """A rectangle for each run within a row. The runs alternate, background first, row by row through the box."""
-    if not (width >= 1 and height >= 1 and width * height <= _MAX_MASK_PIXELS):
-        raise InputError(f"{into.locate(box)}: a mask must have from 1 pixel up to the limit of 200 megapixels.")
+    if not (width >= 1 and height >= 1 and width * height <= MOST_MASK_PIXELS):
+        raise InputError(
+            f"{into.locate(box)}: a mask must have from 1 pixel to {MOST_MASK_PIXELS // 10**6} megapixels."
+        )
     runs = [int(run) if run.isdecimal() and len(run) < 10 else -1 for run in split_points(rle)]
     if -1 in runs or sum(runs) != width * height:
         raise InputError(f"{into.locate(box)}: the mask's runs do not fill its width and height. Export again.")

@@ -39,8 +39,8 @@ def read_source(given: Any, *, polygons: bool | None = None, as_predictions: boo
         if path.suffix in (".yaml", ".yml") and path.is_file():
             path = path.parent
         reading = _Reading(path.name, polygons, as_predictions)
-        if not os.path.exists(path):  # noqa: PTH110 (never raises)
-            raise InputError(f"There is no file or folder at {os.fspath(given)}.")
+        if given == "" or not os.path.exists(path):  # noqa: PTH110 (never raises)
+            raise InputError(f"There is no file or folder at '{os.fspath(given)}'.")
         return reading.folder(path) if path.is_dir() else reading.file(path)
     if "pandas" in sys.modules and isinstance(given, sys.modules["pandas"].DataFrame):
         from layout_report.readers.table import read_tables

@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from layout_report.errors import InputError
+from layout_report.images.names import SUFFIXES
 
-IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".tif", ".tiff", ".bmp")
+IMAGE_SUFFIXES = tuple(f".{suffix}" for suffix in SUFFIXES if suffix != "pdf")
 SPLITS = frozenset({"train", "val", "valid", "validation", "test"})
 
 

@@ -69,9 +69,26 @@ def decode(content: Json, name: str, shape: type[T]) -> T:
     except msgspec.ValidationError as error:
         problem, _, place = str(error).partition(" - at ")
         record = place.strip("`").removeprefix("$").removeprefix(".")
-        raise InputError(f"{name}{record and ', '}{record}: {problem}. Mend that record, or export again.") from None
+        raise InputError(
+            f"{name}{record and ', '}{record}: {problem[:200]}. Mend that record, or export again."
+        ) from None
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-        raise InputError(f"{name} is damaged, or is not UTF-8 JSON ({error}). Export it again.") from None
+        raise InputError(_explain_damage(content, name, str(error))) from None
+
+
+def _explain_damage(content: Json, name: str, problem: str) -> str:
+    found = re.search(r" \(byte (\d+)\)", problem)
+    if not found or not isinstance(content, bytes) or b"\0" in content[:8]:
+        return f"{name} is damaged, or is not UTF-8 JSON ({problem}). Export it again."
+    at = int(found[1])
+    line = content.count(b"\n", 0, at) + 1
+    column = at - content.rfind(b"\n", 0, at)
+    if number := re.search(rb"NaN|Infinity", content[max(at - 1, 0) : at + 9]):
+        return (
+            f"{name}, line {line}, column {column}: {number[0].decode()} is not a number. Mend or remove that record."
+        )
+    cause = problem[: found.start()].removeprefix("JSON is malformed: ")
+    return f"{name}, line {line}, column {column}: the JSON is damaged ({cause}). Mend it, or export again."
 
 
 def is_list(content: Json) -> bool:

@@ -1,5 +1,6 @@
 """Label Studio's JSON export: a task a page, with regions in percent of the image."""
 
+import math
 import re
 from typing import Any
 from urllib.parse import unquote
@@ -22,6 +23,9 @@ SEVERAL = Note(
 )
 UNLABELLED = Note(
     "unlabelled_tasks", "Tasks in {name} that were skipped or never labelled, and were left out: {count}."
+)
+PREDICTIONS = Note(
+    "predictions_not_read", "Tasks in {name} whose annotations were read, and not the predictions beside them: {count}."
 )
 NOT_REGIONS = Note(
     "not_regions", "Key points, choices and other results in {name} that are not regions, and were left out: {count}."
@@ -91,6 +95,7 @@ def collect(content: Json, into: Collector) -> None:
         if not versions:
             into.notes[UNLABELLED] += 1
             continue
+        into.notes[PREDICTIONS] += bool(task.predictions) and not use_predictions
         into.notes[SEVERAL] += len(versions) > 1
         chosen = max(
             reversed(versions), key=lambda one: (bool(one.ground_truth), str(one.updated_at or one.created_at))
@@ -150,12 +155,13 @@ def _add_shape(label: str, result: _Result, value: _Value, number: int, into: Co
         return into.add_box(label, (x / 100, y / 100, (x + across) / 100, (y + down) / 100), number)
     aspect = 1.0
     if value.rotation:
-        if not (result.original_width and result.original_height):
+        width, height = result.original_width or 0, result.original_height or 0
+        if not (1 <= width < math.inf and 1 <= height < math.inf):
             raise InputError(
                 f"{into.file}, result {number} of {into.pages[-1].name}: a rotated region needs "
                 "original_width and original_height. Add them."
             )
-        aspect = result.original_height / result.original_width
+        aspect = height / width
     # A turn keeps its shape only where both axes have one unit, so y goes into percent of the width and back.
     y, down = y * aspect, down * aspect
     ring = rectangle(x, y, x + across, y + down) if kind == "rectangle" else ellipse(x, y, across, down)

@@ -1,9 +1,10 @@
 """OmniDocBench's predictions: a flat list of corner boxes, and the model's own categories."""
 
 from itertools import chain
+from typing import Annotated
 
 import numpy as np
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from layout_report.errors import InputError
 from layout_report.readers.json_files import Json, decode
@@ -14,7 +15,7 @@ FORMAT = "OmniDocBench results"
 
 
 class _Result(Struct, gc=False):
-    image_name: str
+    image_name: Annotated[str, Meta(min_length=1)]
     bbox: tuple[float, float, float, float]
     category_id: int
     score: float = np.nan

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from layout_report.errors import InputError
 from layout_report.readers.collector import Collector, Note, Page
-from layout_report.readers.values import Number, base_name
+from layout_report.readers.values import base_name
 from layout_report.readers.xml_files import Element, XmlFile, child, split_points
 
 FORMAT = "PAGE XML"
@@ -34,24 +34,27 @@ def collect(xml: XmlFile, into: Collector) -> None:
     page = child(xml.root, f"{space}Page")
     if page is None:
         raise InputError(f"{xml.file.name} has no <Page>. Export it again.")
+    into.missing_score = 1.0  # engines state a confidence for some kinds of region only
     into.add_page(_page(page, xml))
-    articles = _articles(page, space) if b"article" in xml.content else {}
+    articles = _articles(page, space) if xml.may_have("article") else {}
+    has_structure, has_scores = xml.may_have("structure"), xml.may_have("conf")
     kinds, coords_tag = _kind_of_tag(space), f"{space}Coords"
     regions = list(page.iter(*kinds))
-    into.notes[NESTED] += len(regions) - len(list(page.iterchildren(*kinds)))
+    if nested := len(regions) - len(set(regions).intersection(page)):
+        into.notes[NESTED] += nested
     for region in regions:
         region_id, coords = region.get("id"), child(region, coords_tag)
         place = region_id or f"on line {region.sourceline}"
         if coords is None:
             raise InputError(f"{xml.file.name}, region {place}: there is no <Coords>. Add it, or remove the region.")
-        if not (ring := _ring(coords)):
+        points = coords.get("points")
+        if not (ring := split_points(points) if points else [point.get(axis) for point in coords for axis in "xy"]):
             into.notes[NO_OUTLINE] += 1
             continue
-        custom = region.get("custom")
-        marked = _structure(custom).get("type") if custom else None
+        marked = _structure(region.get("custom", "")).get("type") if has_structure else None
         name = _class_name(kinds[region.tag], marked if marked and marked != "article" else region.get("type"))
         box = into.add_polygon(name, ring, place)
-        if confidence := coords.get("conf"):
+        if has_scores and (confidence := coords.get("conf")):
             into.scores[box] = confidence
         if region in articles:
             into.units[box] = articles[region]
@@ -79,12 +82,6 @@ def _class_name(kind: str, refinement: str | None) -> str:
     if not refinement or refinement.lower() in ("other", kind):
         return kind
     return refinement if kind in ("text", "custom") else f"{kind}:{refinement}"
-
-
-def _ring(coords: Element) -> list[Number]:
-    if points := coords.get("points"):
-        return [*split_points(points)]
-    return [point.get(axis) for point in coords for axis in "xy"]
 
 
 @lru_cache(maxsize=4096)

@@ -28,7 +28,9 @@ def read_tables(tables: list[Table], name: str, *, files_name_pages: bool = Fals
     box_format, coordinates = _coordinates(rows)
     label, classes = _classes(rows)
     has_box = (label >= 0) | ~np.isnan(coordinates).all(axis=0)
-    rows.refuse(has_box & (label < 0), "the label is missing. Fill it in, or remove the row.")
+    rows.refuse(
+        has_box & (label < 0), "the label is missing. Fill it in, or remove the row if it is a total or a note."
+    )
     rows.refuse(has_box & np.isnan(coordinates).any(axis=0), "a coordinate is missing. Fill it in, or remove the row.")
     page, pages = read_pages(rows, has_box, files_name_pages)
     kept = np.flatnonzero(has_box)
@@ -56,9 +58,15 @@ def read_tables(tables: list[Table], name: str, *, files_name_pages: bool = Fals
 
 
 def _coordinates(rows: Rows) -> tuple[BoxFormat, Floats]:
-    found = columns.box_columns(rows.headings)
+    first, *others = rows.tables
+    found = columns.box_columns(map(columns.key_of, first.headings))
     assert found, "a table is loaded from the header that names these columns"
     box_format, keys = found
+    for other in others:
+        if columns.box_columns(map(columns.key_of, other.headings)) != found:
+            raise InputError(
+                f"{first.name} and {other.name} name the columns of their boxes differently. Name them alike."
+            )
     if {"x3", "y3"} <= rows.headings.keys():
         raise InputError(f"{rows.tables[0].name} has points (x3, y3), not boxes. Give xmin, ymin, xmax and ymax alone.")
     if len(keys) == 1:

@@ -1,6 +1,8 @@
 """A table's cells as numbers and as text, however the spreadsheet spelled them."""
 
+import unicodedata
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -30,6 +32,13 @@ class Texts:
         values = [*self.values, None]
         return [values[at] for at in index.tolist()]
 
+    def folded(self) -> "Texts":
+        """With "English", "english" and "english." as one value, spelled as it first appears."""
+        keys = [" ".join(unicodedata.normalize("NFKC", text).casefold().split()).rstrip(".") for text in self.values]
+        number, _ = number_in_order(keys)
+        _, first = np.unique(number, return_index=True)
+        return Texts(np.append(number, -1)[self.index], [self.values[at] for at in first])
+
 
 def is_text(column: Any) -> bool:
     return bool(pa.types.is_string(column.type) or pa.types.is_large_string(column.type))
@@ -48,11 +57,28 @@ def as_texts(column: Any) -> Texts | None:
     return Texts(index, values[1:])
 
 
-def decimal_mark(columns: Iterable[Any]) -> str | None:
+def has_mark(column: Any, mark: str) -> bool:
+    """Might any cell of a text column have it? Its cells lie end to end in one buffer, which is quick to search."""
+    characters = column.buffers()[2]
+    return characters is not None and bool((np.frombuffer(characters, np.uint8) == ord(mark)).any())
+
+
+def _commas_to_points(column: Any) -> Any:
+    """Swapping the bytes in that buffer is several times faster than replacing text cell by cell."""
+    valid, offsets, characters = column.buffers()
+    swapped = pa.py_buffer(bytes(characters or b"").replace(b",", b"."))
+    return pa.Array.from_buffers(column.type, len(column), [valid, offsets, swapped], offset=column.offset)
+
+
+def decimal_mark(columns: Iterable[Any], *, comma_separated: bool) -> str | None:
     """The mark that some number shows to be the decimal one: 0,5 or 1.234,5 does, but 1,234 does not."""
     texts = [column for column in columns if is_text(column)]
+    marks = [mark for mark in ".," if any(has_mark(column, mark) for column in texts)]
+    if comma_separated and "," not in marks:
+        return "."
     for rows in (200, None):
-        for mark, other in _OTHER_MARK.items():
+        for mark in marks:
+            other = _OTHER_MARK[mark]
             telling = rf"(^\s*[+-]?0?|\d{{4}}|\d[{other}]\d{{3}})[{mark}]\d|[{mark}](\d\d?|\d{{4,}})(\s*$|[eE])"
             if any(pc.any(pc.match_substring_regex(column[:rows], telling)).as_py() for column in texts):
                 return mark
@@ -78,13 +104,13 @@ def as_numbers(column: Any, heading: str, mark: str | None, locate: Locate) -> F
 
 
 def _with_decimal_points(written: Any, heading: str, mark: str | None, locate: Locate) -> Any:
+    with suppress(pa.ArrowInvalid):  # clean columns need none of the rest
+        if mark == ".":
+            return written.cast(pa.float64())
+        if not has_mark(written, "."):
+            return (_commas_to_points(written) if mark else written).cast(pa.float64())
     column = pc.utf8_trim_whitespace(written)
     column = pc.if_else(pc.is_in(column, pa.array(_NO_NUMBER, column.type)), None, column)
-    if mark == ".":
-        try:
-            return column.cast(pa.float64())
-        except pa.ArrowInvalid:
-            pass
     for other in _OTHER_MARK[mark] if mark else ".,":
         has_other = pc.match_substring(column, other)
         if not pc.any(has_other).as_py():
@@ -104,7 +130,7 @@ def _with_decimal_points(written: Any, heading: str, mark: str | None, locate: L
         if mark:
             column = pc.replace_substring(column, other, "")
     if mark == ",":
-        column = pc.replace_substring(column, ",", ".")
+        column = _commas_to_points(column)
     try:
         return column.cast(pa.float64())
     except pa.ArrowInvalid:

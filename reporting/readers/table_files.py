@@ -14,6 +14,7 @@ import pyarrow as pa
 from layout_report.errors import InputError
 from layout_report.readers.files import File
 from layout_report.readers.table_columns import NUMERIC, box_columns, key_of
+from layout_report.wording import counted
 
 _HEADER_ROWS = 50  # how far down the header may be
 _DELIMITERS = ",;\t|"
@@ -90,8 +91,10 @@ def _as_text(cell: object, is_numeric: bool) -> str | None:
 def _from_csv(file: File) -> Table:
     from pyarrow import csv as arrow_csv
 
-    text = file.text()
-    header_line, body_start, delimiter, headings = _find_csv_header(text, file.name)
+    content = file.read()
+    if not content.isascii():
+        file.text()  # refuses what is not UTF-8
+    header_line, body_start, delimiter, headings = _find_csv_header(content, file.name)
     skipped: list[int] = []
     uneven: list[Any] = []
 
@@ -109,7 +112,7 @@ def _from_csv(file: File) -> Table:
         return f"line {header_line + number}"
 
     keys = [str(column) for column in range(len(headings))]
-    body = text[body_start:].encode() + b"\n"
+    body = memoryview(content)[body_start:] or b"\n"
     try:
         table = arrow_csv.read_csv(
             pa.BufferReader(body),
@@ -125,18 +128,25 @@ def _from_csv(file: File) -> Table:
     except pa.ArrowException:
         if not uneven:
             raise InputError(f"{file.name} is damaged, or is not a CSV file. Export it again.") from None
+        cells = counted(uneven[0].actual_columns, "cell")
         raise InputError(
-            f"{file.name}, line {header_line + uneven[0].number}: there are {uneven[0].actual_columns} cells, and the "
-            f"header has {len(headings)}. Mend or remove the line; a cell with {delimiter!r} in it needs quotes."
+            f"{file.name}, line {header_line + uneven[0].number}: the line has {cells}, and the header has "
+            f"{len(headings)}. Mend or remove the line; a cell with {delimiter!r} in it needs quotes."
         ) from None
+    last_cell = table.columns[-1][-1].as_py() if len(table) else ""
+    if "\n" in last_cell and not content.rstrip().endswith(b'"'):
+        raise InputError(
+            f"{file.name}, {place(len(table) - 1)}: a quote is opened and never closed. Close or remove it."
+        )
     return Table(file.name, "CSV", headings, table.columns, place, comma_separated=delimiter == ",")
 
 
-def _find_csv_header(text: str, name: str) -> tuple[int, int, str, list[str]]:
+def _find_csv_header(content: bytes, name: str) -> tuple[int, int, str, list[str]]:
     """The header's line number, where the rows start, the delimiter and the headings."""
     end = 0
-    for number, line in enumerate(islice(io.StringIO(text[: 1 << 16], newline=""), _HEADER_ROWS), 1):
-        end += len(line)
+    for number, written in enumerate(content[: 1 << 16].splitlines(keepends=True)[:_HEADER_ROWS], 1):
+        end += len(written)
+        line = written.decode(errors="replace")
         for delimiter in filter(line.__contains__, _DELIMITERS):
             cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
             if _is_header(cells):

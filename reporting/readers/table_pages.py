@@ -101,6 +101,7 @@ def page_attributes(rows: Rows, page: Ints, count: int) -> dict[str, Sequence[st
     attributes: dict[str, Sequence[str | None]] = {}
     for key, heading in rows.unread.items():
         column = None if key in _ABOUT_A_BOX or key in columns.NUMERIC else rows.peek(key)
+        column = column and column.folded()
         if column and column.values and (index := _per_page(column.index, page, count)) is not None:
             attributes[heading] = column.at(index)
     return attributes

@@ -1,7 +1,7 @@
 """The rows of one table or of a folder of them, with their columns by meaning."""
 
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import accumulate
 from typing import Any
 
@@ -26,9 +26,10 @@ class Rows:
         self.headings = {key_of(heading): heading.strip() for table in tables for heading in table.headings}
         self.headings.pop("", None)
         self.unread = dict(self.headings)
+        self._columns: dict[str, Any] = {}
         self._keys = [[key_of(heading) for heading in table.headings] for table in tables]
-        numeric = (self._column(key) for key in self.headings if key in NUMERIC or key == "bbox")
-        self._mark = decimal_mark(numeric) or ("." if all(table.comma_separated for table in tables) else None)
+        numeric = (self._column(key) for key in self.headings if key in NUMERIC)
+        self._mark = decimal_mark(numeric, comma_separated=all(table.comma_separated for table in tables))
 
     def __len__(self) -> int:
         return len(self.table)
@@ -61,13 +62,13 @@ class Rows:
             return None
         return as_numbers(self._column(key), self.unread.pop(key), self._mark, self.locate)
 
-    def flags(self, keys: Iterable[str]) -> Bools | None:
+    def flags(self, keys: Sequence[str]) -> Bools | None:
         if (texts := self.texts(keys)) is None:
             return None
         flags = [as_flag(text) for text in texts.values]
         if None in flags:
             word = flags.index(None)
-            self.refuse(texts.index == word, f"{quoted(texts.values[word])} must be 0 or 1.")
+            self.refuse(texts.index == word, f"{keys[0]} is {quoted(texts.values[word])}. It must be 0 or 1.")
         column: Bools = np.array([*flags, False])[texts.index]
         return column
 
@@ -90,6 +91,11 @@ class Rows:
         return numbers
 
     def _column(self, key: str) -> Any:
+        if key not in self._columns:
+            self._columns[key] = self._join_column(key)
+        return self._columns[key]
+
+    def _join_column(self, key: str) -> Any:
         parts = []
         for table, keys in zip(self.tables, self._keys, strict=True):
             found = [table.columns[at] for at, other in enumerate(keys) if other == key]
@@ -102,5 +108,6 @@ class Rows:
             raise InputError(
                 f"{self.headings[key]} holds numbers in some of the files and text in others. Save them all alike."
             ) from None
-        column = joined.column(0).combine_chunks()
+        column = joined.column(0)
+        column = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
         return column.dictionary_decode() if pa.types.is_dictionary(column.type) else column

@@ -11,8 +11,13 @@ from layout_report.readers.values import to_floats
 Element = etree._Element
 
 _FORMAT_OF_ROOT = {"annotation": "voc", "annotations": "cvat", "pcgts": "page_xml", "alto": "alto"}
+# Leave collect_ids on: turning it off makes libxml2 load external DTDs.
 _PARSER = etree.XMLParser(
-    resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True, collect_ids=False
+    resolve_entities=False,
+    no_network=True,
+    remove_blank_text=True,
+    remove_comments=True,
+    remove_pis=True,
 )
 
 
@@ -30,6 +35,10 @@ class XmlFile(NamedTuple):
         """What lxml puts before each tag: the root's namespace in braces, or nothing."""
         return self.root.tag[: self.root.tag.find("}") + 1]
 
+    def may_have(self, word: str) -> bool:
+        """Searching the bytes once saves asking each element for what few files have. Zeros mean UTF-16."""
+        return word.encode() in self.content or b"\0" in self.content[:8]
+
     def numbers(self, element: Element, *attributes: str) -> list[float]:
         """For the rare shapes that need arithmetic before the collector converts their numbers."""
         values = [element.get(attribute) for attribute in attributes]
@@ -44,7 +53,7 @@ def parse_xml(file: File, content: bytes) -> XmlFile:
     try:
         root = etree.fromstring(content.lstrip(), _PARSER)
     except etree.XMLSyntaxError as error:
-        if b"<!ENTITY" in content:
+        if b"<!ENTITY" in content.replace(b"\0", b""):
             raise _entities_refused(file) from None
         problem = str(error.msg).partition(", line ")[0].strip()[:100]
         raise InputError(
