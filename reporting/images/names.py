@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 
 # In order of preference, where one page is there in several formats.
 SUFFIXES = ("png", "jpg", "jpeg", "webp", "gif", "bmp", "jp2", "tif", "tiff", "pdf")
@@ -38,6 +39,13 @@ def likeness(name: str, file: str) -> tuple[int, bool, bool]:
             break
         shared += 1
     return shared, suffix(base) == suffix(file_base), base.startswith(file_base.rpartition(".")[0])
+
+
+def by_stem(names: Iterable[str]) -> dict[str, list[str]]:
+    groups: dict[str, list[str]] = {}
+    for name in set(names):
+        groups.setdefault(stem(name), []).append(name)
+    return groups
 
 
 def document_and_number(name: str) -> tuple[str, int] | None:

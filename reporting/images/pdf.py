@@ -20,7 +20,10 @@ def page_size(image: PageImage) -> tuple[int, int]:
 
 
 def render(image: PageImage, long_side: int) -> Image.Image:
-    with _open_page(image) as page, closing(page.render(long_side / max(page.get_size()), rev_byteorder=True)) as bitmap:
+    with (
+        _open_page(image) as page,
+        closing(page.render(long_side / max(page.get_size()), rev_byteorder=True)) as bitmap,
+    ):
         picture: Image.Image = bitmap.to_pil().convert("RGB")  # a copy, which outlives the bitmap
     return picture
 

@@ -133,7 +133,7 @@ def _eight_bit(picture: Image.Image) -> Image.Image:
 
 def _from_deep_grey(picture: Image.Image) -> Image.Image:
     """Pillow's `convert` clips at 255, which whitens the page. Scanners fill 10, 12 or 16 of the bits."""
-    values = np.nan_to_num(np.asarray(picture, np.float32), copy=False, posinf=0).clip(0)
+    values = np.nan_to_num(np.asarray(picture, np.float32), posinf=0).clip(0)
     white = 2 ** max(1, math.ceil(math.log2(float(values.max()) + 1))) - 1
     return Image.fromarray((values * (255 / white) + 0.5).astype(np.uint8))
 

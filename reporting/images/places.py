@@ -1,13 +1,12 @@
 """The folders in which page images may be, and the images in each."""
 
 import os
-from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from layout_report.images.names import PAGED_SUFFIXES, SUFFIXES, likeness, stem, suffix
+from layout_report.images.names import PAGED_SUFFIXES, SUFFIXES, by_stem, likeness, stem, suffix
 
 NEIGHBOURS = ("images", "png", "jpegimages")
 _SPLITS = ("val", "valid", "test")
@@ -27,10 +26,7 @@ class Place:
 
     @cached_property
     def _by_stem(self) -> dict[str, list[str]]:
-        by_stem = defaultdict(list)
-        for file in self.files:
-            by_stem[stem(file)].append(file)
-        return by_stem
+        return by_stem(self.files)
 
     def closest(self, name: str, *, paged: bool = False) -> str | None:
         """The file that `name` means, unless files in two folders, or in two spellings, fit equally."""

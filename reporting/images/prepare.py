@@ -26,6 +26,7 @@ from layout_report.images.pictures import (
 from layout_report.images.search import PageImage
 
 PREVIEW_SIDE = 1100  # A4 at 94 dpi
+_PREVIEW_BYTES_A_PIXEL = 0.1  # what a page of dense text takes
 _CONVERTED_SIDE = 3000
 _PDF_SIDE = 2000
 # The formats that every browser shows, with the suffix and the bytes that end a whole file.
@@ -89,12 +90,23 @@ def preview_image(image: PageImage, page_size: PageSize | None, long_side: int =
             picture = _render_pdf(image, long_side)
         else:
             with _open_file(image) as file:
-                picture = decode(_open_within_limit(file, image), page_size, long_side)
-        return _encode(picture, "WEBP", quality=35, method=0)
+                picture = _open_within_limit(file, image)
+                if _is_small(image, picture, long_side) and (copy := _copy(file, picture, page_size)):
+                    return copy
+                picture = decode(picture, page_size, long_side)
+        # WebP is no smaller on text that reads as well, and takes four times as long.
+        return _encode(picture, "JPEG", quality=30, optimize=True)
     except InputError:  # a ValueError too
         raise
     except UNREADABLE:
         return None
+
+
+def _is_small(image: PageImage, picture: Image.Image, long_side: int) -> bool:
+    """Would a preview of this file be blurrier, and hardly smaller?"""
+    scale = min(1, long_side / max(picture.size))
+    preview_bytes = picture.width * picture.height * scale**2 * _PREVIEW_BYTES_A_PIXEL
+    return scale >= 0.5 and image.path.stat().st_size <= preview_bytes
 
 
 def _is_pdf(image: PageImage) -> bool:

@@ -4,7 +4,7 @@ A page takes the first of: the file of its name, the file of its other name, its
 image is worse than none, so a name that could mean two files, or a file that could belong to two pages, finds nothing.
 """
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -15,6 +15,7 @@ from layout_report.errors import InputError
 from layout_report.images.names import (
     PAGED_SUFFIXES,
     SUFFIXES,
+    by_stem,
     document_and_number,
     likeness,
     stem,
@@ -93,6 +94,8 @@ class _Matcher:
     def __init__(self, search: ImageSearch) -> None:
         self.search = search
         self.names = [with_slashes(name) for name in search.names]
+        self.documents = list(search.documents)
+        self._tell_repeated_names_apart()
         self.found: list[PageImage | None] = [None] * len(self.names)
         self.waiting: Sequence[int] = range(len(self.names))
 
@@ -109,6 +112,18 @@ class _Matcher:
                 self._apply(rule, place)
         return self.found
 
+    def _tell_repeated_names_apart(self) -> None:
+        """Pages share a name when it is their document's, or when each document has a folder of its own."""
+        if len(set(self.names)) == len(self.names):
+            return
+        # DocLayNet repeats a page, document and all, for each redundant annotation.
+        count = Counter(name for name, *_ in set(zip(self.names, self.documents, self.search.page_no, strict=True)))
+        for page, (name, document) in enumerate(zip(self.names, self.documents, strict=True)):
+            if count[name] > 1 and document is None:
+                self.documents[page] = name if suffix(name) in PAGED_SUFFIXES else None
+            elif count[name] > 1 and document and "/" not in name and stem(document) != stem(name):
+                self.names[page] = f"{stem(document)}/{name}"
+
     def _apply(self, rule: Callable[[Place, int], PageImage | None], place: Place) -> None:
         for page in self.waiting:
             self.found[page] = rule(place, page)
@@ -121,14 +136,7 @@ class _Matcher:
     def _by_similar_name(self, place: Place, page: int) -> PageImage | None:
         name = self.names[page]
         file = place.closest(name)
-        if file is None:
-            return None
-        namesakes = self._names_by_stem[stem(name)]
-        if len(namesakes) > 1:
-            rank = likeness(name, file)
-            if any(likeness(rival, file) >= rank for rival in namesakes if rival != name):
-                return None
-        return self._image(place, file, page)
+        return self._image(place, file, page) if file and _fits_best(name, file, self._names_by_stem) else None
 
     def _by_other_name(self, place: Place, page: int) -> PageImage | None:
         other = self.search.other_names[page]
@@ -147,7 +155,9 @@ class _Matcher:
             return None
         is_one_picture = frame == 0 and suffix(document) in SUFFIXES and suffix(document) not in PAGED_SUFFIXES
         file = place.closest(document, paged=not is_one_picture)
-        return PageImage(place.root / file, frame) if file else None
+        if file is None or not _fits_best(document, file, self._documents_by_stem):
+            return None
+        return PageImage(place.root / file, frame)
 
     def _as_only_document(self, place: Place, page: int) -> PageImage | None:
         """Truth for one document goes with the one file given, or with the file that is named like the truth."""
@@ -175,11 +185,12 @@ class _Matcher:
         return PageImage(place.root / file)
 
     @cached_property
-    def _names_by_stem(self) -> dict[str, set[str]]:
-        by_stem = defaultdict(set)
-        for name in self.names:
-            by_stem[stem(name)].add(name)
-        return dict(by_stem)
+    def _names_by_stem(self) -> dict[str, list[str]]:
+        return by_stem(self.names)
+
+    @cached_property
+    def _documents_by_stem(self) -> dict[str, list[str]]:
+        return by_stem(document for document, _ in self._document_pages if document)
 
     @cached_property
     def _other_name_count(self) -> Counter[str | None]:
@@ -188,7 +199,7 @@ class _Matcher:
     @cached_property
     def _document_pages(self) -> list[tuple[str | None, int | None]]:
         """Each page's document and frame. Pages count from 1, unless one of them is number 0."""
-        numbered = list(map(_document_and_number, self.names, self.search.documents, self.search.page_no))
+        numbered = list(map(_document_and_number, self.names, self.documents, self.search.page_no))
         first = 0 if any(number == 0 for _, number in numbered) else 1
         return [(document, None if number is None else number - first) for document, number in numbered]
 
@@ -197,12 +208,18 @@ class _Matcher:
         return len({document for document, _ in self._document_pages}) == 1
 
 
+def _fits_best(name: str, file: str, names_by_stem: dict[str, list[str]]) -> bool:
+    """Is `name` closer to the file than any of its namesakes is?"""
+    rivals = (rival for rival in names_by_stem[stem(name)] if rival != name)
+    return all(likeness(name, file) > likeness(rival, file) for rival in rivals)
+
+
 def _document_and_number(name: str, document: str | None, number: int | None) -> tuple[str | None, int | None]:
     """What the truth states, completed from the page's name."""
     document = with_slashes(document) if document else None
     if number is not None and number < 0:
         number = None
-    if document is not None and number is not None:
-        return document, number
-    named_document, named_number = document_and_number(name) or (name, None)
+    if number is not None and (document or suffix(name) == "pdf"):
+        return document or name, number
+    named_document, named_number = document_and_number(name) or (None, None)
     return document or named_document, named_number if number is None else number
