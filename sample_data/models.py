@@ -32,8 +32,10 @@ class Faults:
     relabellings: tuple[Relabelling, ...] = ()
     merged_paragraphs: float = 0
     merged_columns: float = 0
+    leftovers: float = 0  # merged paragraphs that also keep a box of their own
     duplicates: float = 0
     splits: float = 0
+    missed_text: float = 0
     missed_footnotes: float = 0
     loose: float = 0
     spurious: float = 0
@@ -41,14 +43,16 @@ class Faults:
 
 MODELS = {
     "model_a": Faults(
-        seed="a",
-        jitter=1.1,
+        seed="a70",  # with this one, the annual report's second page shows all six COTe states
+        jitter=1.7,
         relabellings=(Relabelling("Table", "Picture", "financial_reports", 0.7),),
         merged_paragraphs=0.13,
         merged_columns=0.06,
+        leftovers=0.35,
         duplicates=0.25,
+        missed_text=0.025,
     ),
-    "model_b": Faults(seed="b", jitter=1.3, splits=0.22, missed_footnotes=0.65, loose=0.1, spurious=0.5),
+    "model_b": Faults(seed="b", jitter=1.6, splits=0.35, missed_footnotes=0.65, loose=0.1, spurious=0.5),
 }
 
 
@@ -128,14 +132,18 @@ class _PageSimulation:
             paragraphs = [other for other in boxes if other.label == box.label == "Text"]
             below = [other for other in paragraphs if box.is_above(other)]
             beside = [other for other in paragraphs if box.is_beside(other)]
+            parts = []
             if beside and self._befalls(box, "columns", self.faults.merged_columns):
-                boxes.remove(beside[0])
-                box = replace(box.joined(beside[0]), score=box.score * 0.7)
+                parts = [box, beside[0]]
             elif below and self._befalls(box, "paragraphs", self.faults.merged_paragraphs):
-                for other in [below[0], *(other for other in paragraphs if below[0].is_above(other))][:2]:
-                    boxes.remove(other)
-                    box = replace(box.joined(other), score=box.score * 0.92)
+                parts = [box, below[0], *(other for other in paragraphs if below[0].is_above(other))]
+            for part in parts[1:]:
+                boxes.remove(part)
+                box = replace(box.joined(part), score=box.score * 0.88)
             yield box
+            for part in parts:
+                if self._befalls(part, "leftover", self.faults.leftovers):
+                    yield replace(part, score=part.score * 0.5)
 
     def _spoilt(self, box: _Box) -> list[_Box]:
         faults = self.faults
@@ -143,6 +151,8 @@ class _PageSimulation:
             applies = (box.label, self.page["doc_category"]) == (rule.label, rule.category)
             if applies and self._befalls(box, "label", rule.rate):
                 return [replace(box, label=rule.called, score=box.score * 0.9)]
+        if box.label == "Text" and box.lines < 6 and self._befalls(box, "miss", faults.missed_text):
+            return []
         if box.label == "Footnote" and self._befalls(box, "miss", faults.missed_footnotes):
             return [replace(box, score=box.score * 0.2)] if self._befalls(box, "glimpse", 0.3) else []
         if box.label == "List-item" and box.lines > 1 and self._befalls(box, "split", faults.splits):
@@ -156,10 +166,10 @@ class _PageSimulation:
     def _loosened(self, box: _Box) -> _Box:
         draws = self._draws(box.id, "slack")
         left, top, right, bottom = (draws.uniform(7, 22) for _ in range(4))
-        return _Box(
-            box.id, box.label, box.left - left, box.top - top, box.right + right, box.bottom + bottom, box.lines,
-            box.score * 0.8,
-        )  # fmt: skip
+        grown = replace(
+            box, left=box.left - left, top=box.top - top, right=box.right + right, bottom=box.bottom + bottom
+        )
+        return replace(grown, score=box.score * 0.8)
 
     def _spurious(self) -> Iterator[_Box]:
         """Specks in the margins, taken for content."""

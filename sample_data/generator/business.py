@@ -82,14 +82,17 @@ def pump_manual() -> Document:
     page.items("••••", steps)
     page.heading("2  Mounting")
     page.items(numbered(5), steps)
+    page.table("Table 1. Sizes", "Model|Length|Thread", "P40-15|130 mm|G 1;P40-25|180 mm|G 1½;P40-32|180 mm|G 2")
 
     page = manual.new_page()
     page.footnotes("¹ Measured with clean water at 20 °C.")
     page.section("3  Connecting the pipes", 3)
     page.items(numbered(6), steps)
-    page.table("Table 1. Flow by speed¹", "Litres a minute|Low|Medium|High", "P40-15;P40-25;P40-32;P40-50")
+    page.table("Table 2. Flow by speed¹", "Litres a minute|Low|Medium|High", "P40-15;P40-25;P40-32;P40-50")
     page.section("4  First start", 2)
     page.items(numbered(5), steps)
+    page.section("4.1  In daily use")
+    page.fill()
 
     page = manual.new_page()
     page.section("5  Yearly service", 2)
@@ -100,7 +103,7 @@ def pump_manual() -> Document:
         "No flow|Air in the housing|Open the vent;Rattling|Worn bearing|Replace the cartridge;"
         "Drips at the shaft|Damaged seal|Fit a new seal;Stops when warm|Blocked filter|Rinse the filter"
     )
-    page.table("Table 2. Common faults", "Symptom|Likely cause|Remedy", faults)
+    page.table("Table 3. Common faults", "Symptom|Likely cause|Remedy", faults)
     page.items("•••", steps)
     page.fill()
     return manual
