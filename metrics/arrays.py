@@ -27,6 +27,11 @@ def sum_by(group: Ints, values: NDArray[Any], groups: int) -> Floats:
     return np.bincount(group, values, groups).astype(np.float64, copy=False)
 
 
+def count_by(group: Ints, groups: int) -> Floats:
+    """The number of rows in each of `groups` groups."""
+    return np.bincount(group, minlength=groups).astype(np.float64)
+
+
 def expand_ranges(start: Ints, length: Ints) -> tuple[Ints, Ints]:
     """List the members of many ranges, as (which range, member)."""
     which = np.repeat(np.arange(len(start)), length)

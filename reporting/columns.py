@@ -121,6 +121,31 @@ def columns_for(settings: Settings) -> dict[str, Column]:
         Column("trespass_share", "Share of Trespass", "The predicted class's part of all Trespass.", "share", None),
         Column("missed_share", "Share of missed", "The truth class's part of all the missed area.", "share", None),
         Column("missed_rate", "Missed", "The share of the class's area that no prediction covers.", "share", "lower"),
+        _name("model", "Model", "The model's name."),
+        _name("against", "Against", "The model, or the earlier run, that it is compared with."),
+        _name("verdict", "Verdict", "Regressed, improved, mixed (both at once) or unchanged."),
+        _name("scope", "Scope", "What a figure is taken over: the benchmark, a class, a slice, or a class in a slice."),
+        _name("slice", "Slice", "The pages that share a value of a page attribute."),
+        _name("metric", "Metric", "The figure that is compared."),
+        _name("outcome", "Outcome", "Worse or better, where the change is significant and large enough to count."),
+        _name("why", "Main cause", "The kind of fault that accounts for most of a change that counts."),
+        _name("date", "Date", "The date of the run."),
+        _name("began", "Began", "The date of the first run that shows the regression."),
+        Column("baseline", "Before", "The figure of the baseline, or of the earlier run.", better=None),
+        Column("candidate", "After", "The figure of the candidate, or of the latest run.", better=None),
+        Column("change", "Change", "After minus before.", "change", None),
+        Column(
+            "low", "95% from", "The lower end of the change's 95% interval, which is not corrected.", "change", None
+        ),
+        Column("high", "95% to", "The upper end of the change's 95% interval, which is not corrected.", "change", None),
+        Column(
+            "p_value", "p, corrected", "Significant at 0.05 or less. It allows for all the tests made.", better=None
+        ),
+        _count("broken", "Newly broken", "Regions that were found before, and are not now."),
+        _count("fixed", "Newly fixed", "Regions that are found now, and were not before."),
+        _count("new_faults", "New faults", "Faults, false boxes included, that were not there before."),
+        _count("gone_faults", "Faults gone", "Faults that were there before, and are not now."),
+        _count("net_faults", "Net", "New faults minus faults gone."),
         Column("macro_f1", "Pose macro F1", "The mean of the poses' F1, over the matched boxes."),
         Column("weighted_f1", "Pose weighted F1", "The poses' F1, weighted by how often each is true."),
     ]
