@@ -71,7 +71,7 @@ def paper() -> Document:
     left.fill()
     right.section("Future work", 4, 3)
     right.heading("References")
-    right.items(numbered(9, "[{}]"), Prose("references"), sentences=1)
+    right.items(numbered(8, "[{}]"), Prose("references"), sentences=1)
     return article
 
 

@@ -61,6 +61,12 @@ def test_the_models_are_decent_and_show_every_cause_between_them(results):
     assert kinds == {cause.key for cause in Cause}
 
 
+def test_model_as_tables_are_traced_to_their_category(results):
+    (finding,) = (finding for finding in results["model_a"].findings if finding["kind"] == "wrong_class")
+    assert (finding["class"], finding["other_class"]) == ("Table", "Picture")
+    assert finding["slice"] == "doc_category=financial_reports"
+
+
 def test_one_page_shows_every_state_plainly(results):
     evaluation = results["model_a"].report.evaluation
     overlay = evaluation.overlay(np.array([evaluation.dataset.pages.names.index("annual_report_page_2.png")]))
