@@ -45,7 +45,7 @@ MODELS = {
     "model_a": Faults(
         seed="a70",  # with this one, the annual report's second page shows all six COTe states
         jitter=1.7,
-        relabellings=(Relabelling("Table", "Picture", "financial_reports", 0.9),),
+        relabellings=(Relabelling("Table", "Picture", "financial_reports", 1),),
         merged_paragraphs=0.13,
         merged_columns=0.06,
         leftovers=0.35,
