@@ -10,8 +10,8 @@ from layout_report.inputs.coordinates import Placement
 from layout_report.inputs.page_names import rank_ids
 from layout_report.metrics.arrays import Bools, Ints, number_distinct, stable_order
 from layout_report.metrics.model import Boxes, Outlines
-from layout_report.readers.coco_records import number_values
 from layout_report.readers.source import Id, SourceBoxes
+from layout_report.readers.values import number_in_order
 
 _NO_POSE = ("", "unspecified")
 
@@ -71,10 +71,10 @@ def has_scores(boxes: SourceBoxes) -> bool:
 
 def _units(ids: Sequence[Id | None], page: Ints) -> Ints:
     """A box without an id is a unit of its own, after those with one."""
-    number, distinct = number_values(ids)
+    number, distinct = number_in_order(ids)
     # A table may hold 2 and 10 as text.
     plain = [int(unit) if isinstance(unit, str) and unit.isdecimal() and len(unit) < 20 else unit for unit in distinct]
-    same, plain = number_values(plain)
+    same, plain = number_in_order(plain)
     rank = rank_ids(["" if unit is None else unit for unit in plain])[same][number]
     is_alone = np.array([unit in (None, "") for unit in distinct], bool)[number]
     rank = np.where(is_alone, len(plain) + np.arange(len(page)), rank)
@@ -83,5 +83,5 @@ def _units(ids: Sequence[Id | None], page: Ints) -> Ints:
 
 def _poses(stated: Sequence[str | None], poses: Sequence[str]) -> Ints:
     place = {fold(pose): row for row, pose in enumerate(poses)}
-    number, distinct = number_values(stated)
+    number, distinct = number_in_order(stated)
     return np.array([place.get(fold(pose or ""), -1) for pose in distinct], np.int64)[number]

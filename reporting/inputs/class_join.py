@@ -82,7 +82,7 @@ def join_classes(truth: Source, predictions: Source, listed: SourceClasses | Non
         model_has=np.isin(place, model_label),
         truth_label=truth_label,
         predicted_label=predicted_label,
-        by_id=model.by_id,
+        by_id=model.by_id or (listed is None and _bare_ids(truth.classes) is not None),
         renames=", ".join(renames),
         checks=tuple(checks),
     )

@@ -32,6 +32,8 @@ class ClassMap:
 def read_class_map(path: PathLike) -> ClassMap:
     file = File.at(Path(path).expanduser())
     text = file.text()
+    if not text.strip():
+        raise InputError(f"{file.name} is empty. List the classes to rename, {_EXAMPLE}.")
     tables: dict[str, Any]
     if file.suffix == ".json" or text.lstrip().startswith("{"):
         tables = decode(text.encode(), file.name, dict[str, Any])

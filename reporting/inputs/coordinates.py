@@ -1,12 +1,13 @@
 """Turns coordinates as written into corners in the truth's pixels, with no arithmetic that is not needed."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from layout_report.inputs.stated import Frame, prediction_frame
-from layout_report.metrics.arrays import Floats, Ints
+from layout_report.metrics.arrays import Bools, Floats, Ints
 from layout_report.metrics.model import Outlines
 from layout_report.options import BoxFormat, InputOptions
 from layout_report.readers.source import Source
@@ -40,8 +41,8 @@ class Reading:
         """(2, pages): the size of what the coordinates refer to. `own_size` is as their file states it, or NaN."""
         if self.frame is None:
             return np.where((own_size > 0).all(axis=0), own_size, page_size)
-        sides = np.array([[self.frame.width], [self.frame.height]])
-        return sides * (page_size if self.frame.is_factor else np.ones_like(page_size))
+        sides: Floats = np.array([[self.frame.width], [self.frame.height]])
+        return page_size * sides if self.frame.is_factor else np.broadcast_to(sides, page_size.shape)
 
 
 @dataclass(frozen=True)
@@ -52,8 +53,8 @@ class Placement:
     frame: Floats  # (2, the truth's pages)
     page_size: Floats
 
-    @property
-    def is_rescaled(self) -> np.typing.NDArray[np.bool_]:
+    @cached_property
+    def is_rescaled(self) -> Bools:
         return np.asarray((self.frame != self.page_size).any(axis=0))
 
     def boxes(self, coordinates: Floats, page: Ints) -> tuple[Floats, Floats]:

@@ -12,8 +12,8 @@ from layout_report.images.names import SUFFIXES, stem, with_slashes
 from layout_report.inputs.page_names import distinct_names, plain_names
 from layout_report.metrics.arrays import Bools, Ints
 from layout_report.metrics.model import Grouping
-from layout_report.readers.coco_records import number_values
 from layout_report.readers.source import Source, SourcePages
+from layout_report.readers.values import number_in_order
 
 _EXTENSION = "|".join((*SUFFIXES, "xml", "txt", "json"))
 # Roboflow turns a.jpg into a_jpg.rf.<hash>.jpg.
@@ -60,7 +60,7 @@ def find_documents(source: Source, names: Sequence[str]) -> Documents:
         rule = f"the file names ({names[example]} is a page of {documents[example]})"
     else:
         documents, rule = names, "each page on its own"
-    index, distinct = number_values([document or name for document, name in zip(documents, names, strict=True)])
+    index, distinct = number_in_order([document or name for document, name in zip(documents, names, strict=True)])
     page_no = [number if number is not None and 0 <= number < 2**31 else -1 for number in numbers]
     return Documents(Grouping(index, tuple(distinct)), np.array(page_no, np.int64), rule)
 
@@ -111,7 +111,8 @@ def _with_folders_if_needed(named: list[_NamedPage | None]) -> list[str | None]:
     """Two folders that both have page 1 of "report" hold two documents."""
     uses = Counter((page.document, page.number) for page in named if page)
     repeated = {document for (document, _), count in uses.items() if count > 1}
-    return [
-        page and (f"{page.folder}/{page.document}" if page.folder and page.document in repeated else page.document)
-        for page in named
-    ]
+
+    def name(page: _NamedPage) -> str:
+        return f"{page.folder}/{page.document}" if page.folder and page.document in repeated else page.document
+
+    return [name(page) if page else None for page in named]

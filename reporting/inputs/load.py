@@ -110,7 +110,7 @@ def assemble(
         protocol=options.protocol or ("voc" if "VOC" in truth.source.format else "coco"),
         document_rule=truth.documents.rule,
         choices=_choices(dataset, overlaid, sizes, classes, listed, options),
-        checks=tuple(sorted(checks, key=lambda check: not check.prominent)),
+        checks=tuple(sorted(dict.fromkeys(checks), key=lambda check: not check.prominent)),
         images=images,
         page_ids=page_ids,
         class_ids=classes.ids,

@@ -6,114 +6,61 @@ well, and far better, is an error: no reading makes a bad model's boxes fit.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import product
-from typing import Self, get_args
+from typing import get_args
 
 import numpy as np
 
 from layout_report.errors import InputError
 from layout_report.inputs.class_join import class_names
-from layout_report.inputs.coordinates import NORMALISED, Placement, Reading
+from layout_report.inputs.coordinates import NORMALISED, Reading
+from layout_report.inputs.sample import Sample
 from layout_report.inputs.stated import Frame
-from layout_report.metrics.arrays import Floats, Ints, best_in_group, expand_ranges, is_run_start, place_in_run, ratio
+from layout_report.metrics.arrays import Floats, Ints, is_run_start, ratio
 from layout_report.options import BoxFormat, InputOptions
-from layout_report.readers.source import Source, SourceBoxes
+from layout_report.readers.source import Source
 
-_SAMPLE_PAGES = 40
-_MOST_SAMPLED_A_PAGE = 40
-_MOST_PAIRS = 30_000
 _FAR_BETTER = 2.0  # times the fit as read
-_LEAST_FIT = 0.2
+_LARGE_GAIN, _SMALL_GAIN = 0.2, 0.07
 # In boxes that fit closely. A size that was fitted to the sample needs more behind it than a fixed reading does.
 _LEAST_EVIDENCE = 1.5
-_LEAST_EVIDENCE_FOR_A_SIZE = 4.0
+_STRONG_EVIDENCE = 4.0
 _USUAL_SIDES = np.array(
-    [224, 256, 320, 384, 416, 448, 512, 608, 640, 768, 800, 960, 1000, 1024, 1280, 1333, 1600, 2048]
+    [224, 256, 320, 384, 416, 448, 512, 608, 640, 768, 800, 960, 1000, 1024, 1280, 1333, 1600, 2048], np.float64
 )
 _USUAL_FACTORS = np.unique([dpi / base for dpi in (72, 96, 100, 144, 150, 200, 216, 300) for base in (72, 150, 300)])
 
 
-@dataclass(frozen=True)
-class Sample:
-    """The surest predictions on some pages, each paired with every truth box on its page."""
+def leaves_room(fit: float) -> bool:
+    """Could anything fit far better?"""
+    return fit * _FAR_BETTER <= 1
 
-    truth: SourceBoxes
-    truth_corners: Floats
-    predictions: SourceBoxes
-    pair_truth: Ints
-    pair_prediction: Ints
-    page_size: Floats  # (2, the sample's pages)
-    own_size: Floats  # as the predictions state it, or NaN
 
-    @classmethod
-    def draw(cls, truth: SourceBoxes, placement: Placement, predictions: SourceBoxes, own_size: Floats) -> Self:
-        """Both sides come from `on_truth_pages`."""
-        in_truth, predicted = (np.bincount(side.page, minlength=own_size.shape[1]) for side in (truth, predictions))
-        pages = np.flatnonzero((in_truth > 0) & (predicted > 0))
-        pages = pages[np.linspace(0, len(pages) - 1, min(len(pages), _SAMPLE_PAGES)).astype(np.int64)]
-        # Raw output is mostly low-scoring boxes that fit nothing.
-        wanted = np.minimum(np.minimum(in_truth, predicted)[pages], _MOST_SAMPLED_A_PAGE)
-        pairs = wanted * in_truth[pages]
-        affordable = np.cumsum(pairs) - pairs < _MOST_PAIRS
-        pages, wanted = pages[affordable], wanted[affordable]
+def _is_far_better(fit: float, than: float, boxes: int, evidence: float) -> bool:
+    """A weak model gains little even from the right reading, so a small gain counts if many boxes bear it out."""
+    gain = fit - than
+    is_large = gain >= _LARGE_GAIN and fit >= _FAR_BETTER * than and fit * boxes >= evidence
+    return is_large or (gain >= _SMALL_GAIN and fit >= 2 * _FAR_BETTER * than and gain * boxes >= 3 * evidence)
 
-        page, rows = expand_ranges(np.searchsorted(predictions.page, pages), predicted[pages])
-        if predictions.score is not None:
-            rows = rows[np.lexsort((-predictions.score[rows], page))]
-        is_sure = place_in_run(page) < wanted[page]
-        page = page[is_sure]
-        truth_page, truth_rows = expand_ranges(np.searchsorted(truth.page, pages), in_truth[pages])
-        truth = _plain(truth).take(truth_rows)
-        pair_prediction, pair_truth = expand_ranges(np.searchsorted(truth_page, page), in_truth[pages][page])
-        return cls(
-            truth=replace(truth, page=truth_page),
-            truth_corners=placement.boxes(truth.coordinates, truth.page)[0],
-            predictions=replace(_plain(predictions).take(rows[is_sure]), page=page),
-            pair_truth=pair_truth,
-            pair_prediction=pair_prediction,
-            page_size=placement.page_size[:, pages],
-            own_size=own_size[:, pages],
+
+def refuse_shifted_pages(shifted: Sample, step: int, fit: float, reading: Reading, predictions: Source) -> None:
+    """`shifted` has each prediction `step` pages on from where it was read. Ids that count from 0, not 1, do that."""
+    if _is_far_better(shifted.fit(reading), fit, len(shifted), _STRONG_EVIDENCE):
+        raise InputError(
+            f"{predictions.name}: the boxes fit the page {'after' if step > 0 else 'before'} their own far better, so "
+            "the page ids seem to be off by one. Use the truth's image ids, or its file names, as image_id."
         )
 
-    def __len__(self) -> int:
-        return len(self.predictions)
 
-    def corners(self, reading: Reading) -> Floats:
-        placement = Placement(reading, reading.frames(self.page_size, self.own_size), self.page_size)
-        return placement.boxes(self.predictions.coordinates, self.predictions.page)[0]
-
-    def best_matches(self, reading: Reading) -> tuple[Ints, Floats]:
-        """For each prediction, the truth box that it overlaps best, and their IoU."""
-        ours, theirs = self._paired_truth, self.corners(reading).take(self.pair_prediction, axis=1)
-        common = np.maximum(np.minimum(ours[2:], theirs[2:]) - np.maximum(ours[:2], theirs[:2]), 0).prod(axis=0)
-        both = (ours[2:] - ours[:2]).prod(axis=0) + np.abs(theirs[2:] - theirs[:2]).prod(axis=0)
-        iou = common / np.maximum(both - common, 1e-12)
-        best = best_in_group(self.pair_prediction, iou)
-        return self.pair_truth[best], iou[best]
-
-    def fit(self, reading: Reading) -> float:
-        """From 0 to 1. An IoU of 0.5 counts for nothing, since on a full page that much comes by chance."""
-        return float(np.clip((self.best_matches(reading)[1] - 0.5) / 0.4, 0, 1).mean())
-
-    @cached_property
-    def _paired_truth(self) -> Floats:
-        return self.truth_corners.take(self.pair_truth, axis=1)
-
-
-def _plain(boxes: SourceBoxes) -> SourceBoxes:
-    return SourceBoxes(boxes.page, boxes.label, boxes.coordinates, boxes.box_format, boxes.locate)
-
-
-def refuse_misread_boxes(sample: Sample, predictions: Source, options: InputOptions) -> None:
+def refuse_misread_boxes(sample: Sample, fit: float, predictions: Source, options: InputOptions) -> None:
+    """`fit` is the sample's as it was read."""
     as_read = Reading.stated(predictions, options)
-    if not len(sample) or (fit := sample.fit(as_read)) * _FAR_BETTER > 1:
-        return
     fits = {}
     for reading in _other_readings(sample, as_read, options):
-        is_fitted = reading.frame not in (as_read.frame, NORMALISED)
-        evidence = (_LEAST_EVIDENCE_FOR_A_SIZE if is_fitted else _LEAST_EVIDENCE) / len(sample)
-        if (other_fit := sample.fit(reading)) >= max(_FAR_BETTER * fit, fit + _LEAST_FIT, evidence):
+        other_fit, is_fitted = sample.fit(reading), reading.frame not in (as_read.frame, NORMALISED)
+        if not _is_far_better(other_fit, fit, len(sample), _STRONG_EVIDENCE if is_fitted else _LEAST_EVIDENCE):
+            continue
+        if not is_fitted or other_fit > _fit_when_moved(sample, replace(reading, frame=as_read.frame), reading):
             fits[reading] = other_fit
     if not fits:
         return
@@ -127,6 +74,13 @@ def refuse_misread_boxes(sample: Sample, predictions: Source, options: InputOpti
         f"Pass {' '.join(change.option for change in changes)}, or "
         f"{' '.join(change.override or _own_size_option(sample) for change in changes)} to score them as they are."
     )
+
+
+def _fit_when_moved(sample: Sample, unscaled: Reading, scaled: Reading) -> float:
+    """Boxes that are all a little too low also fit better when scaled, but better still when simply moved."""
+    match, iou = sample.best_matches(scaled)
+    gaps = (sample.truth_corners[:, match] - sample.corners(unscaled))[:, iou > 0.5]
+    return sample.fit(unscaled, np.tile(np.median(gaps[:2] + gaps[2:], axis=1) / 2, 2)[:, None])
 
 
 def _other_readings(sample: Sample, as_read: Reading, options: InputOptions) -> Iterator[Reading]:
@@ -149,7 +103,8 @@ def _likely_frame(sample: Sample, reading: Reading, is_factor: bool) -> Frame | 
     """Guess from where each page's boxes end, then refine from the far edges of the boxes that match."""
 
     def frame_of(sides: Floats) -> Frame:
-        return Frame(*(np.full(2, sides.mean()) if is_factor else sides).tolist(), is_factor)
+        width, height = (np.full(2, sides.mean()) if is_factor else sides).tolist()
+        return Frame(width, height, is_factor)
 
     def far_edges(corners: Floats, page: Ints) -> Floats:
         """Measured from the origin, which stays put when a page is resized."""
@@ -180,7 +135,7 @@ def _median_ratio(theirs: Floats, ours: Floats) -> Floats | None:
     return np.median(ratio(theirs[:, is_usable], ours[:, is_usable]), axis=1) if is_usable.any() else None
 
 
-def _snapped(values: Floats, usual: np.typing.NDArray[np.number], decimals: int) -> Floats:
+def _snapped(values: Floats, usual: Floats, decimals: int) -> Floats:
     nearest = usual[np.abs(values[:, None] - usual).argmin(axis=1)]
     return np.where(np.abs(values / nearest - 1) < 0.006, nearest, np.maximum(np.round(values, decimals), 0.001))
 
@@ -201,9 +156,13 @@ def _changes(as_read: Reading, other: Reading) -> list[_Change]:
     if other.upwards != as_read.upwards:
         changes.append(_Change("measured from the bottom of the page", "--origin bottom-left", "--origin top-left"))
     if other.frame != as_read.frame:
-        resized = "fractions of the page" if other.frame == NORMALISED else f"from images resized to {other.frame}"
-        override = as_read.frame and f"--prediction-size {as_read.frame}"
-        changes.append(_Change(resized, f"--prediction-size {other.frame}", override))
+        special: dict[Frame | None, str] = {
+            NORMALISED: "fractions of the page",
+            Frame(1, 1, is_factor=True): "in the truth's pixels",
+        }
+        resized = special.get(other.frame, f"from images resized to {other.frame}")
+        as_it_is = f"--prediction-size {as_read.frame}" if as_read.frame else None
+        changes.append(_Change(resized, f"--prediction-size {other.frame}", as_it_is))
     return changes
 
 

@@ -6,9 +6,15 @@ import numpy as np
 
 from layout_report.inputs.boxes import on_truth_pages
 from layout_report.inputs.coordinates import Placement, Reading
-from layout_report.inputs.mistakes import Sample, refuse_misread_boxes, refuse_shifted_classes
+from layout_report.inputs.mistakes import (
+    leaves_room,
+    refuse_misread_boxes,
+    refuse_shifted_classes,
+    refuse_shifted_pages,
+)
 from layout_report.inputs.page_join import PageJoin
 from layout_report.inputs.page_sizes import PageSizes
+from layout_report.inputs.sample import Sample
 from layout_report.inputs.truth import Truth
 from layout_report.inputs.validity import negative_sizes, refuse
 from layout_report.metrics.arrays import Floats
@@ -28,11 +34,21 @@ class Overlaid:
     def refuse_misreading(self, options: InputOptions, *, classes_by_id: bool) -> None:
         reading = self.placement.reading
         sample = Sample.draw(self.truth.boxes, self.truth_placement, self.boxes, self.own_size)
-        refuse_misread_boxes(sample, self.model, options)
+        if len(sample) and leaves_room(fit := sample.fit(reading)):
+            refuse_misread_boxes(sample, fit, self.model, options)
+            for step in (1, -1) if self.model.pages.names is None else ():
+                refuse_shifted_pages(self._shifted_sample(step), step, fit, reading, self.model)
         # Only now, since a misreading would explain negative sizes, and has the better fix.
         refuse(negative_sizes(self.model, reading.box_format, upwards=reading.upwards))
         if classes_by_id:
             refuse_shifted_classes(sample, reading, self.truth.source, self.model)
+
+    def _shifted_sample(self, step: int) -> Sample:
+        """Each prediction on the page with the next id, or the one before."""
+        rank = self.truth.tie_rank
+        neighbour = np.append(np.argsort(rank), -1)[rank + step]
+        shifted = on_truth_pages(self.boxes, neighbour)
+        return Sample.draw(self.truth.boxes, self.truth_placement, shifted, self.own_size)
 
 
 def overlay(truth: Truth, sizes: PageSizes, model: Source, pages: PageJoin, options: InputOptions) -> Overlaid:

@@ -1,8 +1,9 @@
 """Finds each predicted page in the truth. A page joined wrongly is worse than one left out, so doubt is an error."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence, Sized
 from dataclasses import dataclass
+from functools import partial
 from itertools import repeat
 
 import numpy as np
@@ -37,7 +38,7 @@ def join_pages(truth: Source, predictions: Source) -> PageJoin:
             text = f"The two sides name their pages differently. Joined {counted(joined, 'page')} by {rule}."
             checks.append(Check("pages_joined_otherwise", joined, text))
     else:
-        truth_page = _best(_without_names(ours, theirs))
+        truth_page = _best(_without_names(ours, theirs), ours)
         _refuse_doubt(truth, predictions, truth_page)
     if len(ours) == len(theirs) == 1 and truth_page[0] < 0:
         truth_page = np.zeros(1, np.int64)
@@ -51,8 +52,9 @@ def join_pages(truth: Source, predictions: Source) -> PageJoin:
 def _by_names(ours: SourcePages, theirs: SourcePages) -> Ints:
     our_names, their_names = plain_names(ours), plain_names(theirs)
     truth_page = _by_file_name(our_names, their_names)
-    if (truth_page >= 0).all():
+    if _is_complete(truth_page, our_names) or len(uses := Counter(our_names)) == len(our_names):
         return truth_page
+    repeats = np.array([*(uses[name] > 1 for name in our_names), False])
     # Where a name repeats, it must still agree, since two exports of one data set can number their pages differently.
     for our_details, their_details in (
         (ours.documents, theirs.documents),
@@ -62,9 +64,7 @@ def _by_names(ours: SourcePages, theirs: SourcePages) -> Ints:
         if our_details is not None and their_details is not None:
             our_keys = list(zip(map(_stem, our_names), map(str, our_details), strict=True))
             their_keys = list(zip(map(_stem, their_names), map(str, their_details), strict=True))
-            uses = Counter(our_names)
             found = _by_key(our_keys, their_keys)
-            repeats = np.array([*(uses[name] > 1 for name in our_names), False])
             truth_page = _completed(truth_page, np.where(repeats[found], found, -1))
     return truth_page
 
@@ -72,7 +72,7 @@ def _by_names(ours: SourcePages, theirs: SourcePages) -> Ints:
 def _by_file_name(ours: Sequence[str], theirs: Sequence[str]) -> Ints:
     """Folders, extension and case count only as far as they are needed to tell pages apart."""
     truth_page = _by_key(ours, theirs)
-    if (truth_page >= 0).all():
+    if _is_complete(truth_page, ours):
         return truth_page
     our_stems, their_stems = list(map(_stem, ours)), list(map(_stem, theirs))
     by_stem = _by_key(our_stems, their_stems)
@@ -85,25 +85,27 @@ def _by_file_name(ours: Sequence[str], theirs: Sequence[str]) -> Ints:
             by_stem[page] = -1
     truth_page = _completed(truth_page, by_stem)
     if not {their_stems[page] for page in np.flatnonzero(truth_page < 0)}.isdisjoint(our_stems):
+        uses = Counter(our_stems) | Counter(their_stems)
+        collides = np.array([uses[name] > 1 for name in their_stems])
         for key in _finer_keys(max(map(len, our_paths))):
             found = _by_key(list(map(key, our_paths, our_stems)), list(map(key, their_paths, their_stems)))
-            uses = Counter(our_stems) | Counter(their_stems)
-            collides = np.array([uses[name] > 1 for name in their_stems])
             truth_page = _completed(truth_page, np.where(collides, found, -1))
     return truth_page
 
 
 def _finer_keys(depth: int) -> Iterator[Callable[[tuple[str, ...], str], Hashable]]:
     """Ever more folders, each time alone, with the extension, and with the name's case."""
-    details: tuple[Callable[[str], str], ...] = (lambda _: "", suffix, lambda name: name.rpartition(".")[0] or name)
-    for folders in range(min(depth, 8)):
-        for detail in details:
-            yield lambda path, name, folders=folders, detail=detail: (path[-1 - folders : -1], name, detail(path[-1]))  # type: ignore[misc]
+
+    def key(folders: int, detail: Callable[[str], str], path: tuple[str, ...], name: str) -> Hashable:
+        return path[-1 - folders : -1], name, detail(path[-1])
+
+    details = (lambda _: "", suffix, lambda name: name.rpartition(".")[0] or name)
+    return (partial(key, folders, detail) for folders in range(min(depth, 8)) for detail in details)
 
 
 def _by_second_choice(ours: SourcePages, theirs: SourcePages, by_name: Ints) -> tuple[str, Ints] | None:
     """Another rule, if it joins more pages than their names do. One that joins fewer is probably coincidence."""
-    if (by_name >= 0).all():
+    if _is_complete(by_name, ours):
         return None
     choices = [("document and page number", _by_document_page(ours, theirs))]
     for our_names, their_names in (
@@ -149,13 +151,18 @@ def _without_names(ours: SourcePages, theirs: SourcePages) -> Iterator[Ints]:
         yield _by_key([name and _stem(name) for name in ours.other_names], list(map(_stem, plain_names(theirs))))
 
 
-def _best(joins: Iterator[Ints]) -> Ints:
+def _best(joins: Iterator[Ints], ours: SourcePages) -> Ints:
     """The first of those that join the most pages."""
     best = next(joins)
-    while (best < 0).any() and (join := next(joins, None)) is not None:
+    while not _is_complete(best, ours) and (join := next(joins, None)) is not None:
         if np.count_nonzero(join >= 0) > np.count_nonzero(best >= 0):
             best = join
     return best
+
+
+def _is_complete(truth_page: Ints, ours: Sized) -> bool:
+    """Has either side run out of pages?"""
+    return bool(np.count_nonzero(truth_page >= 0) == min(len(truth_page), len(ours)))
 
 
 def _by_key(ours: Keys, theirs: Keys) -> Ints:
@@ -200,7 +207,7 @@ def _unknown_pages(truth: Source, predictions: Source, truth_page: Ints) -> list
     if not len(unknown):
         return []
     theirs = plain_names(predictions.pages)
-    examples = first_few([theirs[page] for page in unknown])
+    examples = first_few([theirs[page] for page in unknown.tolist()])
     if (truth_page < 0).all():
         ours: Sequence[Id] = plain_names(truth.pages)
         if predictions.pages.names is None and truth.pages.ids is not None:

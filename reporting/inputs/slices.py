@@ -9,8 +9,8 @@ from layout_report.errors import InputError
 from layout_report.images.names import stem, with_slashes
 from layout_report.metrics.arrays import Ints
 from layout_report.metrics.model import Grouping, Pages
-from layout_report.readers.coco_records import number_values
 from layout_report.readers.source import Id
+from layout_report.readers.values import number_in_order
 
 Attributes = dict[str, Sequence[str | None]]
 
@@ -77,7 +77,7 @@ def _named(names: Sequence[str], value: str, *, as_files: bool) -> list[int]:
 
 
 def _grouped(values: Sequence[str | None]) -> Grouping:
-    number, distinct = number_values(values)
+    number, distinct = number_in_order(values)
     stripped = [(value or "").strip() for value in distinct]
     names = sorted(set(stripped) - {""}, key=lambda name: (len(name) if name.isdecimal() else np.inf, name))
     group_of = {name: group for group, name in enumerate(names)}

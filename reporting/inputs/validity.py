@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from layout_report.errors import InputError
 from layout_report.inputs.limits import FARTHEST_COORDINATE, LONGEST_PAGE_SIDE, MOST_BOXES_A_PAGE, MOST_CLASSES
 from layout_report.inputs.page_names import plain_names
-from layout_report.metrics.arrays import Bools
 from layout_report.options import BoxFormat
 from layout_report.readers.source import Source
 
@@ -29,6 +29,7 @@ def side_problems(source: Source, *, is_truth: bool) -> Iterator[str]:
     if is_truth:
         yield from negative_sizes(source, source.boxes.box_format)
         yield from _area_problems(source)
+        yield from _corners_for_sizes(source)
     else:
         yield from _score_problems(source)
 
@@ -100,6 +101,21 @@ def _area_problems(source: Source) -> Iterator[str]:
         )
 
 
+def _corners_for_sizes(truth: Source) -> Iterator[str]:
+    """As corners, every box lies on its page. As written, many leave it, which people do not draw."""
+    boxes = truth.boxes
+    start, extent = boxes.coordinates[:2], boxes.coordinates[2:]
+    if boxes.box_format != "xywh" or boxes.normalised or len(boxes) < 10 or not (extent >= start).all():
+        return
+    size = truth.pages.size[:, boxes.page] + 1
+    over = (extent > size - start).any(axis=0)
+    if (extent <= size).all() and over.mean() > 0.25:
+        yield (
+            f"{_box(truth, int(over.argmax()))} seems to be two corners, as do the others. Export the truth with "
+            "x, y, width, height: --box-format xyxy applies to the predictions only."
+        )
+
+
 def _score_problems(source: Source) -> Iterator[str]:
     score, locate = source.boxes.score, source.boxes.locate
     if score is None or np.isfinite(score).all() or np.isnan(score).all():
@@ -115,7 +131,7 @@ def _box(source: Source, row: int) -> str:
     return f"{source.boxes.locate(row)}: the box [{numbers}]"
 
 
-def _each(is_wrong: Bools, describe: Callable[[int], str]) -> Iterator[str]:
+def _each(is_wrong: ArrayLike, describe: Callable[[int], str]) -> Iterator[str]:
     rows = np.flatnonzero(is_wrong)
     for place, row in enumerate(rows[:_MOST_LISTED].tolist(), start=1):
         rest = len(rows) - place if place == _MOST_LISTED else 0

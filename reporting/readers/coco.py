@@ -20,13 +20,15 @@ from layout_report.readers.coco_records import (
     Segmented,
     bbox_columns,
     decode_coco,
+    decode_images,
     float_column,
-    number_values,
+    number_ids,
     without_arrays,
 )
-from layout_report.readers.json_files import Json, decode, is_list
+from layout_report.readers.json_files import Json, is_list
 from layout_report.readers.masks import enclosing_boxes, read_outlines
 from layout_report.readers.source import Id, Source, SourceBoxes, SourceClasses, SourcePages
+from layout_report.readers.values import number_in_order
 from layout_report.wording import counted
 
 Locate = Callable[[int], str]
@@ -39,7 +41,7 @@ def read_coco(content: Json, name: str, *, polygons: bool) -> Source:
     if data.annotations is None and data.images is None:
         raise InputError(f"{name} has neither 'images' nor 'annotations'. Give a COCO data set or a list of results.")
     annotations = data.annotations or []
-    records = "" if is_list(content) else "annotations"
+    records = "record " if is_list(content) else "annotations"
 
     def locate(row: int) -> str:
         return f"{name}, {records}[{row}]"
@@ -71,26 +73,29 @@ def read_coco(content: Json, name: str, *, polygons: bool) -> Source:
 def _listed_pages(
     records: list[dict[str, Any]], annotations: list[Annotation], name: str, locate: Locate
 ) -> tuple[SourcePages, Ints]:
-    images = decode({"images": records}, name, dict[str, list[Image]])["images"]
-    kept: list[int] = []
-    page_of: dict[Id | None, int] = {}
-    for row, image in enumerate(images):
-        if image.id not in page_of:
-            page_of[image.id] = _REDUNDANT if image.precedence else len(kept)
-            if not image.precedence:
-                kept.append(row)
-        elif page_of[image.id] < 0 or images[kept[page_of[image.id]]] != image:
-            raise InputError(f"{name}, images[{row}]: another image has the id {image.id}. Give each its own.")
-    if len(kept) < len(images):
+    images = decode_images(records, name)
+    page_of: dict[Id | None, int] = {image.id: row for row, image in enumerate(images)}
+    if len(page_of) < len(images) or any(image.precedence for image in images):
+        kept = _first_annotated(images, name)
         images, records = [images[row] for row in kept], [records[row] for row in kept]
+        page_of = dict.fromkeys(page_of, _REDUNDANT) | {image.id: row for row, image in enumerate(images)}
 
-    number, ids = number_values([annotation.image_id for annotation in annotations])
+    number, ids = number_ids([annotation.image_id for annotation in annotations])
     if None in ids:
         raise InputError(f"{locate(_first(number, ids, None))}: there is no image_id. Give each box its page's id.")
     page = _look_up(ids, page_of)
     if len(page) and (page == _UNLISTED).all():
-        raise InputError(f"{locate(0)}: the image_id {ids[0]} is not in 'images', nor is any other. Export again.")
+        raise InputError(f"{locate(0)}: the image_id {ids[number[0]]} is not in 'images', nor is any other. Mend them.")
     return _page_columns(images, records), page[number]
+
+
+def _first_annotated(images: list[Image], name: str) -> list[int]:
+    """The rows that are neither copies of earlier ones nor DocLayNet's second and third annotations of a page."""
+    first: dict[Id, int] = {}
+    for row, image in enumerate(images):
+        if images[first.setdefault(image.id, row)] != image:
+            raise InputError(f"{name}, images[{row}]: another image has the id {image.id}. Give each its own.")
+    return [row for row in first.values() if not images[row].precedence]
 
 
 def _page_columns(images: list[Image], records: list[dict[str, Any]]) -> SourcePages:
@@ -126,14 +131,14 @@ def _implied_pages(annotations: list[Annotation], locate: Locate) -> tuple[Sourc
     """The pages that results speak of, by `image_id`, `file_name` or both."""
     ids = [annotation.image_id for annotation in annotations]
     if not annotations or not annotations[0].file_name:
-        page, distinct = number_values(ids)
+        page, distinct = number_ids(ids)
         if None in distinct:
             raise InputError(f"{locate(ids.index(None))}: there is no image_id. Give each box its page's id.")
         return SourcePages(np.full((2, len(distinct)), np.nan), ids=_stated(distinct)), page
     names = [annotation.file_name for annotation in annotations]
     if None in names:
         raise InputError(f"{locate(names.index(None))}: there is no file_name, though other boxes have one. Add it.")
-    page, pairs = number_values(list(zip(names, ids, strict=True)))
+    page, pairs = number_in_order(list(zip(names, ids, strict=True)))
     page_ids = _stated([page_id for _, page_id in pairs])
     size = np.full((2, len(pairs)), np.nan)
     return SourcePages(size, [str(name) for name, _ in pairs], page_ids if len(page_ids) == len(pairs) else None), page
@@ -142,12 +147,12 @@ def _implied_pages(annotations: list[Annotation], locate: Locate) -> tuple[Sourc
 def _classes(
     data: DataSet[Annotation], annotations: list[Annotation], name: str, locate: Locate
 ) -> tuple[SourceClasses, Ints]:
-    number, ids = number_values([annotation.category_id for annotation in annotations])
+    number, ids = number_ids([annotation.category_id for annotation in annotations])
     if None in ids or (annotations and not data.categories and _class_name(annotations[0])):
         names = list(map(_class_name, annotations))
         if None not in names:
             declared = [str(category.name) for category in data.categories or () if category.name]
-            number, distinct = number_values([*declared, *map(str, names)])
+            number, distinct = number_in_order([*declared, *map(str, names)])
             return SourceClasses(names=distinct), number[len(declared) :]
         if None in ids:
             raise InputError(f"{locate(_first(number, ids, None))}: there is no category_id. Give each box its class.")
@@ -197,7 +202,7 @@ def _scores(annotations: list[Annotation], locate: Locate) -> Floats | None:
     score = float_column([annotation.score for annotation in annotations])
     for row in () if score is None else np.flatnonzero(np.isnan(score)):
         if annotations[row].score is not None:
-            raise InputError(f"{locate(row)}: the score is NaN. Give it a number, or remove the box.")
+            raise InputError(f"{locate(int(row))}: the score is NaN. Give it a number, or remove the box.")
     return score
 
 

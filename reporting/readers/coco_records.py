@@ -2,10 +2,9 @@
 
 import json
 import math
-from collections import defaultdict
-from collections.abc import Hashable, Sequence
-from itertools import count
-from typing import Any, Generic, TypeVar
+import struct
+from collections.abc import Sequence
+from typing import Annotated, Any, Generic, TypeVar
 
 import msgspec
 import numpy as np
@@ -14,9 +13,9 @@ from layout_report.errors import InputError
 from layout_report.metrics.arrays import Floats, Ints
 from layout_report.readers.json_files import Json, decode, is_list
 from layout_report.readers.source import Id
+from layout_report.readers.values import number_in_order
 
 Row = TypeVar("Row")
-Value = TypeVar("Value", bound=Hashable)
 
 
 class Bbox(msgspec.Struct, gc=False, frozen=True, array_like=True, forbid_unknown_fields=True):
@@ -49,6 +48,10 @@ class Annotation(msgspec.Struct, gc=False):
     difficult: Any = None
     pose: Any = None
     attributes: Extras | list[Any] | str | None = None
+
+
+class _Measured(msgspec.Struct):
+    bbox: Annotated[list[Any], msgspec.Meta(max_length=4)] | None = None
 
 
 class Category(msgspec.Struct):
@@ -99,9 +102,23 @@ def decode_coco(content: Json, name: str, row: type[Row]) -> DataSet[Row]:
 
 
 def _decode(content: Json, name: str, row: Any) -> DataSet[Any]:
-    if is_list(content):
-        return DataSet(decode(content, name, list[row]))
-    return decode(content, name, DataSet[row])
+    try:
+        return DataSet(_typed(content, name, list[row])) if is_list(content) else _typed(content, name, DataSet[row])
+    except InputError as error:
+        if "at most length 4" in str(error) and row is not _Measured:
+            _decode(content, name, _Measured)  # msgspec does not say which `Bbox` is too long
+        raise
+
+
+def decode_images(records: list[dict[str, Any]], name: str) -> list[Image]:
+    return _typed({"images": records}, name, dict[str, list[Image]])["images"]
+
+
+def _typed(content: Json, name: str, shape: type[Row]) -> Row:
+    try:
+        return decode(content, name, shape)
+    except UnicodeEncodeError as error:
+        raise InputError(f"{name} has {error.object!a} where a number belongs. Mend that record.") from None
 
 
 def without_arrays(content: Any, name: str) -> Any:
@@ -134,7 +151,14 @@ def float_column(values: list[float | None]) -> Floats | None:
     return np.fromiter(values, np.float64, len(values))
 
 
-def number_values(values: Sequence[Value]) -> tuple[Ints, list[Value]]:
-    """(each value's number, the distinct values in order of appearance)."""
-    numbers: dict[Value, int] = defaultdict(count().__next__)
-    return np.fromiter(map(numbers.__getitem__, values), np.int64, len(values)), list(numbers)
+def number_ids(ids: list[Id | None]) -> tuple[Ints, list[Id | None]]:
+    """(each id's number, the distinct ids). Small integers, which most are, need no hashing."""
+    try:
+        values = np.frombuffer(struct.pack(f"{len(ids)}q", *ids), np.int64)
+    except struct.error:
+        return number_in_order(ids)
+    if not len(ids) or values.min() < 0 or values.max() > 4 * len(ids):
+        distinct, number = np.unique(values, return_inverse=True)
+        return number, distinct.tolist()
+    is_used = np.bincount(values) > 0
+    return (np.cumsum(is_used, dtype=np.int64) - 1)[values], [*np.flatnonzero(is_used).tolist()]

@@ -5,9 +5,10 @@ from collections.abc import Callable, Sequence
 from itertools import chain
 
 import numpy as np
+from numpy.typing import NDArray
 
 from layout_report.errors import InputError
-from layout_report.metrics.arrays import Floats, Ints
+from layout_report.metrics.arrays import Bools, Floats, Ints
 from layout_report.metrics.model import Outlines
 from layout_report.metrics.rectangles import stack_spans
 from layout_report.readers.coco_records import Rle, Segmented
@@ -76,7 +77,7 @@ def _mask_rectangles(rle: Rle) -> Ints:
     return np.stack([column[first], top[first], column[last] + 1, bottom[first]])
 
 
-def _decode(rle: Rle) -> np.typing.NDArray[np.bool_]:
+def _decode(rle: Rle) -> Bools:
     from pycocotools import mask
 
     height, width = rle.size
@@ -91,7 +92,7 @@ def _decode(rle: Rle) -> np.typing.NDArray[np.bool_]:
     else:
         raise damaged
     try:
-        pixels: np.typing.NDArray[np.uint8] = mask.decode(encoded)
+        pixels: NDArray[np.uint8] = mask.decode(encoded)
     except ValueError:
         raise damaged from None
     # Counts that stop short leave the rest of the picture as whatever was in memory.

@@ -1,0 +1,84 @@
+"""Prints what `layout-report check` found."""
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from layout_report.inputs.inspection import Inspection, Side
+from layout_report.readers.files import first_few
+from layout_report.wording import counted
+
+
+def print_inspection(inspection: Inspection, console: Console | None = None) -> None:
+    console = console or Console()
+    if inspection.truth is not None:
+        _print_side(console, "Truth", inspection.truth, _about_pages(inspection, inspection.truth))
+    if inspection.predictions is not None:
+        _print_side(console, "Predictions", inspection.predictions, [])
+    if inspection.checks:
+        console.print(_text("Checks", "bold"))
+        console.print(
+            _bullets(
+                [
+                    ("!", "yellow", check.text) if check.prominent else ("-", "", check.text)
+                    for check in inspection.checks
+                ]
+            )
+        )
+        console.print()
+    if inspection.problems:
+        console.print(_text(counted(len(inspection.problems), "problem"), "bold red"))
+        console.print(_bullets([("x", "red", problem) for problem in inspection.problems]))
+    else:
+        console.print(_text("No problems found.", "bold green"))
+
+
+def _about_pages(inspection: Inspection, truth: Side) -> list[tuple[str, str]]:
+    rows = [("Documents", f"{truth.documents:,}: {inspection.document_rule}")]
+    for place, (key, values) in enumerate(inspection.slices.items()):
+        rows.append(("" if place else "Slices", f"{key}: {first_few(values)}"))
+    if (found := inspection.images_found) is not None:
+        advice = "" if found == truth.pages else "; the other overlays go on blank pages (see --images)"
+        rows.append(("Images", f"{found:,} of {truth.pages:,} found{advice}"))
+    return rows
+
+
+def _print_side(console: Console, title: str, side: Side, more: list[tuple[str, str]]) -> None:
+    console.print(Text.assemble(_text(f"{title}: {side.name}", "bold"), _text(f" ({side.format})")))
+    facts = _grid()
+    for label, value in [("Pages", f"{side.pages:,}"), *more, ("Boxes", f"{side.boxes:,}")]:
+        facts.add_row(_text(f"  {label}"), _text(value))
+    console.print(facts)
+    if not side.classes:
+        console.print()
+        return
+    has_ids = any(row.id is not None for row in side.classes)
+    classes = Table(box=box.SIMPLE_HEAD)
+    if has_ids:
+        classes.add_column("Id", justify="right", overflow="fold")
+    classes.add_column("Class", overflow="fold")
+    classes.add_column("Boxes", justify="right")
+    for row in side.classes:
+        cells = [str(row.id)] * has_ids + [row.name or "(no name)", f"{row.boxes:,}"]
+        classes.add_row(*map(_text, cells))
+    console.print(classes)
+
+
+def _bullets(rows: list[tuple[str, str, str]]) -> Table:
+    grid = _grid()
+    for mark, colour, sentence in rows:
+        grid.add_row(_text(f"  {mark}", colour), _text(sentence))
+    return grid
+
+
+def _grid() -> Table:
+    grid = Table.grid(padding=(0, 2))
+    grid.add_column(no_wrap=True)
+    grid.add_column(overflow="fold")
+    return grid
+
+
+def _text(words: str, style: str = "") -> Text:
+    """Never markup, and never an escape sequence that the terminal would obey."""
+    return Text("".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in words), style)
