@@ -1,5 +1,7 @@
 """CVAT for images 1.1: one XML file with every page."""
 
+from typing import Any
+
 import numpy as np
 
 from layout_report.errors import InputError
@@ -28,15 +30,15 @@ def collect(xml: XmlFile, into: Collector) -> None:
         name = (label.findtext("name") or "").strip()
         if name and label.findtext("type", "any") in _REGION_TYPES and not label.findtext("parent"):
             into.classes[name] = None
-    has_scores = xml.may_have("score")
+    has_scores, has_rotation = xml.may_have("score"), xml.may_have("rotation")
     for image in xml.root.iterchildren("image"):
         if not (name := image.get("name") or ""):
             raise InputError(f"{xml.locate(image)}: the <image> has no name. Export again.")
         into.add_page(Page(name, image.get("width"), image.get("height"), attributes={"subset": image.get("subset")}))
         for number, shape in enumerate(image, 1):
-            get = shape.get
-            if shape.tag == "box" and get("rotation") is None:
-                box = into.add_box(get("label"), (get("xtl"), get("ytl"), get("xbr"), get("ybr")), number)
+            get: Any = shape.get  # names given as bytes save lxml from encoding them for each box
+            if shape.tag == "box" and not (has_rotation and get("rotation")):
+                box = into.add_box(get(b"label"), (get(b"xtl"), get(b"ytl"), get(b"xbr"), get(b"ybr")), number)
             elif shape.tag in _REGION_TAGS:
                 box = _add_shape(shape, number, xml, into)
             else:

@@ -72,7 +72,7 @@ def decode(content: Json, name: str, shape: type[T]) -> T:
         raise InputError(
             f"{name}{record and ', '}{record}: {problem[:200]}. Mend that record, or export again."
         ) from None
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise InputError(_explain_damage(content, name, str(error))) from None
 
 

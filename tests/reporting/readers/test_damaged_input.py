@@ -16,7 +16,7 @@ from support.sources import boxes_of, write
 
 ROUNDS = int(os.environ.get("DAMAGE_ROUNDS", "60"))
 PAGES = make_pages(2, boxes=2)
-WRONG_VALUES = [None, True, -1, 0, 1e308, 10**30, "", "x", "nan", "inf", "²", [], [[]], [1], {}, {"a": 1}]
+WRONG_VALUES = [None, True, -1, 0, 1e308, 10**30, "", "x", "nan", "inf", "²", "\ud800", [], [[]], [1], {}, {"a": 1}]
 WRONG_WORDS = [
     b"",
     b"x",
