@@ -1,10 +1,11 @@
 """A labelled matrix: truth down, predicted across, with a boxed diagonal and margins of totals."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
 from layout_report import palette
 from layout_report.columns import Kind
@@ -15,6 +16,11 @@ from layout_report.writers.workbook.text import widest, width_of
 
 CellKind = Kind | Literal["pixels"]
 Fills = Sequence[Sequence[str | None]]
+
+# A scale's fills, and the rate at which each begins.
+RIGHT = (palette.RIGHT_STEPS, palette.RIGHT_FROM)
+WRONG = (palette.WRONG_STEPS, palette.WRONG_FROM)
+NEUTRAL = (palette.NEUTRAL_STEPS, palette.WRONG_FROM)
 
 _MOST_ROOMY = 16  # with more columns than this, they are narrow and their labels stand upright
 _LABEL_WIDTHS = (130, 300)
@@ -58,15 +64,18 @@ class Cells:
     formula: Callable[..., str | None] | None = None  # from an index of `values` to the formula that gives it
 
 
-def rate_fills(rates: Floats, right: Bools) -> list[list[str | None]]:
-    """The palette's fixed scales: one hue where `right`, the other elsewhere."""
-    return [
-        [palette.rate_fill(rate, right=is_right) for rate, is_right in zip(*row, strict=True)]
-        for row in zip(rates.tolist(), right.tolist(), strict=True)
-    ]
+def rate_fills(rates: Floats, right: Bools, neutral: Bools | None = None) -> list[list[str | None]]:
+    """The palette's fixed scales: one hue where `right`, grey where `neutral`, and the other hue elsewhere."""
+
+    def fills(steps: Sequence[str], starts: Sequence[float]) -> NDArray[np.object_]:
+        return np.array([None, *steps])[np.searchsorted(starts, np.nan_to_num(rates), "right")]
+
+    others = np.where(neutral if neutral is not None else False, fills(*NEUTRAL), fills(*WRONG))
+    chosen: list[list[str | None]] = np.where(right, fills(*RIGHT), others).tolist()
+    return chosen
 
 
-def write_legend(sheet: Sheet, scales: dict[str, Sequence[tuple[str, str]]]) -> None:
+def write_legend(sheet: Sheet, scales: Mapping[str, Sequence[tuple[str, str]]]) -> None:
     """A row for each named scale of (label, fill) steps."""
     swatch = Style(size=9, align="center", box=palette.PAPER)
     for name, steps in scales.items():

@@ -79,8 +79,12 @@ class Sheet:
         else:
             self.worksheet.write_number(row, column, value, cell_format)
 
-    def put_formula(self, row: int, column: int, formula: str, value: Value, style: Style = BODY) -> None:
+    def put_formula(
+        self, row: int, column: int, formula: str, value: Value, style: Style = BODY, span: int = 1
+    ) -> None:
         """`value` is the formula's result, for the viewers that do not calculate."""
+        if span > 1:
+            self.put(row, column, None, style, span)
         is_blank = value is None or (isinstance(value, float) and math.isnan(value))
         self.worksheet.write_formula(row, column, formula, self.book.format(style), "" if is_blank else value)
 
@@ -113,6 +117,10 @@ class Sheet:
     def width(self, first: int, span: int) -> int:
         return sum(self._widths.get(column, _COLUMN) for column in range(first, first + span))
 
+    def span_of(self, first: int, width: int) -> int:
+        """How many columns from this one it takes to make up a width."""
+        return next(span for span in itertools.count(1) if self.width(first, span) >= width)
+
     def height_since(self, first: int) -> int:
         """From this row down to the first free one, with the columns as wide as they are now."""
         self._fit_wrapped()
@@ -141,8 +149,8 @@ class Sheet:
 
     def _prose_span(self, used: int) -> int:
         least, most = _PROSE_WIDTHS
-        span = 1
-        while self.width(0, span) < least or (span < used and self.width(0, span + 1) <= most):
+        span = self.span_of(0, least)
+        while span < used and self.width(0, span + 1) <= most:
             span += 1
         return span
 

@@ -1,0 +1,144 @@
+"""The Summary sheet. Its first screen says how good the model is, what is wrong, and where to see that."""
+
+import itertools
+import math
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from layout_report import palette
+from layout_report.columns import format_value
+from layout_report.findings.finding import Finding
+from layout_report.metrics.overlay import State
+from layout_report.report import Report
+from layout_report.wording import counted
+from layout_report.writers.workbook.cards import Card, write_cards
+from layout_report.writers.workbook.charts import Place, bar_chart
+from layout_report.writers.workbook.sheet import Sheet
+from layout_report.writers.workbook.sheets.about import resampling_note
+from layout_report.writers.workbook.sheets.remedies import (
+    COLUMN_WIDTH,
+    COLUMNS,
+    LEFT,
+    beside,
+    write_causes,
+    write_fixes,
+)
+from layout_report.writers.workbook.styles import BODY, CAUTION, CELL, NOTE
+from layout_report.writers.workbook.text import shortened
+
+_EXAMPLES, _EXAMPLE_SPAN = 3, 4
+_CHARTED_CLASSES = 12
+_PARTS = (State.COVERAGE, State.OVERLAP, State.TRESPASS, State.EXCESS)
+_RANK = replace(BODY, size=13, bold=True, colour=palette.ACCENT, align="center", valign="top")
+_SMALL = replace(CELL, size=9, colour=palette.MUTED, valign="top")
+
+
+def write_summary(sheet: Sheet, report: Report, page_link: Callable[[int], str]) -> None:
+    sheet.grid(COLUMNS, COLUMN_WIDTH)
+    sheet.title(report.name, _subtitle(report))
+    sheet.skip(4)
+    write_cards(sheet, _cards(report), COLUMNS)
+    if not math.isnan(report.diagnosis.intervals.bounds["cote"][0]):
+        sheet.paragraph(resampling_note(report), replace(NOTE, size=9, valign="vcenter"))
+    for caution in report.cautions:
+        sheet.skip(4)
+        sheet.heighten(sheet.row, 26)
+        sheet.paragraph(f"Note: {caution}", CAUTION)
+
+    top = sheet.row
+    sheet.heading("What is wrong, costliest first" if report.findings else "What is wrong", span=LEFT)
+    for rank, finding in enumerate(report.findings, 1):
+        _write_finding(sheet, report, rank, finding, page_link)
+    if not report.findings:
+        sheet.paragraph("Nothing: every region is found, and every kept prediction matches one.", BODY, LEFT)
+    _draw_charts(sheet, report, top)
+    write_causes(sheet, report)
+    write_fixes(sheet, report)
+
+
+def _subtitle(report: Report) -> str:
+    benchmark, inputs = report.benchmark, report.inputs
+    return "  ·  ".join(
+        [
+            f"{inputs.predictions_name} against {inputs.truth_name}",
+            f"{counted(benchmark['pages'], 'page')} in {counted(benchmark['documents'], 'document')}",
+            counted(benchmark["truth_boxes"], "truth box", "truth boxes"),
+            f"{counted(benchmark['predictions'], 'prediction')}, {len(report.evaluation.kept_rows):,} kept"
+            + (f" at a score of {report.settings.min_score:g}" if report.dataset.scored else ""),
+            report.date.isoformat(),
+        ]
+    )
+
+
+def _cards(report: Report) -> list[Card]:
+    cards = []
+    for key in report.headline:
+        low, high = (format_value(end, "score") for end in report.diagnosis.intervals.bounds.get(key, (None, None)))
+        cards.append(Card(report.columns[key], report.benchmark[key], low and f"95%: {low} to {high}"))
+    if pose := report.evaluation.pose:
+        cards.append(Card(report.columns["macro_f1"], pose.macro_f1))
+    return cards
+
+
+def _write_finding(sheet: Sheet, report: Report, rank: int, finding: Finding, page_link: Callable[[int], str]) -> None:
+    """Its sentences, and below them links to the pages that show it best."""
+    sheet.skip(4)
+    row = sheet.row
+    sheet.put(row, 0, rank, _RANK)
+    sheet.put(row, 1, finding.text, replace(BODY, wrap=True, valign="top"), LEFT - 1)
+    sheet.heighten(row, 22)
+    examples = finding.examples[:_EXAMPLES].tolist()
+    span = (LEFT - 3) // max(len(examples), 1)
+    sheet.put(row + 1, 0, None, _SMALL)
+    for column, page in zip(itertools.count(1, span), examples):
+        name = report.dataset.pages.names[page]
+        text = shortened(name, _SMALL, span * COLUMN_WIDTH)
+        sheet.put_link(row + 1, column, page_link(page), text, _SMALL, span, tip=name[:255])
+    more, column = len(finding.pages) - len(examples), 1 + span * len(examples)
+    sheet.put(row + 1, column, f"and {more:,} more" if more else None, _SMALL, LEFT - column)
+    sheet.row += 2
+
+
+def _draw_charts(sheet: Sheet, report: Report, top: int) -> None:
+    """Beside the findings: COTe's parts, and the classes. Where mAP leads, the classes come first."""
+    title, classes, series = _class_scores(report)
+    charts: list[tuple[int, Callable[[Place], None]]] = []
+    if not math.isnan(report.benchmark["cote"]):
+        parts = [palette.STATES[state] for state in _PARTS]
+        labels, values = [part.label for part in parts], [report.benchmark[part.key] for part in parts]
+        colours, equation = [part.colour for part in parts], "COTe = Coverage − Overlap − Trespass"
+        axis = {"min": 0, "max": 1.15 * max(1, np.nanmax(values))}
+        charts.append(
+            (
+                170,
+                lambda place: bar_chart(sheet, place, equation, labels, {"Share": values}, colours=colours, axis=axis),
+            )
+        )
+    if classes:
+        height = 90 + (8 + 12 * len(series)) * len(classes)
+        charts.append(
+            (height, lambda place: bar_chart(sheet, place, title, classes, series, axis={"min": 0, "max": 1.15}))
+        )
+    down = 12
+    for height, draw in reversed(charts) if report.map_leads else charts:
+        draw(beside(sheet, top, height, down))
+        down += height + 10
+
+
+def _class_scores(report: Report) -> tuple[str, list[str], dict[str, list[float]]]:
+    """A chart's title, classes and series. Between two taxonomies, what can be said is how much of each is missed."""
+    columns, table = report.columns, report.classes
+    if report.dataset.classes_mostly_agree:
+        keys = ("ap", "f1") if report.dataset.scores_rank else ("f1", "pixel_f1")
+        series = {columns[key].label: np.asarray(table[key]) for key in keys}
+        title = f"{' and '.join(series)} by class"
+    else:
+        series, title = {"Covered": 1 - report.diagnosis.class_cote.missed_rate}, "Share of each class that is covered"
+    leading = next(iter(series.values()))
+    defined = np.flatnonzero(~np.isnan(leading))
+    weakest = defined[np.argsort(leading[defined], kind="stable")][:_CHARTED_CLASSES]
+    title += ", weakest first" if len(weakest) == len(defined) else f": the weakest {len(weakest)} of {len(defined):,}"
+    names = [report.dataset.classes[label] for label in weakest]
+    return title, names, {name: values[weakest].tolist() for name, values in series.items()}
