@@ -126,11 +126,18 @@ class Detection:
 
     def precision_recall_curves(self) -> Floats:
         """(classes, 101): precision at each recall point, at the IoU of `map50`; NaN for a class with no truth."""
-        curves, condition = self.curves(), 1 << self.ap_conditions[0]
-        hit, ignored = (mask[curves.prediction] & condition != 0 for mask in (self.matches.hit, self.matches.ignored))
+        curves, hit, ignored = self._curves_of_map50()
         precision = np.full((len(self.dataset.classes), len(RECALL_POINTS)), np.nan)
         precision[curves.key] = curves.precision_at_recall_points(hit, ignored)
         return precision
+
+    def map50_above(self, thresholds: list[float]) -> Floats:
+        """The benchmark's `map50` if the predictions below each score were deleted."""
+        curves, hit, ignored = self._curves_of_map50()
+        score, protocol = self.dataset.predictions.score[curves.prediction], self.settings.protocol
+        # Weak predictions end their curves, so without their hits they count for nothing.
+        ap = [curves.average_precision(hit & (score >= lowest), ignored, protocol) for lowest in thresholds]
+        return mean_of_defined(np.array(ap), axis=1)
 
     def coco_figures(self) -> list[float]:
         """COCO's 12 figures in pycocotools' order, whatever the protocol."""
@@ -144,6 +151,11 @@ class Detection:
             *(self._average_recall(band, COCO_CAP) for band in bands),
         ]
         return [float(mean_of_defined(values)) for values in figures]
+
+    def _curves_of_map50(self) -> tuple[Curves, Bools, Bools]:
+        curves, condition = self.curves(), 1 << self.ap_conditions[0]
+        hit, ignored = (mask[curves.prediction] & condition != 0 for mask in (self.matches.hit, self.matches.ignored))
+        return curves, hit, ignored
 
     def _counts(self, matches: Matches, is_kept: Bools, truth_group: Ints, group: Ints, groups: int) -> BoxCounts:
         hits, false = (sum_by(group, outcome & is_kept, groups) for outcome in (matches.is_hit(), matches.is_false()))

@@ -23,6 +23,7 @@ class Place:
 
 def concentration(pages: Pages, errors: Floats, chances: Floats) -> Place | None:
     """`errors` and `chances`, the boxes that could have gone wrong, have an entry per page."""
+    chances = np.maximum(chances, errors)  # a region can have several duplicates
     groupings = [*pages.attributes.items(), (DOCUMENT, pages.documents)]
     needed = np.log(sum(len(grouping.names) for _, grouping in groupings)) + _EVIDENCE
     fits = []
@@ -59,12 +60,18 @@ def _evidence(grouping: Grouping, errors: Floats, chances: Floats) -> Floats:
     inside, tried = (sum_by(grouping.index + 1, count, len(grouping.names) + 1)[1:] for count in (errors, chances))
     holds_most = np.flatnonzero(inside >= _LEAST_SHARE * errors.sum())
     evidence = np.zeros(len(inside))
-    evidence[holds_most] = stands_out(inside[holds_most], tried[holds_most], errors.sum(), chances.sum(), _LEAST_RATIO)
+    inside, tried = inside[holds_most], tried[holds_most]
+    of_errors = stands_out(inside, tried, errors.sum(), chances.sum(), _LEAST_RATIO)
+    # That few boxes went right there is evidence too; the two together are the binomial likelihood.
+    of_right = surprise(tried - inside, tried, chances.sum() - errors.sum(), chances.sum())
+    evidence[holds_most] = np.where(of_errors > 0, of_errors + of_right, 0)
     return evidence
 
 
 def _clumping(errors: Floats, chances: Floats) -> float:
     """Errors on one page are not independent: two ruined pages that share a slice say little about the slice."""
     exposed = chances > 0
-    expected = chances[exposed] * errors.sum() / chances.sum()
-    return max(1.0, float(((errors[exposed] - expected) ** 2 / expected).sum() / max(exposed.sum() - 1, 1)))
+    rate = errors.sum() / chances.sum()
+    expected = chances[exposed] * rate
+    spread = ((errors[exposed] - expected) ** 2 / (expected * max(1 - rate, 0.25))).sum()
+    return max(1.0, float(spread / max(exposed.sum() - 1, 1)))

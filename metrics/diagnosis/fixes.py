@@ -1,20 +1,24 @@
 """Fixes that need no retraining: chosen on half of the documents, and measured on the other half."""
 
 import zlib
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 
-from layout_report.metrics.arrays import Bools, Floats, Ints, mean_of_defined, ratio
-from layout_report.metrics.diagnosis.cote_change import Edits, Stock, net_area_changes
+from layout_report.metrics.arrays import Bools, Floats, Ints, mean_of_defined
+from layout_report.metrics.box_counts import BoxCounts
+from layout_report.metrics.diagnosis.cote_change import Stock
 from layout_report.metrics.diagnosis.post_processing import SETTINGS, PostProcessor, Recipe, Rule
-from layout_report.metrics.diagnosis.threshold_curve import map50_above, sweep_thresholds, thresholds_to_try
+from layout_report.metrics.diagnosis.subset_cote import cote_of_subsets
 from layout_report.metrics.evaluation import Evaluation
 from layout_report.metrics.model import Pages
 from layout_report.metrics.polygons import shapes_of
 
 # A gain is the change in COTe plus that in F1. Less than this is noise, and so is a fall of less than this.
 NOTICEABLE = 0.005
+_THRESHOLDS = [step / 20 for step in range(1, 20)]
 
 
 @dataclass(frozen=True)
@@ -70,105 +74,108 @@ def choosing_half(pages: Pages) -> tuple[str, Bools]:
     return unit, chooses[index]
 
 
+@dataclass(frozen=True)
 class _Trial:
     """One recipe, applied."""
 
-    def __init__(self, search: "_Search", recipe: Recipe) -> None:
-        evaluation = search.evaluation
-        self.recipe = recipe
-        self.in_file, self.is_kept = search.processor.apply(recipe)
-        self._detection = evaluation.detection if self.in_file.all() else evaluation.detection.among(self.in_file)
-        self._counts = self._detection.page_counts(self.is_kept)
-        changed = [
-            np.flatnonzero(self.is_kept & ~evaluation.is_kept),
-            np.flatnonzero(~self.is_kept & evaluation.is_kept),
-        ]
-        edits = [Edits(search.stock, 0 * boxes, boxes, sign) for boxes, sign in zip(changed, (1, -1), strict=True)]
-        _, page, change = net_area_changes(evaluation.units, evaluation.kept_on_page, edits)
-        self._page_cote = evaluation.page_cote["cote"].copy()
-        self._page_cote[page] += ratio(change, evaluation.units.area[page])
+    recipe: Recipe
+    in_file: Bools
+    is_kept: Bools
+    page_cote: Floats
+    counts: BoxCounts
 
-    def scores(self, pages: Bools, *, with_map: bool = True) -> Scores:
-        map_ = self._detection.class_ap(pages - 1).mean_over_classes(1)[0] if with_map else np.nan
-        return Scores(
-            float(mean_of_defined(self._page_cote[pages])), float(self._counts.of_pages(pages).f1), float(map_)
-        )
+    def cote(self, pages: Bools) -> float:
+        return float(mean_of_defined(self.page_cote[pages]))
+
+    def f1(self, pages: Bools) -> float:
+        return float(self.counts.of_pages(pages).f1)
 
 
 class _Search:
     def __init__(self, evaluation: Evaluation) -> None:
-        self.evaluation = evaluation
-        dataset, min_score = evaluation.dataset, evaluation.settings.min_score
+        self.evaluation, dataset = evaluation, evaluation.dataset
+        self.min_score, predictions = evaluation.settings.min_score, dataset.predictions
         self.unit, self.chooses = choosing_half(dataset.pages)
-        self.processor = PostProcessor(dataset.predictions, evaluation.detection.table.rank, min_score)
-        self.thresholds = thresholds_to_try(min_score)
-        shapes = shapes_of(dataset.predictions, dataset.pages.size)
-        shapes = shapes.take(np.flatnonzero(dataset.predictions.score[shapes.source] >= self.thresholds[0]))
-        self.stock = Stock.of(evaluation.units, shapes.clipped(dataset.pages.size), len(dataset.predictions))
-        self.untouched = _Trial(self, {})
-        self.before = self.untouched.scores(self.chooses, with_map=False)
-        self.held_out_before = self.untouched.scores(~self.chooses)
+        self.everywhere = np.ones(len(self.chooses), bool)
+        self.processor = PostProcessor(predictions, evaluation.detection.table.rank, self.min_score)
+        shapes = shapes_of(predictions, dataset.pages.size)
+        shapes = shapes.take(np.flatnonzero(predictions.score[shapes.source] >= min(*_THRESHOLDS, self.min_score)))
+        self.stock = Stock.of(evaluation.units, shapes.clipped(dataset.pages.size), len(predictions))
+
+        has_choice = len(predictions) and predictions.score.min() < predictions.score.max()
+        thresholds = [value for value in _THRESHOLDS if has_choice and value != self.min_score]
+        settings: dict[Rule, Sequence[float]] = {"threshold": thresholds, **SETTINGS}
+        self.untouched, *trials = self._tried([{}, *({rule: value} for rule in settings for value in settings[rule])])
+        self.trials = {rule: [trial for trial in trials if rule in trial.recipe] for rule in settings}
+        self.held_out_before = self._scores(self.untouched, ~self.chooses)
 
     def run(self) -> Fixes:
-        trials: dict[Rule, _Trial] = {}
-        curve: dict[str, Floats] = {}
-        if len(np.unique(self.evaluation.dataset.predictions.score)) > 1:
-            threshold, curve = self._best_threshold()
-            trials["threshold"] = _Trial(self, {} if threshold is None else {"threshold": threshold})
-        for rule, settings in SETTINGS.items():
-            trials[rule] = max((_Trial(self, {rule: setting}) for setting in settings), key=self._gain)
-        single = {rule: self._measured(trial) for rule, trial in trials.items()}
-        chosen, best = self._combined([trials[rule] for rule, fix in single.items() if fix.recommended], single)
-        min_score = min(chosen.recipe.get("threshold", np.inf), self.evaluation.settings.min_score)
-        promised = chosen.scores(np.ones(len(self.chooses), bool))
-        return Fixes(self.unit, single, best, promised, min_score, np.flatnonzero(chosen.in_file), curve)
+        best_of: dict[Rule, _Trial] = {}
+        if by_threshold := self.trials["threshold"]:
+            nearest_first = sorted(by_threshold, key=lambda trial: abs(trial.recipe["threshold"] - self.min_score))
+            best_of["threshold"] = self._best([self.untouched, *nearest_first])
+        best_of |= {rule: self._best(self.trials[rule]) for rule in SETTINGS}
+        single = {rule: self._measured(trial) for rule, trial in best_of.items()}
+        chosen, best = self._combined([(best_of[rule], fix) for rule, fix in single.items() if fix.recommended])
+        min_score = min(chosen.recipe.get("threshold", np.inf), self.min_score)
+        promised = self._scores(chosen, self.everywhere)
+        return Fixes(self.unit, single, best, promised, min_score, np.flatnonzero(chosen.in_file), self._curve())
+
+    def _tried(self, recipes: list[Recipe]) -> list[_Trial]:
+        detection, page = self.evaluation.detection, self.evaluation.dataset.predictions.page
+        applied = [self.processor.apply(recipe) for recipe in recipes]
+        cote = cote_of_subsets(self.evaluation.units, self.stock, page, [is_kept for _, is_kept in applied])
+        trials = []
+        for recipe, (in_file, is_kept), page_cote in zip(recipes, applied, cote, strict=True):
+            # A threshold alone leaves the stronger boxes' matches as they are.
+            matched = detection.among(is_kept) if recipe.keys() - {"threshold"} else detection
+            trials.append(_Trial(recipe, in_file, is_kept, page_cote, matched.page_counts(is_kept)))
+        return trials
+
+    def _scores(self, trial: _Trial, pages: Bools) -> Scores:
+        detection = self.evaluation.detection
+        detection = detection if trial.in_file.all() else detection.among(trial.in_file)
+        return Scores(trial.cote(pages), trial.f1(pages), float(detection.class_ap(pages - 1).mean_over_classes(1)[0]))
 
     def _gain(self, trial: _Trial) -> float:
-        change = trial.scores(self.chooses, with_map=False) - self.before
-        return float(_gain(np.array(change.cote), np.array(change.f1)))
+        """On the choosing half, the two changes together; but where one is bought with a fall, just that fall."""
+        before, pages = self.untouched, self.chooses
+        changes = np.nan_to_num([trial.cote(pages) - before.cote(pages), trial.f1(pages) - before.f1(pages)]).round(9)
+        return float(changes.sum() if changes.min() > -NOTICEABLE else changes.min())
+
+    def _best(self, trials: list[_Trial], margin: float = NOTICEABLE / 5) -> _Trial:
+        """The first, and so the mildest, that is about as good as any."""
+        gains = np.array([self._gain(trial) for trial in trials])
+        return trials[int(np.argmax(gains >= gains.max() - margin))]
 
     def _measured(self, trial: _Trial) -> Fix:
         unchanged = trial.in_file.all() and np.array_equal(trial.is_kept, self.evaluation.is_kept)
-        change = (self.held_out_before if unchanged else trial.scores(~self.chooses)) - self.held_out_before
+        change = (self.held_out_before if unchanged else self._scores(trial, ~self.chooses)) - self.held_out_before
         dropped = len(self.evaluation.kept_rows) - int(trial.is_kept.sum())
         return Fix(trial.recipe, dropped, change, recommended=self._gain(trial) > 0 and change.helps)
 
-    def _best_threshold(self) -> tuple[float | None, dict[str, Floats]]:
-        """The threshold, or None if the present one is as good; and the curve."""
-        sweep = sweep_thresholds(self.evaluation, self.stock, self.thresholds)
-        gain = _gain(sweep.mean_cote(self.chooses) - self.before.cote, sweep.counts(self.chooses).f1 - self.before.f1)
-        distance = np.abs(self.thresholds - self.evaluation.settings.min_score)
-        as_good = np.flatnonzero(gain >= gain.max() - NOTICEABLE / 5)
-        best = as_good[distance[as_good].argmin()]
-        everywhere = np.ones(len(self.chooses), bool)
-        counts = sweep.counts(everywhere)
-        curve = {
-            "threshold": self.thresholds,
-            "cote": sweep.mean_cote(everywhere),
-            "f1": counts.f1,
-            "precision": counts.precision,
-            "recall": counts.recall,
-            "map50": map50_above(self.evaluation.detection, self.thresholds),
-        }
-        return float(self.thresholds[best]) if distance[best] else None, curve
-
-    def _combined(self, helpful: list[_Trial], single: dict[Rule, Fix]) -> tuple[_Trial, Fix | None]:
-        """Start from the best rule, and add each other one that still gains."""
+    def _combined(self, helpful: list[tuple[_Trial, Fix]]) -> tuple[_Trial, Fix | None]:
+        """The fewest of the helpful rules that do about as well as any combination of them."""
         if not helpful:
             return self.untouched, None
-        first, *others = sorted(helpful, key=self._gain, reverse=True)
-        combined = first
-        for other in others:
-            trial = _Trial(self, combined.recipe | other.recipe)
-            if self._gain(trial) >= self._gain(combined) + NOTICEABLE:
-                combined = trial
-        if combined is not first and (fix := self._measured(combined)).recommended:
-            return combined, fix
-        return first, single[next(iter(first.recipe))]
+        first, fix = max(helpful, key=lambda pair: self._gain(pair[0]))
+        steps = [step for trial, _ in helpful for step in trial.recipe.items()]
+        recipes = [dict(some) for size in range(2, len(steps) + 1) for some in combinations(steps, size)]
+        combined = self._best([first, *self._tried(recipes)], NOTICEABLE) if recipes else first
+        if combined is not first and (together := self._measured(combined)).recommended:
+            return combined, together
+        return first, fix
 
-
-def _gain(cote: Floats, f1: Floats) -> Floats:
-    """The two changes together; but where one is bought with a fall in the other, just that fall."""
-    cote, f1 = np.nan_to_num(cote), np.nan_to_num(f1)
-    worse = np.minimum(cote, f1)
-    return np.where(worse > -NOTICEABLE, cote + f1, worse)
+    def _curve(self) -> dict[str, Floats]:
+        if not self.trials["threshold"]:
+            return {}
+        by_threshold = {trial.recipe["threshold"]: trial for trial in self.trials["threshold"]}
+        by_threshold[self.min_score] = self.untouched
+        thresholds = sorted(by_threshold)
+        counts = [by_threshold[value].counts.of_pages(self.everywhere) for value in thresholds]
+        return {
+            "threshold": np.array(thresholds),
+            "cote": np.array([by_threshold[value].cote(self.everywhere) for value in thresholds]),
+            **{key: np.array([getattr(some, key) for some in counts]) for key in ("f1", "precision", "recall")},
+            "map50": self.evaluation.detection.map50_above(thresholds),
+        }

@@ -71,11 +71,15 @@ def _clear_unfinished(folder: Path, kind: str) -> None:
             shutil.rmtree(leftover.rename(leftover.with_name(f"{leftover.name}-old")))
 
 
+def _names_in(folder: Path) -> set[str]:
+    return set(os.listdir(folder))  # noqa: PTH208 (80,000 Path objects would take a second)
+
+
 def _files_in(folder: Path, subfolders: set[str]) -> set[str]:
     """The entries of the folder, with the content of `subfolders` in their place."""
-    entries = set(os.listdir(folder))  # noqa: PTH208 (80,000 Path objects would take a second)
+    entries = _names_in(folder)
     listed = {name for name in subfolders & entries if (folder / name).is_dir()}
-    return (entries - listed) | {f"{sub}/{name}" for sub in listed for name in os.listdir(folder / sub)}  # noqa: PTH208
+    return (entries - listed) | {f"{sub}/{name}" for sub in listed for name in _names_in(folder / sub)}
 
 
 class _Swap:
@@ -85,24 +89,24 @@ class _Swap:
         self.earlier = self._earlier_manifest()
         self.subfolders = {path.name for path in self.new.iterdir() if path.is_dir()}
         self.staged = _files_in(self.new, self.subfolders)
-        self.subfolders |= {name.partition("/")[0] for name in self.earlier if "/" in name}
+        self.subfolders |= {name.partition("/")[0] for name in self.earlier if "/" in name} & _names_in(folder)
         self.present = _files_in(folder, self.subfolders)
         in_use = {os.path.relpath(path.resolve(), folder.resolve()) for path in inputs if _is_in(path, folder)}
         self.own = {name for name in self.present & self.earlier.keys() - in_use if self._is_unchanged(name)}
         self.staged -= {name for name in self.present - self.own if name.endswith(_FOR_EDITING)}
 
     def run(self) -> None:
-        if clashes := sorted(self.staged & (self.present - self.own)):
+        if clashes := sorted((self.staged | self.subfolders) & (self.present - self.own)):
             raise OutputError(
                 f"{self.folder / clashes[0]} is not part of an earlier report, so it was not replaced. "
                 "Move it, or choose another folder with -o."
             )
         manifest: Manifest = {name: _checksum(self.new, name) for name in sorted(self.staged)}
         earlier = self.manifest_path.read_bytes() if self.manifest_path.exists() else None
-        # Until the moves are done, both reports' files count as ours: a kill between two moves strands none of them.
-        self._record(msgspec.json.encode(manifest | self.earlier))
         done: list[tuple[Path, Path]] = []
         try:
+            # Until the moves are done, both reports' files count as ours, so a kill between two strands none.
+            self._record(msgspec.json.encode(manifest | self.earlier))
             for source, target in self._moves():
                 target.parent.mkdir(parents=True, exist_ok=True)
                 done.append((source, target))

@@ -24,7 +24,7 @@ def plant(cause, truth, predictions, chosen):
     spoiled, count = [], 0
     while rest:
         box = rest.pop(0)
-        x, y, width, height = box["bbox"]
+        x, y, width, _ = box["bbox"]
         below = rest[0] if rest and rest[0]["bbox"][:2] == [x, y + 160] else None
         if not chosen(box, images[box["image_id"]]):
             spoiled.append(box)
