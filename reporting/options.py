@@ -10,7 +10,7 @@ PathLike = str | os.PathLike[str]
 BoxFormat = Literal["xywh", "xyxy", "cxcywh"]
 Origin = Literal["top-left", "bottom-left"]
 ShapeKind = Literal["box", "polygon"]
-Size = str | tuple[float, float]  # "640x480" or (640, 480)
+Size = str | tuple[float, float]  # "640x480" or (640, 480); `prediction_size` also takes "200%"
 
 
 @dataclass(frozen=True)

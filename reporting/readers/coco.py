@@ -11,6 +11,7 @@ from layout_report.checks import Check
 from layout_report.errors import InputError
 from layout_report.metrics.arrays import Bools, Floats, Ints
 from layout_report.metrics.model import Outlines
+from layout_report.readers.coco_columns import Columns, number_ids, read_columns
 from layout_report.readers.coco_records import (
     Annotation,
     Category,
@@ -18,11 +19,8 @@ from layout_report.readers.coco_records import (
     Extras,
     Image,
     Segmented,
-    bbox_columns,
     decode_coco,
     decode_images,
-    float_column,
-    number_ids,
     without_arrays,
 )
 from layout_report.readers.json_files import Json, is_list
@@ -37,33 +35,35 @@ _UNLISTED, _REDUNDANT = -1, -2  # in place of a page
 
 def read_coco(content: Json, name: str, *, polygons: bool) -> Source:
     """Read COCO from bytes or from decoded JSON, which is left unchanged. Outlines are read only with `polygons`."""
-    data = decode_coco(content, name, Annotation)
+    data, columns = read_columns(content, name)
     if data.annotations is None and data.images is None:
         raise InputError(f"{name} has neither 'images' nor 'annotations'. Give a COCO data set or a list of results.")
-    annotations = data.annotations or []
     records = "record " if is_list(content) else "annotations"
 
     def locate(row: int) -> str:
         return f"{name}, {records}[{row}]"
 
+    if columns.first_nan_score is not None:
+        raise InputError(f"{locate(columns.first_nan_score)}: the score is NaN. Give it a number, or remove the box.")
     if data.images:
         images = data.images if isinstance(content, bytes) else without_arrays(data.images, name)
-        pages, page = _listed_pages(images, annotations, name, locate)
+        pages, page = _listed_pages(images, columns, name, locate)
     else:
-        pages, page = _implied_pages(annotations, locate)
-    classes, label = _classes(data, annotations, name, locate)
-    coordinates, outlines = _shapes(content, annotations, name, locate, polygons)
+        pages, page = _implied_pages(columns, locate)
+    classes, label = _classes(data, columns, name, locate)
+    coordinates, outlines = _shapes(content, columns.bboxes(), name, locate, polygons)
     boxes = SourceBoxes(
         page,
         label,
         coordinates,
         "xywh",
         locate,
-        score=_scores(annotations, locate),
-        stated_area=float_column([annotation.area for annotation in annotations]),
+        score=columns.scores(),
+        stated_area=columns.areas(),
         outlines=outlines,
     )
-    boxes = _with_rare_fields(boxes, annotations)
+    if columns.has_rare_fields:
+        boxes = _with_rare_fields(boxes, columns.records)
     checks = _left_out(boxes.page, len(data.images or ()) - pages.size.shape[1], name)
     if checks:
         boxes = boxes.take(np.flatnonzero(boxes.page >= 0))
@@ -71,7 +71,7 @@ def read_coco(content: Json, name: str, *, polygons: bool) -> Source:
 
 
 def _listed_pages(
-    records: list[dict[str, Any]], annotations: list[Annotation], name: str, locate: Locate
+    records: list[dict[str, Any]], columns: Columns, name: str, locate: Locate
 ) -> tuple[SourcePages, Ints]:
     images = decode_images(records, name)
     page_of: dict[Id | None, int] = {image.id: row for row, image in enumerate(images)}
@@ -80,7 +80,7 @@ def _listed_pages(
         images, records = [images[row] for row in kept], [records[row] for row in kept]
         page_of = dict.fromkeys(page_of, _REDUNDANT) | {image.id: row for row, image in enumerate(images)}
 
-    number, ids = number_ids([annotation.image_id for annotation in annotations])
+    number, ids = number_ids(columns.image_ids)
     if None in ids:
         raise InputError(f"{locate(_first(number, ids, None))}: there is no image_id. Give each box its page's id.")
     page = _look_up(ids, page_of)
@@ -127,9 +127,9 @@ def _attributes(records: list[dict[str, Any]], skip: Sequence[str] = ()) -> dict
     return columns
 
 
-def _implied_pages(annotations: list[Annotation], locate: Locate) -> tuple[SourcePages, Ints]:
+def _implied_pages(columns: Columns, locate: Locate) -> tuple[SourcePages, Ints]:
     """The pages that results speak of, by `image_id`, `file_name` or both."""
-    ids = [annotation.image_id for annotation in annotations]
+    ids, annotations = columns.image_ids, columns.records
     if not annotations or not annotations[0].file_name:
         page, distinct = number_ids(ids)
         if None in distinct:
@@ -144,10 +144,9 @@ def _implied_pages(annotations: list[Annotation], locate: Locate) -> tuple[Sourc
     return SourcePages(size, [str(name) for name, _ in pairs], page_ids if len(page_ids) == len(pairs) else None), page
 
 
-def _classes(
-    data: DataSet[Annotation], annotations: list[Annotation], name: str, locate: Locate
-) -> tuple[SourceClasses, Ints]:
-    number, ids = number_ids([annotation.category_id for annotation in annotations])
+def _classes(data: DataSet[Annotation], columns: Columns, name: str, locate: Locate) -> tuple[SourceClasses, Ints]:
+    number, ids = number_ids(columns.category_ids)
+    annotations = columns.records
     if None in ids or (annotations and not data.categories and _class_name(annotations[0])):
         names = list(map(_class_name, annotations))
         if None not in names:
@@ -184,36 +183,18 @@ def _distinct_categories(categories: list[Category], name: str) -> list[Category
     return list(by_id.values())
 
 
-def _shapes(
-    content: Json, annotations: list[Annotation], name: str, locate: Locate, polygons: bool
-) -> tuple[Floats, Outlines]:
-    coordinates = bbox_columns(annotations)
+def _shapes(content: Json, coordinates: Floats, name: str, locate: Locate, polygons: bool) -> tuple[Floats, Outlines]:
     has_no_bbox = np.isnan(coordinates[0])
     if not polygons and not has_no_bbox.any():
         return coordinates, Outlines()
     outlines = read_outlines(decode_coco(content, name, Segmented).annotations or [], locate)
     if has_no_bbox.any():
         has_no_bbox = np.isnan(coordinates).all(axis=0)
-        coordinates[:, has_no_bbox] = enclosing_boxes(outlines, len(annotations))[:, has_no_bbox]
+        coordinates[:, has_no_bbox] = enclosing_boxes(outlines, coordinates.shape[1])[:, has_no_bbox]
     return coordinates, outlines if polygons else Outlines()
 
 
-def _scores(annotations: list[Annotation], locate: Locate) -> Floats | None:
-    score = float_column([annotation.score for annotation in annotations])
-    for row in () if score is None else np.flatnonzero(np.isnan(score)):
-        if annotations[row].score is not None:
-            raise InputError(f"{locate(int(row))}: the score is NaN. Give it a number, or remove the box.")
-    return score
-
-
 def _with_rare_fields(boxes: SourceBoxes, annotations: list[Annotation]) -> SourceBoxes:
-    """Add the columns that most files lack, at the cost of one pass for those files."""
-    if not any(
-        True
-        for box in annotations
-        if box.iscrowd or box.precedence or box.ssu_id is not None or box.difficult or box.pose or box.attributes
-    ):
-        return boxes
     extras = [box.attributes if isinstance(box.attributes, Extras) else box for box in annotations]
     both = list(zip(annotations, extras, strict=True))
     units = [box.ssu_id for box in annotations]

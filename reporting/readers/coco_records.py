@@ -1,19 +1,14 @@
-"""COCO's records, and the quickest ways found to turn them into columns. Fields not named here are never decoded."""
+"""COCO's records. Fields not named here are never decoded."""
 
 import json
 import math
-import struct
-from collections.abc import Sequence
 from typing import Annotated, Any, Generic, TypeVar
 
 import msgspec
-import numpy as np
 
 from layout_report.errors import InputError
-from layout_report.metrics.arrays import Floats, Ints
 from layout_report.readers.json_files import Json, decode, is_list
 from layout_report.readers.source import Id
-from layout_report.readers.values import number_in_order
 
 Row = TypeVar("Row")
 
@@ -131,34 +126,3 @@ def without_arrays(content: Any, name: str) -> Any:
         return msgspec.to_builtins(content, enc_hook=plain, builtin_types=(bytes,))
     except (TypeError, RecursionError) as error:
         raise InputError(f"{name} cannot be read as COCO: {error}.") from None
-
-
-# MessagePack writes a box as a byte, then four times a byte and a double.
-_PACKED_BBOX = np.dtype([("header", "u1"), ("numbers", [("tag", "u1"), ("value", ">f8")], 4)])
-
-
-def bbox_columns(annotations: Sequence[Annotation]) -> Floats:
-    """(4, boxes). Going through MessagePack takes half the time of any conversion that NumPy has."""
-    packed = msgspec.msgpack.encode([annotation.bbox for annotation in annotations])
-    rows = np.frombuffer(packed, _PACKED_BBOX, offset=len(packed) - len(annotations) * _PACKED_BBOX.itemsize)
-    return np.ascontiguousarray(rows["numbers"]["value"].T, np.float64)
-
-
-def float_column(values: list[float | None]) -> Floats | None:
-    """NaN for a value that is missing, and None if all are."""
-    if not values or (values[0] is None and values.count(None) == len(values)):
-        return None
-    return np.fromiter(values, np.float64, len(values))
-
-
-def number_ids(ids: list[Id | None]) -> tuple[Ints, list[Id | None]]:
-    """(each id's number, the distinct ids). Small integers, which most are, need no hashing."""
-    try:
-        values = np.frombuffer(struct.pack(f"{len(ids)}q", *ids), np.int64)
-    except struct.error:
-        return number_in_order(ids)
-    if not len(ids) or values.min() < 0 or values.max() > 4 * len(ids):
-        distinct, number = np.unique(values, return_inverse=True)
-        return number, distinct.tolist()
-    is_used = np.bincount(values) > 0
-    return (np.cumsum(is_used, dtype=np.int64) - 1)[values], [*np.flatnonzero(is_used).tolist()]

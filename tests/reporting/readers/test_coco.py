@@ -7,6 +7,7 @@ import pytest
 from pycocotools import mask
 
 from layout_report.errors import InputError
+from layout_report.readers import coco_columns
 from layout_report.readers.coco import read_coco
 from support.coco_data import box, data_set, laid_out, load, predict
 
@@ -38,7 +39,7 @@ def test_a_data_set_keeps_its_order_its_unused_classes_and_its_exact_numbers():
 
 @pytest.mark.parametrize("count", [0, 1, 15, 16, 65_535, 65_536])
 def test_boxes_come_through_at_each_length_where_the_packing_changes(count):
-    source = read([box(bbox=(row, 1, 2, 3)) for row in range(count)])
+    source = read_coco([box(bbox=(row, 1, 2, 3)) for row in range(count)], "data", polygons=False)
     np.testing.assert_array_equal(source.boxes.coordinates[0], np.arange(count))
 
 
@@ -166,6 +167,43 @@ def test_a_file_cut_short_anywhere_is_an_error():
     for end in range(len(content)):
         with pytest.raises(InputError, match=r"^f\.json"):
             read_coco(content[:end], "f.json", polygons=False)
+
+
+def awkward(truth, key_order):
+    """With text and nested lists that look like the places where a file is cut into pieces."""
+    boxes = copy.deepcopy(truth["annotations"])
+    boxes[25] |= {"iscrowd": 1, "area": 5}
+    for annotation in boxes[40:]:
+        annotation |= {"note": '}, {"', "words": [{"bbox": [1, 1, 1, 1]}, {"bbox": [2, 2, 2, 2]}]}
+    parts = truth | {"annotations": boxes, "info": {"annotations": [box(), box()] * 20}}
+    return {key: parts[key] for key in key_order.split()}
+
+
+@pytest.mark.parametrize("indent", [None, 1])
+@pytest.mark.parametrize("piece_bytes", [1, 130, 900])
+@pytest.mark.parametrize(
+    "data",
+    [
+        predict(laid_out(4)),
+        dict(reversed(laid_out(4).items())),
+        awkward(laid_out(4), "annotations images categories"),
+        awkward(laid_out(4), "categories images annotations info"),
+        awkward(laid_out(4), "info images annotations categories"),
+    ],
+)
+def test_a_file_read_in_pieces_gives_what_it_gives_whole(data, piece_bytes, indent, monkeypatch):
+    whole = read_coco(data, "f.json", polygons=False)
+    monkeypatch.setattr(coco_columns, "_PIECE_BYTES", piece_bytes)
+    pieced = read_coco(json.dumps(data, indent=indent).encode(), "f.json", polygons=False)
+    for column in ("page", "label", "coordinates", "score", "stated_area", "crowd"):
+        np.testing.assert_array_equal(getattr(pieced.boxes, column), getattr(whole.boxes, column))
+    assert (pieced.pages.ids, pieced.classes) == (whole.pages.ids, whole.classes)
+
+
+@pytest.mark.parametrize("fault", [{"bbox": "none"}, {"score": float("nan")}, {"image_id": None}])
+def test_an_error_deep_in_a_large_file_names_its_record(fault):
+    with pytest.raises(InputError, match=r"\[9000\]"):
+        read([box(score=0.5)] * 9000 + [box(score=0.5) | fault] + [box(score=0.5)] * 3000)
 
 
 def assert_sound(dataset):
