@@ -65,7 +65,8 @@ def find_page_sizes(
         stand_in = _typical_size if truth.boxes.normalised else _enclosing_size
         size[:, ~sized], check = stand_in(truth, models, size, options)
         checks.append(check)
-    return PageSizes(size, sized, tuple(checks), used_option)
+    # Fractions of a page give the right Excess at any size.
+    return PageSizes(size, sized | truth.boxes.normalised, tuple(checks), used_option)
 
 
 def _image_sizes(images: ImageSearch, wanted: Bools) -> Floats:
