@@ -141,6 +141,8 @@ def columns_for(settings: Settings) -> dict[str, Column]:
         Column(
             "p_value", "p, corrected", "Significant at 0.05 or less. It allows for all the tests made.", better=None
         ),
+        Column("page_f1_change", "F1 change", "The page's F1 after, minus before.", "change"),
+        Column("page_cote_change", "COTe change", "The page's COTe after, minus before.", "change"),
         _count("broken", "Newly broken", "Regions that were found before, and are not now."),
         _count("fixed", "Newly fixed", "Regions that are found now, and were not before."),
         _count("new_faults", "New faults", "Faults, false boxes included, that were not there before."),

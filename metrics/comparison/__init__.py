@@ -1,0 +1,1 @@
+"""What changed between two models on one truth, whether it counts, and why."""

@@ -1,0 +1,109 @@
+"""Every figure's change between two models, with its interval, and whether it counts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from layout_report.metrics.arrays import Bools, Floats, Ints, sum_by
+from layout_report.metrics.comparison.figure_terms import class_terms, group_terms
+from layout_report.metrics.comparison.significance import Family, random_signs
+from layout_report.metrics.comparison.terms import Layout, Terms
+from layout_report.metrics.evaluation import Evaluation
+from layout_report.metrics.model import Pages
+from layout_report.metrics.resampling import Resampling
+
+ALPHA = 0.05
+# How the chance of a false alarm is shared out. The rest is left for breakage.
+_BENCHMARK_SHARE, _CLASS_SHARE, _SLICE_SHARE = 0.35, 0.3, 0.2
+LOWER_IS_BETTER = ("overlap", "trespass", "excess")
+EVERY = -1
+_MOST_CELLS = 1_000_000  # of lots × groups at a time
+
+
+@dataclass(frozen=True)
+class Changes:
+    """A row per figure: those of the benchmark, then of the classes, then of the slices."""
+
+    metric: NDArray[np.str_]
+    label: Ints  # a class, or EVERY
+    slice: Ints  # into `slice_names`, or EVERY
+    baseline: Floats
+    candidate: Floats
+    low: Floats  # the 95% interval of the change
+    high: Floats
+    p_value: Floats  # corrected, so that it is compared with ALPHA; NaN for a collapse, which has its own rule
+    counts: Bools
+
+    @classmethod
+    def joined(cls, parts: Sequence["Changes"]) -> Self:
+        return cls(*(np.concatenate([getattr(part, column.name) for part in parts]) for column in fields(cls)))
+
+    def __len__(self) -> int:
+        return len(self.metric)
+
+    @property
+    def change(self) -> Floats:
+        return self.candidate - self.baseline
+
+    @property
+    def gain(self) -> Floats:
+        """The change, signed so that more is better."""
+        return np.where(np.isin(self.metric, LOWER_IS_BETTER), -self.change, self.change)
+
+
+def slice_names(pages: Pages) -> list[tuple[str, str]]:
+    return [(key, value) for key, grouping in pages.attributes.items() for value in grouping.names]
+
+
+def slice_sums(pages: Pages, per_page: Floats) -> Floats:
+    """The sum for each slice and, last so that EVERY picks it, for all pages."""
+    groupings = pages.attributes.values()
+    return np.concatenate([*(sum_by(g.index + 1, per_page, len(g.names) + 1)[1:] for g in groupings), [per_page.sum()]])
+
+
+def measure_changes(
+    baseline: Evaluation, candidate: Evaluation, resampling: Resampling, min_change: float, tries: int
+) -> Changes:
+    """`tries` is the number of comparisons that this one is among, or was picked from."""
+    pages, signs = candidate.dataset.pages, random_signs(resampling.lots)
+    whole = Layout.whole(resampling)
+    benchmark, classes, slices = (_Rows(Family(resampling, signs)) for _ in range(3))
+    benchmark.add(group_terms(baseline, whole), group_terms(candidate, whole), EVERY, EVERY)
+    labels = np.arange(len(candidate.dataset.classes))
+    classes.add(class_terms(baseline, whole), class_terms(candidate, whole), labels, EVERY)
+    first_slice, at_once = 0, _MOST_CELLS // resampling.lots
+    for grouping in pages.attributes.values():
+        for first in range(0, len(grouping.names), at_once):
+            groups = min(at_once, len(grouping.names) - first)
+            group = np.where(grouping.index < first + groups, grouping.index - first, -1).clip(-1)
+            layout = Layout(resampling.lot, resampling.lots, group, groups)
+            numbers = first_slice + first + np.arange(groups)
+            slices.add(group_terms(baseline, layout), group_terms(candidate, layout), EVERY, numbers)
+        first_slice += len(grouping.names)
+    shares = ((benchmark, _BENCHMARK_SHARE), (classes, _CLASS_SHARE), (slices, _SLICE_SHARE))
+    return Changes.joined([rows.judged(share / tries, min_change) for rows, share in shares if rows.columns])
+
+
+class _Rows:
+    """The rows of one family of tests."""
+
+    def __init__(self, family: Family) -> None:
+        self.family = family
+        self.columns: list[list[NDArray[np.generic]]] = []
+
+    def add(self, baseline: dict[str, Terms], candidate: dict[str, Terms], label: Ints | int, at: Ints | int) -> None:
+        for metric, terms in baseline.items():
+            found = self.family.add(terms, candidate[metric])
+            figures = (found.baseline, found.candidate, found.low, found.high, found.statistic)
+            self.columns.append(list(np.broadcast_arrays(metric, label, at, *figures)))
+
+    def judged(self, share: float, min_change: float) -> Changes:
+        metric, label, at, before, after, low, high, statistic = map(np.concatenate, zip(*self.columns, strict=True))
+        p_value = np.minimum(self.family.p_values(statistic) / share, 1)
+        counts = (p_value <= ALPHA) & (np.abs(after - before) >= min_change - 1e-12)
+        rows = np.lexsort((at, label))
+        rows = rows[~(np.isnan(before) & np.isnan(after))[rows]]
+        return Changes(*(column[rows] for column in (metric, label, at, before, after, low, high, p_value, counts)))

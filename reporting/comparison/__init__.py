@@ -1,0 +1,1 @@
+"""Compares models: the API, its findings, and what its writers read."""

@@ -1,0 +1,109 @@
+"""`compare`: a baseline against one or more candidates, from results or from files."""
+
+import datetime
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from layout_report.api import paths_among
+from layout_report.comparison.pair import Pair, on_same_pages
+from layout_report.comparison.review import LEADING, MIN_CHANGE, Entry, Review, Standing, checked_min_change
+from layout_report.errors import InputError
+from layout_report.inputs.load import load_many
+from layout_report.inputs.page_names import numbered_apart
+from layout_report.metrics.arrays import Ints
+from layout_report.metrics.comparison.alignment import page_prints, same_pages
+from layout_report.metrics.settings import ALL_METRICS, Settings
+from layout_report.options import InputOptions
+from layout_report.report import Report
+from layout_report.result import Result
+from layout_report.wording import counted, listed
+
+_SETTINGS = ("min_score", "iou", "protocol")
+
+
+class Comparison(Review):
+    """What `compare` returns."""
+
+    kind, title = "comparison", "Comparison"
+
+    @property
+    def headline(self) -> str:
+        return f"Against {self.pairs[0].against}, {self.verdicts_in_words()}."
+
+
+def compare(baseline: Result, *candidates: Result, min_change: float = MIN_CHANGE) -> Comparison:
+    """Say whether each candidate is worse or better than `baseline`, where, and why.
+
+    Each is a result of `evaluate`, with the same truth and settings; `InputError` is raised otherwise. A change
+    counts when it is significant and at least `min_change`.
+    """
+    results = (baseline, *candidates)
+    if not all(isinstance(result, Result) for result in results):
+        raise InputError("compare takes results of evaluate: compare(evaluate(truth, old), evaluate(truth, new)).")
+    files = tuple(path for result in results for path in result._input_files)
+    return _compared([result.report for result in results], checked_min_change(min_change), files)
+
+
+def compare_files(
+    truth: Any,
+    baseline: Any,
+    candidates: Sequence[Any],
+    options: InputOptions,
+    settings: Settings,
+    date: datetime.date,
+    min_change: float = MIN_CHANGE,
+) -> Comparison:
+    """The same from inputs, reading the truth once."""
+    min_change, models = checked_min_change(min_change), load_many(truth, [baseline, *candidates], options)
+    settings = replace(settings, protocol=models[0].protocol, metrics=ALL_METRICS)
+    files = paths_among(truth, baseline, *candidates, options.classes, options.class_map, options.train)
+    return _compared([Report(inputs, settings, date) for inputs in models], min_change, files)
+
+
+def _compared(reports: list[Report], min_change: float, input_files: tuple[Path, ...]) -> Comparison:
+    if len(reports) < 2:
+        raise InputError("compare needs a baseline and at least one candidate.")
+    baseline, names, pairs = reports[0], numbered_apart([report.name for report in reports]), []
+    for name, candidate in zip(names[1:], reports[1:], strict=True):
+        _refuse_other_settings(baseline, candidate, f"{names[0]} and {name}")
+        both = on_same_pages(baseline, candidate, _matching_pages(baseline, candidate, f"{names[0]} and {name}"))
+        pairs.append(Pair(both, name, names[0], min_change, tries=len(reports) - 1))
+    standings = [Standing(names[0], None, pairs[0].figures("baseline"), None, "baseline")]
+    standings += [Standing(pair.model, pair.verdict, pair.figures("candidate"), pair) for pair in pairs]
+    if len(pairs) > 1:
+        lead = "map" if baseline.map_leads else LEADING[0]
+        standings.sort(key=lambda each: tuple(-np.nan_to_num(each.figures[key]).round(3) for key in (lead, *LEADING)))
+    entries = [Entry(pair, finding) for pair in pairs for finding in pair.findings]
+    return Comparison(
+        standings=standings,
+        pairs=pairs,
+        entries=sorted(entries, key=lambda entry: entry.finding.rank),
+        cautions=list(dict.fromkeys(caution for pair in pairs for caution in pair.cautions)),
+        settings=baseline.settings,
+        signature=baseline.signature,
+        date=max(report.date for report in reports),
+        min_change=min_change,
+        trends=[],
+        input_files=input_files,
+    )
+
+
+def _refuse_other_settings(baseline: Report, candidate: Report, names: str) -> None:
+    values = {key: (getattr(baseline.settings, key), getattr(candidate.settings, key)) for key in _SETTINGS}
+    if differences := [f"{key} ({one} and {other})" for key, (one, other) in values.items() if one != other]:
+        raise InputError(f"{names} were scored with different {listed(differences)}. Evaluate both with the same.")
+
+
+def _matching_pages(baseline: Report, candidate: Report, names: str) -> tuple[Ints, Ints]:
+    pages = same_pages(page_prints(baseline.dataset), page_prints(candidate.dataset))
+    most = max(len(baseline.dataset.pages), len(candidate.dataset.pages))
+    if len(pages[0]) < most:
+        raise InputError(
+            f"{names} were scored against different truths: {counted(most - len(pages[0]), 'page')} of {most:,} "
+            "differ. Evaluate both on one truth, with the same only, shapes, page_size and class_map."
+        )
+    return pages

@@ -1,0 +1,171 @@
+"""What a comparison and a weekly summary have in common: the result that users get, and that the writers read."""
+
+import datetime
+import math
+import numbers
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from layout_report.columns import Column, columns_for
+from layout_report.comparison.findings import ChangeFinding
+from layout_report.comparison.pair import WORST_FIRST, Pair, Verdict
+from layout_report.errors import InputError
+from layout_report.metrics.settings import Settings
+from layout_report.options import PathLike
+from layout_report.tables import rows_of
+from layout_report.wording import listed
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from layout_report.history.store import StoredRun
+    from layout_report.history.trend import Trend
+
+MIN_CHANGE = 0.01
+LEADING = ("cote", "map", "f1", "pixel_f1")
+CHANGE_KEYS = (
+    *("model", "against", "scope", "class", "slice", "metric", "baseline", "candidate", "change", "low", "high"),
+    *("p_value", "counts", "outcome", "why"),
+)
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A finding, with the pair that it comes from."""
+
+    pair: Pair
+    finding: ChangeFinding
+    first_run: "StoredRun | None" = None  # that shows it, for a regression in a history
+    history: str = ""  # the sentence that says so
+
+    @property
+    def text(self) -> str:
+        return f"{self.finding.text} {self.history}".rstrip()
+
+
+@dataclass(frozen=True)
+class Standing:
+    """A model's row in the leaderboard, or in a week's overview."""
+
+    model: str
+    verdict: Verdict | None  # None for the baseline, and for a model with nothing to be compared with
+    figures: dict[str, float]  # by the keys of LEADING
+    pair: Pair | None  # against the baseline, or against the run before
+    note: str = ""
+
+
+@dataclass(repr=False, eq=False)
+class Review:
+    """`verdict`, `regressed`, `headline`, `findings`, `changes` and `write` are for users; the rest is for writers."""
+
+    kind: ClassVar[str]  # the stem of its files' names
+    title: ClassVar[str]
+
+    standings: list[Standing]
+    pairs: list[Pair]
+    entries: list[Entry]
+    cautions: list[str]
+    settings: Settings
+    signature: str
+    date: datetime.date
+    min_change: float
+    trends: "list[Trend]"
+    input_files: tuple[Path, ...] = ()
+
+    @property
+    def verdict(self) -> Verdict:
+        """The worst of the models' verdicts."""
+        verdicts = [standing.verdict for standing in self.standings if standing.verdict]
+        return min(verdicts, key=WORST_FIRST.index, default="unchanged")
+
+    @property
+    def regressed(self) -> bool:
+        """Does any regression or breakage count? Improvements elsewhere do not make up for it."""
+        return self.verdict in ("regressed", "mixed")
+
+    @property
+    def headline(self) -> str:
+        """The verdict as a sentence."""
+        raise NotImplementedError
+
+    @property
+    def findings(self) -> list[dict[str, Any]]:
+        """The rows of the JSON file's `findings`: regressions first, the costliest on top."""
+        return [_finding_row(entry) for entry in self.entries]
+
+    @cached_property
+    def changes(self) -> "pd.DataFrame":
+        """A row per figure of the benchmark, each class and each slice, for each pair of models or runs."""
+        import pandas as pd
+
+        return pd.DataFrame(self.change_rows, columns=list(CHANGE_KEYS))
+
+    def write(self, folder: PathLike | None = None, *, images: PathLike | None = None) -> list[Path]:
+        """Write every output, by default to ./comparison or ./weekly, and return the paths."""
+        from layout_report.writers.comparison.outputs import write_review
+
+        return write_review(self, Path(folder or self.kind), None if images is None else Path(images))
+
+    @cached_property
+    def columns(self) -> dict[str, Column]:
+        return columns_for(self.settings)
+
+    @cached_property
+    def change_rows(self) -> list[dict[str, Any]]:
+        return [row for pair in self.pairs for row in rows_of(pair.changes)]
+
+    @property
+    def rule(self) -> str:
+        """When a change counts, as a sentence."""
+        return (
+            f"A change counts when it is at least {self.min_change:g} and is significant at 5% after correcting for "
+            "all the tests made. Emptied pages, and documents or classes that collapsed, always count."
+        )
+
+    def verdicts_in_words(self) -> str:
+        """ "b regressed and c improved"."""
+        phrases = {"mixed": "improved in places and regressed in others", "unchanged": "did not change measurably"}
+        names = {verdict: [each.model for each in self.standings if each.verdict == verdict] for verdict in WORST_FIRST}
+        return "; ".join(f"{listed(some)} {phrases.get(verdict, verdict)}" for verdict, some in names.items() if some)
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}: {self.headline}>"
+
+    def _repr_html_(self) -> str:
+        from layout_report.writers.comparison.mail import notebook_html
+
+        return notebook_html(self)
+
+
+def checked_min_change(min_change: float) -> float:
+    if not isinstance(min_change, numbers.Real) or not 0 <= min_change < math.inf:
+        raise InputError(f"--min-change takes a number of 0 or more, not {min_change!r}.")
+    return float(min_change)
+
+
+def _finding_row(entry: Entry) -> dict[str, Any]:
+    pair, finding = entry.pair, entry.finding
+    quoted = ("metric", "baseline", "candidate")
+    return {
+        "text": entry.text,
+        "kind": finding.kind,
+        "outcome": finding.outcome,
+        "model": pair.model,
+        "against": pair.against,
+        "class": finding.class_name,
+        "other_class": finding.other_class,
+        "slice": finding.slice,
+        "document": finding.document,
+        "count": finding.count,
+        "cost": finding.cost,
+        **{key: None if finding.lead is None else _plain(pair.changes[key][finding.lead]) for key in quoted},
+        "began": entry.first_run and entry.first_run.date.isoformat(),
+        "page_count": len(finding.pages),
+        "pages": [pair.dataset.pages.names[page] for page in finding.examples],
+    }
+
+
+def _plain(value: str | float) -> str | float:
+    return value if isinstance(value, str) else float(value)

@@ -1,0 +1,87 @@
+"""A history is a folder with a file for each run. There is no index, so jobs share nothing that they could spoil."""
+
+import datetime
+import re
+import uuid
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from layout_report.errors import InputError
+from layout_report.history.figures import Key, figures_of
+from layout_report.history.run_file import FORMAT, DamagedRunError, Header, encode_run, read_header, read_inputs
+from layout_report.metrics.batches import in_parallel
+from layout_report.metrics.comparison.alignment import Prints
+from layout_report.metrics.evaluation import Evaluation
+from layout_report.metrics.settings import ALL_METRICS, Settings
+from layout_report.report import Report
+from layout_report.writers.folder import write_file
+
+SUFFIX = ".run.zip"
+
+
+@dataclass(frozen=True, eq=False)
+class StoredRun:
+    path: Path
+    header: Header
+    prints: Prints  # of each page's truth
+
+    @property
+    def date(self) -> datetime.date:
+        return self.header.date
+
+    @property
+    def settings(self) -> Settings:
+        return Settings(self.header.min_score, self.header.protocol, self.header.iou)
+
+    @property
+    def figures(self) -> dict[Key, float]:
+        """Under its own settings, on all its pages."""
+        return {(metric, name, at): value for metric, name, at, value in self.header.figures}
+
+    def report(self, settings: Settings) -> Report:
+        """Reads the boxes. Raises `DamagedRunError`."""
+        return Report(read_inputs(self.path), settings, self.date)
+
+
+def store_run(report: Report, folder: Path) -> Path:
+    """Add a run to a history. The file appears whole or not at all, under a name that no other run has."""
+    settings, evaluation = report.settings, report.evaluation
+    if set(settings.metrics) != set(ALL_METRICS):
+        evaluation = Evaluation(report.dataset, replace(settings, metrics=ALL_METRICS))
+    header = Header(
+        format=FORMAT,
+        model=report.name,
+        date=report.date,
+        stored=datetime.datetime.now(datetime.UTC),
+        signature=report.signature,
+        min_score=settings.min_score,
+        iou=settings.iou,
+        protocol=settings.protocol,
+        choices=report.inputs.choices,
+        pages=len(report.dataset.pages),
+        figures=[(*key, value) for key, value in figures_of(evaluation).items()],
+    )
+    slug = re.sub(r"[^A-Za-z0-9_-]+", "_", report.name)[:40].strip("_") or "model"
+    path = folder / f"{report.date}_{slug}_{uuid.uuid4().hex[:12]}{SUFFIX}"
+    write_file(path, encode_run(header, report.inputs))
+    return path
+
+
+def read_history(folder: Path) -> tuple[list[StoredRun], list[Path]]:
+    """The runs, oldest first, and the files that are damaged."""
+    if not folder.is_dir():
+        raise InputError(f"{folder}: there is no such folder. Give the one that evaluate --history writes to.")
+    paths = sorted(path for path in folder.glob(f"*{SUFFIX}") if not path.name.startswith(".") and path.is_file())
+    if not paths:
+        raise InputError(f"{folder} holds no stored runs (*{SUFFIX}). Add some with evaluate --history.")
+    read = in_parallel(_read, paths)
+    # A file that was copied, as when two histories are merged, is still one run.
+    runs = {(run.date, run.header.stored, run.header.model): run for run in read if run}
+    return [runs[key] for key in sorted(runs)], [path for path, run in zip(paths, read, strict=True) if not run]
+
+
+def _read(path: Path) -> StoredRun | None:
+    try:
+        return StoredRun(path, *read_header(path))
+    except DamagedRunError:
+        return None

@@ -1,0 +1,73 @@
+"""One model's runs on a common footing: the latest settings, and the pages whose truth they all share."""
+
+import datetime
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from layout_report.history.figures import OF_CLASSES, Key, figures_of
+from layout_report.history.run_file import read_inputs
+from layout_report.history.store import StoredRun
+from layout_report.metrics.arrays import Floats
+from layout_report.metrics.batches import in_parallel
+from layout_report.metrics.comparison.alignment import Prints, only_pages
+from layout_report.metrics.comparison.figure_terms import GROUP_METRICS
+from layout_report.metrics.evaluation import Evaluation
+from layout_report.metrics.model import Dataset
+from layout_report.metrics.settings import Settings
+
+_LEAST_SHARE = 0.5  # of the latest run's pages, for a trend to go further back
+
+
+@dataclass(frozen=True)
+class Trend:
+    model: str
+    runs: list[StoredRun]  # oldest first
+    figures: list[dict[Key, float]]  # per run
+    pages: int
+
+    @classmethod
+    def of(cls, runs: list[StoredRun], settings: Settings) -> Self:
+        """Runs are scored again only where their stored figures are for other settings or pages."""
+        shared, kept = runs[-1].prints, []
+        for run in reversed(runs):
+            narrower = shared if np.array_equal(shared, run.prints) else np.intersect1d(shared, run.prints)
+            if len(narrower) >= _LEAST_SHARE * len(runs[-1].prints):
+                shared = narrower
+                kept.append(run)
+        kept.reverse()
+
+        def figures(run: StoredRun) -> dict[Key, float]:
+            if run.settings == settings and len(run.prints) == len(shared):
+                return run.figures
+            return figures_of(Evaluation(pages_of(run, shared), settings))
+
+        return cls(runs[-1].header.model, kept, in_parallel(figures, kept), len(shared))
+
+    @property
+    def dates(self) -> list[datetime.date]:
+        return [run.date for run in self.runs]
+
+    @property
+    def classes(self) -> list[str]:
+        return [name for metric, name, _ in self.figures[-1] if name is not None and metric == "ap"]
+
+    @property
+    def summary(self) -> dict[str, Any]:
+        """The trend's row of the JSON file. Every list has an entry per run."""
+        return {
+            "model": self.model,
+            "pages": self.pages,
+            "dates": self.dates,
+            "benchmark": {key: self.series(key) for key in GROUP_METRICS},
+            "classes": {name: {key: self.series(key, name) for key in OF_CLASSES} for name in self.classes},
+        }
+
+    def series(self, metric: str, class_name: str | None = None, at: str | None = None) -> Floats:
+        return np.array([figures.get((metric, class_name, at), np.nan) for figures in self.figures])
+
+
+def pages_of(run: StoredRun, prints: Prints) -> Dataset:
+    """A run's boxes on those of its pages that have one of `prints`."""
+    return only_pages(read_inputs(run.path).dataset, np.flatnonzero(np.isin(run.prints, prints)))

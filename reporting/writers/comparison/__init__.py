@@ -1,0 +1,1 @@
+"""The outputs of a comparison and of a weekly summary."""

@@ -1,0 +1,47 @@
+"""Writes the folder of a comparison or of a weekly summary."""
+
+from pathlib import Path
+
+from layout_report.comparison.review import Review
+from layout_report.writers.comparison.html import review_html
+from layout_report.writers.comparison.markdown import review_markdown
+from layout_report.writers.comparison.workbook import write_workbook
+from layout_report.writers.folder import replacing
+from layout_report.writers.json_files import FORMAT_VERSION, indented
+
+
+def write_review(review: Review, folder: Path, images: Path | None) -> list[Path]:
+    html = review_html(review, images)
+    files = {"html": html.encode(), "md": review_markdown(review).encode(), "json": _json(review)}
+    if review.trends:
+        from layout_report.writers.comparison.mail import mail_draft
+
+        files["eml"] = mail_draft(review, html)
+    with replacing(folder, review.kind, review.input_files) as staging:
+        write_workbook(review, staging / f"{review.kind}.xlsx")
+        for suffix, content in files.items():
+            (staging / f"{review.kind}.{suffix}").write_bytes(content)
+    suffixes = [suffix for suffix in ("html", "xlsx", "md", "eml", "json") if suffix in (*files, "xlsx")]
+    return [folder / f"{review.kind}.{suffix}" for suffix in suffixes]
+
+
+def _json(review: Review) -> bytes:
+    settings = review.settings
+    content = {
+        "format_version": FORMAT_VERSION,
+        "verdict": review.verdict,
+        "regressed": review.regressed,
+        "headline": review.headline,
+        "date": review.date,
+        "signature": review.signature,
+        "settings": {key: getattr(settings, key) for key in ("protocol", "iou", "min_score")},
+        "min_change": review.min_change,
+        "cautions": review.cautions,
+        "findings": review.findings,
+        "models": [{"model": each.model, "verdict": each.verdict, **each.figures} for each in review.standings],
+        "comparisons": [pair.summary for pair in review.pairs],
+        "changes": review.change_rows,
+    }
+    if review.trends:
+        content["trends"] = [trend.summary for trend in review.trends]
+    return indented(content)

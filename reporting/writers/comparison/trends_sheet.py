@@ -1,0 +1,57 @@
+"""The weekly workbook's charts, and its table of runs."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from layout_report.comparison.review import Review
+from layout_report.metrics.arrays import Floats
+from layout_report.metrics.comparison.figure_terms import GROUP_METRICS
+from layout_report.writers.comparison import views
+from layout_report.writers.workbook.charts import Place, line_chart
+from layout_report.writers.workbook.sheet import Sheet
+from layout_report.writers.workbook.table import Field, has_values, write_list
+
+_CHART_ROWS, _CHART_COLUMNS, _WIDTH, _ROW = 13, 6, 92, 20
+
+
+def write_trends(charts: Sheet, runs: Sheet, review: Review) -> None:
+    _charts(charts, review)
+    _runs(runs, review)
+
+
+def _charts(sheet: Sheet, review: Review) -> None:
+    sheet.grid(2 * _CHART_COLUMNS, _WIDTH)
+    sheet.title("Trends", "The numbers are on the Runs sheet.")
+    for trend in review.trends:
+        sheet.heading(trend.model, views.trend_note(trend))
+        if len(trend.runs) < 2:
+            continue
+        groups = {"Leading figures": views.leading_panels(review, trend)}
+        if regressions := views.regression_panels(review, trend)[:4]:
+            groups[f"Regressed: {regressions[0].title}" if len(regressions) == 1 else "Open regressions"] = regressions
+        for number, (title, panels) in enumerate(groups.items()):
+            place = Place(sheet.row, number * _CHART_COLUMNS, _CHART_COLUMNS * _WIDTH, _CHART_ROWS * _ROW)
+            series = {panel.title: panel.values.tolist() for panel in panels}
+            low, high = min(panel.span[0] for panel in panels), max(panel.span[1] for panel in panels)
+            axis = {"min": np.floor(20 * low) / 20, "max": np.ceil(20 * high) / 20, "num_format": "0.00"}
+            line_chart(sheet, place, title, [str(date) for date in trend.dates], series, y_axis=axis)
+        sheet.row += _CHART_ROWS
+
+
+def _runs(sheet: Sheet, review: Review) -> None:
+    columns, trends = review.columns, review.trends
+    sheet.title("Runs", "A row per run, the latest first. A model's runs all have the same settings and pages here.")
+
+    def values(metric: str, name: str | None = None) -> Floats:
+        return np.concatenate([trend.series(metric, name)[::-1] for trend in trends])
+
+    fields = [
+        Field(columns["model"], [trend.model for trend in trends for _ in trend.runs]),
+        Field(columns["date"], [str(date) for trend in trends for date in reversed(trend.dates)]),
+        Field(columns["pages"], [trend.pages for trend in trends for _ in trend.runs]),
+        *(Field(columns[key], values(key), band="Benchmark") for key in GROUP_METRICS),
+    ]
+    for name in dict.fromkeys(name for trend in trends for name in trend.classes):
+        fields.append(Field(replace(columns["ap"], label=name), values("ap", name), band="AP by class"))
+    write_list(sheet, [field for field in fields if has_values(field.values)], pinned=2)

@@ -1,0 +1,141 @@
+"""What several formats show alike: a change with its mark, a model's row, and the series worth a chart."""
+
+import math
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from layout_report import palette
+from layout_report.columns import format_value
+from layout_report.comparison.pair import Pair
+from layout_report.comparison.review import LEADING, Entry, Review, Standing
+from layout_report.metrics.arrays import Floats
+from layout_report.wording import counted
+
+if TYPE_CHECKING:
+    from layout_report.history.trend import Trend
+
+# Marks say worse and better, not down and up: a rise in Overlap is worse.
+MARKS = {"worse": "✖", "better": "✔", "regressed": "✖", "improved": "✔", "mixed": "✖", "unchanged": "="}
+MARKS_MEAN = "✖ marks a regression that counts, and ✔ an improvement."
+VERDICT_COLOURS = {"regressed": palette.BAD, "mixed": palette.BAD, "unchanged": palette.MUTED, "improved": palette.GOOD}
+METHOD = (
+    "Intervals come from 1,000 paired resamples of documents, and are not corrected, so one may leave out 0 although "
+    "its change does not count. Significance comes from swapping the two models on random documents. A class's COTe "
+    "is taken over the area of its regions."
+)
+_LEAST_SPAN = 0.04
+
+
+@dataclass(frozen=True)
+class Figure:
+    """A model's figure, and how it differs from the other's."""
+
+    value: str
+    change: str = ""
+    outcome: str | None = None
+
+    def __str__(self) -> str:
+        return f"{self.value} ({self.change})" if self.change else self.value
+
+
+@dataclass(frozen=True)
+class Panel:
+    """One figure over a model's runs."""
+
+    title: str
+    values: Floats
+    began: int | None = None  # the run in which a regression of it began
+
+    @property
+    def span(self) -> tuple[float, float]:
+        """What its axis takes in: never so little that noise looks like a cliff."""
+        low, high = float(np.nanmin(self.values)), float(np.nanmax(self.values))
+        top = max(high, min((low + high + _LEAST_SPAN) / 2, 1))
+        return min(low, top - _LEAST_SPAN), top
+
+
+def marked_change(row: dict[str, Any]) -> str:
+    """Of a row of `Pair.changes`."""
+    return f"{format_value(row['change'], 'change')} {MARKS.get(row['outcome'], '')}".rstrip()
+
+
+def interval_text(row: dict[str, Any]) -> str:
+    return "" if math.isnan(row["low"]) else " to ".join(format_value(row[end], "change") for end in ("low", "high"))
+
+
+def figure_name(review: Review, row: dict[str, Any]) -> str:
+    return ", ".join(filter(None, [row["class"], row["slice"], review.columns[row["metric"]].label]))
+
+
+def leading_keys(review: Review) -> list[str]:
+    return [key for key in LEADING if not all(math.isnan(each.figures[key]) for each in review.standings)]
+
+
+def standing_figure(standing: Standing, key: str) -> Figure:
+    value, row = format_value(standing.figures[key], "score"), standing.pair and standing.pair.benchmark.get(key)
+    return Figure(value, marked_change(row), row["outcome"]) if row else Figure(value)
+
+
+def standing_verdict(standing: Standing) -> str:
+    return f"{MARKS[standing.verdict]} {standing.verdict}" if standing.verdict else standing.note
+
+
+def standings_heading(review: Review) -> tuple[str, str]:
+    """A title and a note."""
+    if review.trends:
+        return "Models", "The latest run of each, and its change from the run before."
+    return "Leaderboard", f"Best first, with each change from {review.pairs[0].against}."
+
+
+def scope_note(pair: Pair) -> str:
+    pages = pair.dataset.pages
+    return f"{counted(len(pages), 'page')} of {counted(len(pages.documents.names), 'document')}."
+
+
+def trend_note(trend: "Trend") -> str:
+    when = f"from {trend.dates[0]} to {trend.dates[-1]}" if len(trend.runs) > 1 else f"on {trend.dates[0]}"
+    return f"{counted(len(trend.runs), 'run')} {when}, on {counted(trend.pages, 'page')}."
+
+
+def whose(review: Review, entry: Entry) -> str:
+    """The pair that a finding is about, where the review has more than one."""
+    if review.trends:
+        return f"{entry.pair.model}, against {entry.pair.against}"
+    return entry.pair.model if len(review.pairs) > 1 else ""
+
+
+def no_findings(review: Review) -> str:
+    return "No change is both significant and large enough to count." if review.pairs else ""
+
+
+def leading_panels(review: Review, trend: "Trend") -> list[Panel]:
+    panels = [Panel(review.columns[key].label, trend.series(key)) for key in LEADING]
+    return [panel for panel in panels if not np.isnan(panel.values).all()]
+
+
+def regression_panels(review: Review, trend: "Trend") -> list[Panel]:
+    """For each open regression, the figure that its finding quotes or, if no run stores that, its class's F1."""
+    panels: dict[str, Panel] = {}
+    for entry in review.entries:
+        pair, lead = entry.pair, entry.finding.lead
+        if entry.first_run not in trend.runs or lead is None:
+            continue
+        metric, name, at = (pair.changes[key][lead] for key in ("metric", "class", "slice"))
+        title, values = pair.wording.figure(lead), trend.series(metric, name, at)
+        if np.isnan(values[-1]):
+            title, values = f"{name} F1", trend.series("f1", name)
+        panels.setdefault(title, Panel(title, values, trend.runs.index(entry.first_run)))
+    return list(panels.values())
+
+
+def date_ticks(trend: "Trend", most: int) -> list[tuple[int, str]]:
+    """Evenly spaced runs, ending with the latest."""
+    step = math.ceil(len(trend.runs) / most)
+    return [(at, f"{trend.dates[at].day} {trend.dates[at]:%b}") for at in range(len(trend.runs) - 1, -1, -step)][::-1]
+
+
+def shortened(text: str, most: int) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= most else f"{text[: most - 1]}…"

@@ -1,0 +1,121 @@
+"""comparison.xlsx and weekly.xlsx."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from layout_report import palette
+from layout_report.columns import CAUSES, Column
+from layout_report.comparison.pair import Pair
+from layout_report.comparison.review import Review
+from layout_report.metrics.comparison.figure_terms import GROUP_METRICS
+from layout_report.tables import rows_of, take_rows
+from layout_report.writers.comparison import confusion, views
+from layout_report.writers.comparison.summary_sheet import shade_outcomes, write_summary
+from layout_report.writers.comparison.trends_sheet import write_trends
+from layout_report.writers.workbook.book import Book
+from layout_report.writers.workbook.matrix import Axes, Cells, rate_scale, write_body, write_heads, write_legend
+from layout_report.writers.workbook.sheet import Sheet
+from layout_report.writers.workbook.table import Field, fields_of, write_list, write_table
+
+_MOST_PAGES = 1000  # of a pair
+_MOST_CLASSES = 200  # of a matrix
+
+Row = dict[str, Any]
+
+
+def write_workbook(review: Review, path: Path) -> None:
+    book = Book(review.title, review.date)
+    write_summary(book.sheet("Summary"), review)
+    if review.trends:
+        write_trends(book.sheet("Trends"), book.sheet("Runs"), review)
+    if review.pairs:
+        _changes(book.sheet("Changes"), review)
+        _confusion(book.sheet("Confusion"), review)
+        _boxes(book.sheet("Boxes"), review)
+        _pages(book.sheet("Pages"), review)
+    _about(book.sheet("About"), review)
+    book.save(path)
+
+
+def _fields(review: Review, rows: Sequence[Row], keys: Sequence[str]) -> list[Field]:
+    """With the names of the two sides in front, where there are several pairs."""
+    keys = [*(["model"] if len(review.pairs) > 1 else []), *(["against"] if review.trends else []), *keys]
+    table = {key: [row[key] for row in rows] for key in keys}
+    return fields_of(table, review.columns, keys)
+
+
+def _named(pair: Pair, row: Row) -> Row:
+    return {"model": pair.model, "against": pair.against, **row}
+
+
+def _changes(sheet: Sheet, review: Review) -> None:
+    sheet.title("Changes", f"Those that count come first. {review.rule}")
+    rows = sorted(review.change_rows, key=lambda row: ("worse", "better", None).index(row["outcome"]))
+    rows = [row | {"metric": review.columns[row["metric"]].label} for row in rows]
+    keys = ("scope", "class", "slice", "metric", "baseline", "candidate", "change", "low", "high", "p_value", "why")
+    fields = _fields(review, rows, keys)
+    at = [field.column.key for field in fields].index("p_value") + 1
+    fields.insert(at, Field(review.columns["outcome"], [row["outcome"] for row in rows]))
+    shade_outcomes(sheet, write_list(sheet, fields, pinned=0), at, range(at - 4, at + 1))
+
+
+def _confusion(sheet: Sheet, review: Review) -> None:
+    sheet.title("Change in the pixel confusion", confusion.READING)
+    scales = {"Worse": palette.WRONG_STEPS, "Better": palette.RIGHT_STEPS}
+    write_legend(sheet, {name: rate_scale(steps, palette.WRONG_FROM) for name, steps in scales.items()})
+    for pair in review.pairs:
+        rows, columns = (each[:_MOST_CLASSES] for each in pair.matrix_block)
+        is_cut = max(map(len, pair.matrix_block)) > _MOST_CLASSES
+        sheet.heading(f"{pair.model} against {pair.against}", f"The first {_MOST_CLASSES} classes." * is_cut)
+        change, is_better = confusion.shown_change(pair)
+        change, is_better = change[np.ix_(rows, columns)], is_better[np.ix_(rows, columns)]
+        step = np.searchsorted(palette.WRONG_FROM, np.abs(change), "right")
+        fills = np.array([[None, *steps] for steps in scales.values()])[is_better.astype(int), step].tolist()
+        labels = pair.candidate.matrix_labels
+        axes = Axes([labels[row] for row in rows], [labels[column] for column in columns], rows[:, None] == columns)
+        write_heads(sheet, axes)
+        write_body(sheet, axes, Cells(change, "change", fills=fills))
+
+
+def _boxes(sheet: Sheet, review: Review) -> None:
+    sheet.title("Boxes newly broken and newly fixed", "Faults by cause and class, the largest net change first.")
+    rows = [
+        _named(pair, row) | {"cause": CAUSES[row["cause"]][0]} for pair in review.pairs for row in rows_of(pair.faults)
+    ]
+    _list(sheet, review, rows, ("cause", "class", "other_class", "new_faults", "gone_faults", "net_faults"))
+
+
+def _pages(sheet: Sheet, review: Review) -> None:
+    is_cut = any(len(pair.changed_pages) > _MOST_PAGES for pair in review.pairs)
+    which = f"The {_MOST_PAGES:,} most changed pages of each comparison" if is_cut else "Every page that changed"
+    sheet.title("Pages", f"{which}, the largest change first. {review.kind}.html shows the clearest side by side.")
+    rows = [
+        _named(pair, row)
+        for pair in review.pairs
+        for row in rows_of(take_rows(pair.pages, pair.changed_pages[:_MOST_PAGES]))
+    ]
+    keys = ("page", "document", "page_f1_change", "page_cote_change", "broken", "fixed", "new_faults", "gone_faults")
+    _list(sheet, review, rows, keys)
+
+
+def _list(sheet: Sheet, review: Review, rows: Sequence[Row], keys: Sequence[str]) -> None:
+    if not rows:
+        sheet.paragraph("There are none.")
+        return
+    fields = _fields(review, rows, keys)
+    write_list(sheet, [replace(each, shade="change") if each.column.kind == "change" else each for each in fields])
+
+
+def _about(sheet: Sheet, review: Review) -> None:
+    sheet.title("About", review.rule)
+    sheet.paragraph(views.METHOD)
+    sheet.paragraph(f"Signature: {review.signature}")
+    sheet.heading("Definitions")
+    keys = (*GROUP_METRICS, "ap", "recall", "low", "high", "p_value", "broken", "fixed", "new_faults", "gone_faults")
+    terms = [*((review.columns[key].label, review.columns[key].meaning) for key in keys), *CAUSES.values()]
+    names = [Column(name, name, "", "text", None) for name in ("Term", "Meaning")]
+    write_table(sheet, [Field(name, texts) for name, texts in zip(names, zip(*terms, strict=True), strict=True)])
