@@ -9,7 +9,7 @@ from typing import Self
 
 import numpy as np
 
-from layout_report.metrics.arrays import Bools, Floats, Ints, is_run_start, ratio, stable_order, sum_by
+from layout_report.metrics.arrays import Bools, Floats, Ints, expand_ranges, is_run_start, ratio, stable_order, sum_by
 from layout_report.metrics.settings import Protocol
 
 RECALL_POINTS = np.linspace(0, 1, 101)
@@ -49,6 +49,13 @@ class Curves:
         if len(curve) < len(order):
             order = order[np.arange(len(curve)) + (first - first_row)[curve]]
         return cls(key, truth_count, ranked[order], curve, first_row, ~np.roll(is_run_start(curve), -1))
+
+    def only(self, curves: Ints) -> tuple[Self, Ints]:
+        """Some of the curves, in rising order, and the rows that they have here."""
+        length = np.diff(self.first_row, append=len(self.curve))[curves]
+        curve, rows = expand_ranges(self.first_row[curves], length)
+        columns = (self.prediction[rows], curve, np.cumsum(length) - length, self.continues[rows])
+        return type(self)(self.key[curves], self.truth_count[curves], *columns), rows
 
     def envelope(self, hit: Bools, ignored: Bools) -> Envelope:
         """`hit` and `ignored` have an entry per row."""

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from layout_report.metrics.arrays import Floats, Ints, expand_ranges, mean_of_defined, ratio, stable_order, sum_by
+from layout_report.metrics.arrays import Floats, Ints, expand_ranges, ratio, stable_order, sum_by
 from layout_report.metrics.average_precision import Curves
 from layout_report.metrics.box_counts import BoxCounts
 from layout_report.metrics.diagnosis.causes import Cause
@@ -58,27 +58,30 @@ def _map_costs(evaluation: Evaluation, faults: Faults, removed: list[Ints], adde
     label = np.concatenate([predictions.label, truth.label[mendable]])
     curves = Curves.of(truth.label[detection.counted], ranked, label[ranked])
 
-    # The last row stands for a box that is on no curve.
-    row = np.full(len(label) + 1, len(curves.prediction))
+    # -1 stands for no box, and for a box that is on no curve.
+    row = np.full(len(label) + 1, -1)
     row[curves.prediction] = np.arange(len(curves.prediction))
-    replacement_row, finder = np.zeros(len(truth), np.int64), np.full(len(truth), -1)
-    replacement_row[mendable] = row[len(predictions) : -1]
+    replacement, finder = np.full(len(truth), -1), np.full(len(truth), -1)
+    replacement[mendable] = len(predictions) + np.arange(len(mendable))
     hits = np.flatnonzero(matches.is_hit())
     finder[matches.truth[hits]] = hits
-    unused = np.zeros(len(mendable), bool)
-    was_hit = np.append(np.concatenate([matches.is_hit(), unused])[curves.prediction], False)
-    was_ignored = np.append(~np.concatenate([matches.is_hit() | matches.is_false(), unused])[curves.prediction], True)
+    unused, protocol = np.zeros(len(mendable), bool), evaluation.settings.protocol
+    was_hit = np.concatenate([matches.is_hit(), unused])[curves.prediction]
+    was_ignored = ~np.concatenate([matches.is_hit() | matches.is_false(), unused])[curves.prediction]
+    before = curves.average_precision(was_hit, was_ignored, protocol)
 
-    def mended_map(gone: Ints, found: Ints) -> float:
-        hit, ignored = was_hit.copy(), was_ignored.copy()
-        hit[row[finder[found]]] = False  # a weaker box that had found the region is now a duplicate
-        hit[row[gone]], ignored[row[gone]] = False, True
-        hit[replacement_row[found]], ignored[replacement_row[found]] = True, False
-        return float(mean_of_defined(curves.average_precision(hit[:-1], ignored[:-1], evaluation.settings.protocol)))
+    def summed_gain(gone: Ints, found: Ints) -> float:
+        edits = [row[boxes][row[boxes] >= 0] for boxes in (finder[found], gone, replacement[found])]
+        affected = np.flatnonzero(np.bincount(curves.curve[np.concatenate(edits)]))
+        some, rows = curves.only(affected)
+        outranked, dropped, placed = (np.searchsorted(rows, edit) for edit in edits)
+        hit, ignored = was_hit[rows], was_ignored[rows]
+        hit[outranked] = False  # a weaker box that had found the region is now a duplicate
+        hit[dropped], ignored[dropped] = False, True
+        hit[placed], ignored[placed] = True, False
+        return float((some.average_precision(hit, ignored, protocol) - before[affected]).sum())
 
-    nothing = np.zeros(0, np.int64)
-    before = mended_map(nothing, nothing)
-    return np.array([mended_map(*edit) - before for edit in zip(removed, added, strict=True)])
+    return ratio([summed_gain(*edit) for edit in zip(removed, added, strict=True)], len(before))
 
 
 def _cote_costs(evaluation: Evaluation, faults: Faults, removed: list[Ints], added: list[Ints]) -> Floats:

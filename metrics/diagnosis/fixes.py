@@ -102,8 +102,7 @@ class _Search:
         shapes = shapes.take(np.flatnonzero(predictions.score[shapes.source] >= min(*_THRESHOLDS, self.min_score)))
         self.stock = Stock.of(evaluation.units, shapes.clipped(dataset.pages.size), len(predictions))
 
-        has_choice = len(predictions) and predictions.score.min() < predictions.score.max()
-        thresholds = [value for value in _THRESHOLDS if has_choice and value != self.min_score]
+        thresholds = [value for value in _THRESHOLDS if dataset.scores_rank and value != self.min_score]
         settings: dict[Rule, Sequence[float]] = {"threshold": thresholds, **SETTINGS}
         self.untouched, *trials = self._tried([{}, *({rule: value} for rule in settings for value in settings[rule])])
         self.trials = {rule: [trial for trial in trials if rule in trial.recipe] for rule in settings}

@@ -40,7 +40,7 @@ def _finding(diagnosis: Diagnosis, row: int, cost: float) -> Finding:
     named = [(map_gain, f"mAP@{diagnosis.evaluation.settings.iou:g}{any_class}"), (cote_gain, "COTe")]
     worth = [f"{gain:.3f} {name}" for gain, name in sorted(named, reverse=True) if gain >= _VISIBLE]
     if not worth:
-        worth = [f"{f1_gain:.3f} F1" if f1_gain >= _VISIBLE else "less than 0.001 on any score"]
+        worth = [f"{f1_gain:.3f} F1" if f1_gain >= _VISIBLE else "less than 0.001 of mAP, COTe or F1"]
     return Finding(
         kind=pattern.cause.key,
         what=describe(diagnosis, pattern, place),

@@ -22,7 +22,7 @@ class _Description:
     def __init__(self, diagnosis: Diagnosis, pattern: Pattern, place: Place | None) -> None:
         self.dataset, self.faults, self.causes = diagnosis.evaluation.dataset, diagnosis.faults, diagnosis.causes
         self.pattern, self.place = pattern, place
-        self.ignores_class = diagnosis.ignores_class
+        self.ignores_class, self.judged = diagnosis.ignores_class, diagnosis.judged
         self.rows, chances = pattern.faults, diagnosis.chances(pattern)
         if place:
             self.rows, chances = self.rows[np.isin(self.faults.page[self.rows], place.pages)], chances[place.pages]
@@ -44,7 +44,7 @@ class _Description:
             tally = f"{counted(self.count, thing, 'boxes' if thing == 'box' else None)} {tally}"
         if elsewhere := len(self.pattern.faults) - self.count:
             tally += f"; {elsewhere:,} more elsewhere"
-        sentence = f"{self._where()}{claim()} ({tally}).{self._taxonomy_hint()}"
+        sentence = f"{self._where()}{claim()} ({tally}).{self._taxonomy_hint() or self._threshold_hint()}"
         return sentence[0].upper() + sentence[1:]
 
     def _where(self) -> str:
@@ -127,7 +127,18 @@ class _Description:
         return f"{self._boxes('mark', self.of_class)} something that the truth does not label{self._mostly()}"
 
     def _missed(self) -> str:
-        return f"{self._share_are()} missed altogether{self._mostly()}"
+        return f"{self._share_are()} missed{self._mostly()}"
+
+    def _threshold_hint(self) -> str:
+        """A region that the model found, but doubted, calls for another cure than one that it never saw."""
+        if self.pattern.cause != Cause.MISSED:
+            return ""
+        matches = self.judged.detection.matches
+        doubted = int(np.isin(self.faults.of_truth[matches.truth[matches.is_hit()]], self.rows).sum())
+        if doubted < self.count / 3:
+            return ""
+        which = "It has" if self.count == 1 else f"{doubted:,} of them {'has' if doubted == 1 else 'have'}"
+        return f" {which} a right box that scores below {self.judged.settings.min_score:g}."
 
     def _taxonomy_hint(self) -> str:
         """A class that only one side has is more likely a difference of names than a fault."""

@@ -27,7 +27,18 @@ ENCODER = msgspec.json.Encoder(enc_hook=_plain)
 
 
 def indented(content: Any) -> bytes:
-    return msgspec.json.format(ENCODER.encode(content), indent=2) + b"\n"
+    """JSON with a list of numbers, such as a matrix's row, on one line."""
+    return _laid_out(content, b"\n") + b"\n"
+
+
+def _laid_out(value: Any, new_line: bytes) -> bytes:
+    inner = new_line + b"  "
+    if isinstance(value, dict) and value:
+        members = (ENCODER.encode(str(key)) + b": " + _laid_out(member, inner) for key, member in value.items())
+        return b"{" + inner + (b"," + inner).join(members) + new_line + b"}"
+    if isinstance(value, list | tuple | np.ndarray) and len(value) and isinstance(value[0], dict | list | np.ndarray):
+        return b"[" + inner + (b"," + inner).join(_laid_out(member, inner) for member in value) + new_line + b"]"
+    return ENCODER.encode(value)
 
 
 def write_json(report: Report, folder: Path, views: list[str | None]) -> None:

@@ -100,3 +100,12 @@ def test_documents_shared_with_training_are_a_finding(tmp_path):
     assert finding["cost"] == pytest.approx(result.benchmark["map"] - unseen)
     assert "mAP 1.000" in finding["text"]
     assert f"mAP {unseen:.3f}" in finding["text"]
+
+
+def test_misses_that_are_only_doubted_say_so():
+    truth, predictions = tidy_scene(0)
+    doubted = [box | {"score": 0.2} if box["category_id"] == TABLE else box for box in predictions]
+    result = evaluate(truth, doubted)
+    assert "of them have a right box that scores below 0.25" in result.findings[0]["text"]
+    assert result.report.diagnosis.fixes.best.recipe == {"threshold": 0.2}
+    assert "below" not in evaluate(*planted("missed", 0, {})[:2]).findings[0]["text"]

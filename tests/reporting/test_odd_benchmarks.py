@@ -1,0 +1,46 @@
+"""Benchmarks at the edge of making sense still get a whole report."""
+
+import json
+
+import openpyxl
+import pytest
+
+from layout_report import evaluate
+from support.scenes import coco, results
+
+BOX, FLAT, OFF_PAGE, WHOLE = (
+    ("Text", *box) for box in ((10, 10, 30, 30), (5, 5, 0, 0), (150, 150, 9, 9), (0, 0, 100, 100))
+)
+CASES = {
+    "no truth": ([[], []], [[BOX], [BOX]]),
+    "no predictions": ([[BOX], [BOX]], [[], []]),
+    "nothing at all": ([[], []], [[], []]),
+    "one page": ([[BOX]], [[BOX, ("Table", 60, 60, 9, 9)]]),
+    "all below the threshold": ([[BOX], [BOX]], [[(*BOX, {"score": 0.1})], [(*BOX, {"score": 0.01})]]),
+    "boxes without area": ([[FLAT], [FLAT, BOX]], [[FLAT, FLAT], [FLAT]]),
+    "boxes off the page": ([[OFF_PAGE], [OFF_PAGE, BOX]], [[OFF_PAGE, OFF_PAGE], [BOX]]),
+    "only crowds": ([[(*BOX, {"iscrowd": 1})]] * 2, [[BOX], [WHOLE]]),
+    "no background": ([[WHOLE], [WHOLE]], [[WHOLE], [BOX]]),
+    "identical boxes": ([[BOX] * 5, [BOX]], [[BOX] * 3, [BOX] * 9]),
+    "truth on one half only": ([[BOX], []], [[BOX, BOX], [BOX]]),
+}
+
+
+@pytest.mark.parametrize("protocol", ["coco", "voc"])
+@pytest.mark.parametrize("case", CASES)
+def test_every_output_is_written(case, protocol, tmp_path):
+    truth, predicted = CASES[case]
+    result = evaluate(coco(truth), results(predicted), protocol=protocol, write_fixed=tmp_path / "fixed.json")
+    result.write(tmp_path)
+    summary = json.loads((tmp_path / "summary.json").read_text())
+    assert summary["benchmark"]["predictions"] == sum(map(len, predicted))
+    assert len(list((tmp_path / "pages").glob("*.html"))) == len(truth)
+    sentences = [finding["text"] for finding in summary["findings"]] + [result.report.advice]
+    assert not any("nan" in sentence.split() for sentence in sentences)
+    cells = [
+        cell
+        for sheet in openpyxl.load_workbook(tmp_path / "report.xlsx", data_only=True)
+        for row in sheet.values
+        for cell in row
+    ]
+    assert not any(isinstance(cell, str) and cell.startswith(("#NUM", "#DIV", "#N/A")) for cell in cells)
