@@ -26,6 +26,7 @@ const counted = (count, noun, plural = `${noun}s`) => `${NUMBERS.format(count)} 
 /** Shows one `[data-tab]` child of `group` at a time. */
 function makeTabs(group) {
   const panels = all(":scope > [data-tab]", group);
+  if (panels.length < 2) return;
   const choose = (chosen) =>
     panels.forEach((panel, at) => {
       panel.classList.toggle("inactive", at !== chosen);
@@ -38,11 +39,12 @@ function makeTabs(group) {
   choose(0);
 }
 
-const NAME_ORDER = new Intl.Collator("en", { numeric: true });
+/** A key that plain comparison puts in natural order, which is many times faster than a collator. */
+const naturalKey = (name) => name.toLowerCase().replace(/\d+/g, (digits) => String.fromCharCode(digits.length) + digits);
 
 /** Orders numbers or names. An undefined number is last in either direction. */
 function compareValues(a, b, direction) {
-  if (typeof a === "string") return direction * NAME_ORDER.compare(a, b);
+  if (typeof a === "string") return direction * ((a > b) - (a < b));
   return direction * (a - b) || Number.isNaN(a) - Number.isNaN(b);
 }
 
@@ -63,7 +65,7 @@ function makeSortable(table) {
   [...table.tHead.rows[0].cells].forEach((heading, column) => {
     const valueIn = (row) => {
       const text = row.cells[column].textContent.trim();
-      return heading.matches(".text") ? text : parseFloat(text.replace("−", "-").replaceAll(",", ""));
+      return heading.matches(".text") ? naturalKey(text) : parseFloat(text.replace("−", "-").replaceAll(",", ""));
     };
     sortOnClick(heading, (direction) =>
       body.append(...[...body.rows].sort((a, b) => compareValues(valueIn(a), valueIn(b), direction))),

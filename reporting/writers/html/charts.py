@@ -88,7 +88,8 @@ def curve_path(precision: Floats) -> str:
 
 def _scaled(values: ArrayLike, low: float, high: float, start: float, end: float) -> Floats:
     share = (np.asarray(values, float) - low) / (high - low) if high > low else np.full(np.shape(values), 0.5)
-    return np.round(start + share * (end - start), 1)
+    scaled: Floats = np.round(start + share * (end - start), 1)
+    return scaled
 
 
 def _round_ticks(values: Floats) -> list[Tick]:

@@ -1,0 +1,21 @@
+"""How a result shows itself in a notebook: no script, and no style that reaches beyond it."""
+
+from layout_report.report import Report
+from layout_report.writers.html import summary
+from layout_report.writers.html.data_tables import class_table
+from layout_report.writers.html.environment import render
+
+_CLASSES = 15
+
+
+def notebook_html(report: Report) -> str:
+    return str(
+        render(
+            "notebook/notebook.html.j2",
+            report=report,
+            scope=summary.scope(report),
+            tiles=summary.tiles(report),
+            steps=summary.cote_steps(report),
+            classes=class_table(report, _CLASSES),
+        )
+    )

@@ -1,0 +1,153 @@
+"""Writes report.html within its size budget.
+
+Room goes first to the figures and findings, then to the pages that they cite, then to the list of all pages, and what
+is left to further pages, worst first.
+"""
+
+from itertools import zip_longest
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from layout_report.columns import CAUSES
+from layout_report.errors import InputError
+from layout_report.metrics.arrays import Ints
+from layout_report.report import Report
+from layout_report.writers.html import sections, summary
+from layout_report.writers.html.close_ups import close_up
+from layout_report.writers.html.environment import render
+from layout_report.writers.html.gallery import MOST_WITHOUT_IMAGE, Gallery
+from layout_report.writers.html.packing import script_json
+from layout_report.writers.html.page_files import VIEWER_SCRIPTS, viewer_markup
+from layout_report.writers.html.page_index import Listing, PageIndex
+from layout_report.writers.html.page_records import vocabulary
+from layout_report.writers.html.sections import Detail
+
+_DETAILS = (Detail(classes=100, rows=500), Detail(classes=15, rows=25))
+_ANALYSIS_SHARE = 0.4  # of the budget, at most, for the fuller detail
+_LISTING_SHARE = 0.7  # of the room for pages: what the list may hold back from the cited pages' images
+_WORST_PAGES = 6  # drawn in the markup, for readers without scripts
+_SCRIPTS = (*VIEWER_SCRIPTS, "common/unpack.js", "report/selection.js", "report/paged_table.js", "report/explorer.js")
+
+
+def write_html(report: Report, path: Path, views: list[str | None], max_mb: float) -> None:
+    """`views[page]` is the page's own file, relative to this one, or None. A megabyte is a million bytes."""
+    budget = int(max_mb * 1e6)
+    document = _Document(report, views, max_mb)
+    html = document.whole(budget) or document.brief()
+    if len(html) > budget:
+        html = render("report/plain.html.j2", **document.context).encode()
+    if len(html) > budget:
+        raise InputError(
+            f"--max-html-mb {max_mb:g} has no room even for the headline figures. "
+            f"Give at least {len(html) // 1000 / 1000 + 0.001:.3f}, or leave html out of --formats."
+        )
+    path.write_bytes(html)
+
+
+class _Document:
+    def __init__(self, report: Report, views: list[str | None], max_mb: float) -> None:
+        self.report, self.views = report, views
+        self.context: dict[str, Any] = {
+            "report": report,
+            "views": views,
+            "max_mb": max_mb,
+            "title": f"{report.name} on {report.inputs.truth_name}: layout report",
+            "scope": summary.scope(report),
+            "tiles": summary.tiles(report),
+            "steps": summary.cote_steps(report),
+            "causes": CAUSES,
+        }
+
+    def brief(self) -> bytes:
+        """The summary and the findings alone."""
+        return self._render(analysis=None, sections={}, drawn={}, close_ups={})
+
+    def whole(self, budget: int) -> bytes | None:
+        report, gallery, index = self.report, Gallery(self.report), PageIndex(self.report, self.views)
+        for detail in _DETAILS:
+            analysis = sections.analysis(report, detail)
+            if len(analysis) <= _ANALYSIS_SHARE * budget:
+                break
+        parts = {"analysis": analysis, "closing": sections.closing(report), "viewer": viewer_markup(report)}
+        needed = self._needed_pages()
+        least = index.listing(0, needed)
+        room = budget - len(self._with_pages(parts, gallery, index, least)) + least.size
+        if room < least.size:
+            return None
+
+        listing = index.listing(len(self.views), needed)
+        gallery.start_with(needed, room - max(least.size, min(listing.size, int(_LISTING_SHARE * room))))
+        while (over := len(self._with_pages(parts, gallery, index, least)) - budget) > 0:
+            gallery.shrink_to(gallery.size - over)
+        room = -over + least.size
+        count = len(self.views)
+        while listing.size > room and count:
+            count = int(0.98 * count * room / listing.size)
+            listing = index.listing(count, needed)
+
+        if len(gallery.entries) == len(needed):
+            gallery.fill(listing.pages, gallery.size + room - listing.size)
+        while len(html := self._with_pages(parts, gallery, index, listing)) > budget and gallery.entries:
+            gallery.shrink_to(gallery.size - (len(html) - budget))
+        return html if len(html) <= budget else None
+
+    def _needed_pages(self) -> Ints:
+        """Each finding's first example, the worst pages, and then the other examples."""
+        rounds = list(zip_longest(*(finding.examples.tolist() for finding in self.report.findings)))
+        rounds.insert(1, tuple(self.report.page_order[:_WORST_PAGES].tolist()))
+        return np.array(list(dict.fromkeys(page for pages in rounds for page in pages if page is not None)), np.int64)
+
+    def _with_pages(self, parts: dict[str, Any], gallery: Gallery, index: PageIndex, listing: Listing) -> bytes:
+        report, drawn = self.report, {entry.page: entry for entry in gallery.entries}
+        firsts = {at: int(finding.pages[0]) for at, finding in enumerate(report.findings) if len(finding.pages)}
+        close_ups = {
+            at: close_up(drawn[page].record, at, report.dataset.classes) for at, page in firsts.items() if page in drawn
+        }
+        worst = report.page_order[:_WORST_PAGES].tolist()
+        in_markup = {*worst, *(firsts[at] for at, picture in close_ups.items() if picture)} & drawn.keys()
+        data = {
+            "vocabulary": vocabulary(report),
+            "leading": index.figures[0],
+            "gallery": gallery.for_script(listing.pages, in_markup),
+        }
+        return self._render(
+            **parts,
+            sections=self._menu(),
+            drawn=drawn,
+            close_ups=close_ups,
+            worst=worst,
+            page_shape=np.median(np.divide(*report.dataset.pages.size)).clip(0.6, 1.6).round(3),
+            images=[drawn[page] for page in sorted(in_markup) if drawn[page].image],
+            index=index,
+            listing=listing,
+            gallery=gallery,
+            without_image=int((~gallery.has_image).sum()),
+            unreadable=sum(entry.is_unreadable for entry in gallery.entries),
+            blank_limit=MOST_WITHOUT_IMAGE
+            if sum(not entry.image for entry in drawn.values()) >= MOST_WITHOUT_IMAGE
+            else 0,
+            data=script_json(data),
+            script_names=_SCRIPTS,
+        )
+
+    def _menu(self) -> dict[str, str]:
+        report = self.report
+        names = {
+            "summary": "Summary",
+            "findings": "Findings",
+            "causes": "Causes" if len(report.diagnosis.faults) else None,
+            "classes": "Classes",
+            "matrices": "Matrices",
+            "cote": "COTe",
+            "poses": "Poses" if report.evaluation.pose else None,
+            "slices": "Slices" if report.dataset.pages.attributes else None,
+            "pages": "Pages",
+            "fixes": "What to do",
+            "about": "About",
+        }
+        return {section: name for section, name in names.items() if name}
+
+    def _render(self, **parts: Any) -> bytes:
+        return render("report/report.html.j2", **self.context, **parts).encode()

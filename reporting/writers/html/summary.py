@@ -1,0 +1,75 @@
+"""The first screen: headline figures and how COTe comes about. The notebook shows the same."""
+
+import math
+from dataclasses import dataclass
+
+from layout_report.columns import Column, format_value
+from layout_report.report import Report
+from layout_report.wording import counted
+
+
+@dataclass(frozen=True)
+class Tile:
+    column: Column
+    value: str
+    interval: str
+
+
+@dataclass(frozen=True)
+class Step:
+    """A bar of the COTe breakdown. `start` and `length` are in percent of the axis."""
+
+    sign: str
+    column: Column
+    value: str
+    start: float
+    length: float
+
+
+def scope(report: Report) -> str:
+    benchmark = report.benchmark
+    documents = (
+        f" in {counted(benchmark['documents'], 'document')}" if benchmark["documents"] < benchmark["pages"] else ""
+    )
+    boxes = counted(benchmark["truth_boxes"], "region"), counted(benchmark["predictions"], "prediction")
+    return f"{counted(benchmark['pages'], 'page')}{documents}, {boxes[0]}, {boxes[1]}"
+
+
+def tiles(report: Report) -> list[Tile]:
+    def interval(key: str) -> str:
+        low, high = (format_value(bound, "score") for bound in report.diagnosis.intervals.bounds.get(key, (None, None)))
+        return f"{low} to {high}" if low and high else ""
+
+    shown = [
+        Tile(report.columns[key], format_value(report.benchmark[key], "score"), interval(key))
+        for key in report.headline
+    ]
+    if pose := report.evaluation.pose:
+        shown.append(Tile(report.columns["macro_f1"], format_value(pose.macro_f1, "score"), ""))
+    return [tile for tile in shown if tile.value]
+
+
+def cote_steps(report: Report) -> list[Step]:
+    """Coverage, less Overlap, less Trespass, leaves COTe. Empty where the truth is."""
+    coverage, overlap, cote, excess = (report.benchmark[key] for key in ("coverage", "overlap", "cote", "excess"))
+    if math.isnan(cote):
+        return []
+    ends = {
+        "coverage": ("", 0, coverage),
+        "overlap": ("−", coverage - overlap, coverage),
+        "trespass": ("−", cote, coverage - overlap),
+        "cote": ("=", min(cote, 0), max(cote, 0)),
+        **({} if math.isnan(excess) else {"excess": ("", 0, excess)}),
+    }
+    low = min(cote, 0)
+    unit = 100 / (1 - low)
+    return [
+        Step(
+            sign,
+            report.columns[key],
+            format_value(report.benchmark[key], "score"),
+            round((start - low) * unit, 2),
+            round(max(0, end - start) * unit, 2),
+        )
+        for key, (sign, start, end) in ends.items()
+    ]

@@ -1,0 +1,71 @@
+// The window on a page: zoom, and dragging.
+
+const ZOOM_STEP = 1.5;
+const MOST_ZOOM = 30;
+const STAGE_MARGIN = 24;
+
+class Stage {
+  /** `onScale` is told how many of the drawing's units a screen pixel spans. */
+  constructor(frame, onScale) {
+    Object.assign(this, { frame, onScale, sheet: frame.firstElementChild, zoom: 1, page: null });
+    new ResizeObserver(() => this.zoomTo(this.zoom)).observe(frame, { box: "border-box" });
+    frame.addEventListener("wheel", (event) => {
+      if (!event.ctrlKey && !event.metaKey) return;
+      event.preventDefault();
+      this.zoomTo(this.zoom * ZOOM_STEP ** -Math.max(-1, Math.min(1, event.deltaY / 50)), event);
+    }, { passive: false });
+    this.sheet.addEventListener("dblclick", (event) => this.zoomTo(this.zoom * ZOOM_STEP ** 2, event));
+    this.sheet.addEventListener("pointermove", (event) => {
+      if (event.buttons === 1 && event.pointerType === "mouse") frame.scrollBy(-event.movementX, -event.movementY);
+    });
+  }
+
+  show(page, ...layers) {
+    this.page = page;
+    this.sheet.style.aspectRatio = `${page.width} / ${page.height}`;
+    this.sheet.replaceChildren(...layers);
+    this.zoomTo(1);
+  }
+
+  /** `key` is "+", "-" or "0". */
+  zoomBy(key) {
+    this.zoomTo({ "+": this.zoom * ZOOM_STEP, "-": this.zoom / ZOOM_STEP, 0: 1 }[key]);
+  }
+
+  /** 1 fits the page. The point under the pointer, or else the middle, stays where it is. */
+  zoomTo(zoom, pointer = this.middle) {
+    const { frame, page } = this;
+    if (!page || !frame.offsetWidth) return;
+    const fixed = this.pointAt(pointer);
+    this.zoom = Math.min(Math.max(zoom, 1), MOST_ZOOM);
+    const fit = Math.min(frame.offsetWidth - STAGE_MARGIN, ((frame.offsetHeight - STAGE_MARGIN) * page.width) / page.height);
+    const width = Math.floor(fit * this.zoom);
+    this.sheet.style.width = `${width}px`;
+    this.bring(fixed, pointer);
+    this.onScale(page.width / width);
+  }
+
+  /** Zooms in on a part of the page. */
+  closeIn({ left, top, right, bottom }) {
+    const share = Math.max((right - left) / this.page.width, (bottom - top) / this.page.height);
+    this.zoomTo(Math.min(0.8 / share, 4));
+    this.bring({ x: (left + right) / 2, y: (top + bottom) / 2 }, this.middle);
+  }
+
+  get middle() {
+    const { left, top, width, height } = this.frame.getBoundingClientRect();
+    return { clientX: left + width / 2, clientY: top + height / 2 };
+  }
+
+  /** In the drawing's units. */
+  pointAt({ clientX, clientY }) {
+    const { left, top, width, height } = this.sheet.getBoundingClientRect();
+    return { x: ((clientX - left) / width) * this.page.width, y: ((clientY - top) / height) * this.page.height };
+  }
+
+  bring({ x, y }, { clientX, clientY }) {
+    const { left, top, width } = this.sheet.getBoundingClientRect();
+    const scale = width / this.page.width;
+    this.frame.scrollBy(left + x * scale - clientX, top + y * scale - clientY);
+  }
+}
