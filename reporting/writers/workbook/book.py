@@ -1,7 +1,10 @@
 """A workbook that is put together in memory and written in one go."""
 
+import contextlib
 import datetime
+import gc
 import io
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +16,18 @@ from layout_report.writers.workbook.styles import Style
 # In memory, so that nothing is left in the temporary folder and a full disk is a plain OSError.
 _OPTIONS = {"in_memory": True, "strings_to_formulas": False, "strings_to_urls": False}
 _WINDOW = (1440, 860)
+
+
+@contextlib.contextmanager
+def collector_paused() -> Iterator[None]:
+    """Each cell is an object that lives to the end. Searching them for garbage takes a sixth of a workbook's time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 class Book:

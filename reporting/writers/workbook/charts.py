@@ -6,7 +6,7 @@ from typing import Any
 
 from layout_report import palette
 from layout_report.writers.workbook.sheet import Sheet, Value
-from layout_report.writers.workbook.styles import BODY
+from layout_report.writers.workbook.styles import BODY, NUMBER_FORMATS
 from layout_report.writers.workbook.table import Values
 from layout_report.writers.workbook.text import shortened
 
@@ -38,9 +38,14 @@ def bar_chart(
     colours: Sequence[str] = (),
     axis: Mapping[str, float] | None = None,
 ) -> None:
-    """Horizontal bars with their values. `colours` are by category; `axis` may fix its "min" and "max"."""
+    """Horizontal bars with their values. `colours` are by category; `axis` may fix "min" and "max".
+
+    The values are shown as changes, with a sign, unless the axis starts at 0.
+    """
     chart = sheet.book.workbook.add_chart({"type": "bar"})
-    labels = {"value": True, "num_format": "0.000;−0.000", "font": _FONT | {"size": 8}, "position": "outside_end"}
+    is_signed = axis is None or axis.get("min") != 0
+    number_format = NUMBER_FORMATS["change"] if is_signed else '[=0]0.000;[<0.0005]"0.001";0.000'
+    labels = {"value": True, "num_format": number_format, "font": _FONT | {"size": 8}, "position": "outside_end"}
     names = [shortened(name, BODY, place.width // 3) for name in categories]
     for number, ranges in enumerate(_stored(sheet, names, series)):
         look = {"fill": {"color": palette.SERIES[number % len(palette.SERIES)]}, "gap": 45, "data_labels": labels}

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Literal
 
 import numpy as np
@@ -12,7 +13,7 @@ from layout_report.columns import Kind
 from layout_report.metrics.arrays import Bools, Floats
 from layout_report.writers.workbook.sheet import Sheet
 from layout_report.writers.workbook.styles import CELL, HEADER, NOTE, NUMBER_FORMATS, Style
-from layout_report.writers.workbook.text import widest, width_of
+from layout_report.writers.workbook.text import shortened, widest, width_of
 
 CellKind = Kind | Literal["pixels"]
 Fills = Sequence[Sequence[str | None]]
@@ -23,18 +24,20 @@ WRONG = (palette.WRONG_STEPS, palette.WRONG_FROM)
 NEUTRAL = (palette.NEUTRAL_STEPS, palette.WRONG_FROM)
 
 _MOST_ROOMY = 16  # with more columns than this, they are narrow and their labels stand upright
-_LABEL_WIDTHS = (130, 300)
+_LABEL_WIDTHS, _TALLEST_HEAD, _ROOMY_WIDTH = (130, 300), 200, 84
 _HEAD = replace(HEADER, colour=palette.INK, fill=palette.WASH, align="center", wrap=True, rule=palette.MUTED)
 _AXIS = replace(HEADER, valign="vcenter", indent=1)
 _LABEL = replace(CELL, size=10, bold=True, fill=palette.WASH, indent=1, wrap=True)
 _VALUE = Style(align="right", indent=1, rule=palette.RULE)
 _IN_THOUSANDS = '[>=999500]#,##0.0,,"M";[>=999.5]0,"k";#'
 
-# A format has room for two conditions, so one of a pair guards against a false 0 and the other against a false 1.
-NEAR_ZERO = {"share": '[=0]"·";[<0.0005]"<0.1%";0.0%', "score": '[=0]"·";[<0.0005]"<0.001";0.000'}
-NEAR_ONE = {
-    "share": '[>=0.999999999]0%;[>=0.9995]">99.9%";0.0%',
-    "score": '[>=0.999999999]0.000;[>=0.9995]">0.999";0.000',
+# By kind, and whether the matrix is compact. A format has room for only two conditions, so the first of a pair guards
+# against a false 0, and the second against a false 1.
+RATE_FORMATS = {
+    ("share", False): ('[=0]"·";[<0.0005]"<0.1%";0.0%', '[>=0.999999999]0%;[>=0.9995]">99.9%";0.0%'),
+    ("share", True): ('[=0]"";[<0.005]"·";0%', '[>=0.999999999]0%;[>=0.995]"99%";0%'),
+    ("score", False): ('[=0]"·";[<0.0005]"<0.001";0.000', '[>=0.999999999]0.000;[>=0.9995]">0.999";0.000'),
+    ("score", True): ('[=0]"";[<0.005]"·";0.00', '[>=0.999999999]0.00;[>=0.995]"0.99";0.00'),
 }
 
 
@@ -101,15 +104,17 @@ def write_heads(sheet: Sheet, axes: Axes, margins: Sequence[str] = (), *, compac
     sheet.put(top, 0, None, _AXIS)
     sheet.put(top, 1, "Predicted →", _AXIS, len(labels))
     sheet.put(top + 1, 0, "Truth ↓", replace(_AXIS, valign="bottom"))
-    style = replace(_HEAD, size=9, rotation=90) if compact else replace(_HEAD, align="right", indent=1)
+    style = replace(_HEAD, size=9, rotation=90, wrap=False) if compact else replace(_HEAD, align="right", indent=1)
     for column, label in enumerate(labels, 1):
-        sheet.put(top + 1, column, label, replace(style, wrap=not compact))
+        # A tall header would take the screen that it is pinned to. The row's label gives the whole name.
+        sheet.put(top + 1, column, shortened(label, style, _TALLEST_HEAD if compact else _LABEL_WIDTHS[1]), style)
     if compact:
-        sheet.heighten(top + 1, min(widest(labels, style), _LABEL_WIDTHS[1]))
+        sheet.heighten(top + 1, min(widest(labels, style), _TALLEST_HEAD))
     else:
-        width = min(widest([word for label in labels for word in label.split(" ")], style) + 2, _LABEL_WIDTHS[0])
-        for column in range(len(labels)):
-            sheet.widen(column + 1, width)
+        for column, label in enumerate(labels, 1):
+            sheet.widen(column, min(width_of(label, style) + 2, _LABEL_WIDTHS[0]))
+        for column in range(len(palette.RIGHT_STEPS)):  # the legend's, which a small matrix does not reach
+            sheet.widen(1 + column, _ROOMY_WIDTH)
     sheet.row += 2
     return range(top, sheet.row)
 
@@ -133,51 +138,59 @@ def write_body(
         sheet.put(row, 0, label, _LABEL)
         sheet.heighten(row, 20 if compact else 24)
     sheet.widen(0, min(max(widest(labels, _LABEL) + 2, _LABEL_WIDTHS[0]), _LABEL_WIDTHS[1]))
-    for row, column in np.ndindex(rows, columns):
-        style = replace(value, bold=True, box=palette.INK) if axes.same[row, column] else value
-        if body.fills and body.fills[row][column]:
-            style = replace(style, fill=body.fills[row][column])
-        _put(sheet, top + row, 1 + column, body, (row, column), style, compact)
     for column in range(columns):
-        sheet.widen(1 + column, _width(body, value, compact))
+        sheet.widen(1 + column, _width(body.values[:, column], body.kind, value, compact))
+        for row in range(rows):
+            style = _marked(value, bool(axes.same[row, column]), body.fills[row][column] if body.fills else None)
+            _put(sheet, top + row, 1 + column, body, (row, column), style, compact)
     for column, margin in enumerate(beside, 1 + columns):
-        sheet.widen(column, _width(margin, total, compact))
+        sheet.widen(column, _width(margin.values, margin.kind, total, compact))
         for row in range(rows):
             _put(sheet, top + row, column, margin, (row,), total, compact)
     for row, margin in enumerate(below, top + rows):
         for column in range(len(margin.values)):
-            one = replace(margin, values=margin.values[column : column + 1])
-            sheet.widen(1 + column, _width(one, total, compact))
+            sheet.widen(1 + column, _width(margin.values[column], margin.kind, total, compact))
             _put(sheet, row, 1 + column, margin, (column,), total, compact)
     sheet.row += len(labels)
 
 
+@cache
+def _marked(style: Style, is_diagonal: bool, fill: str | None) -> Style:
+    return replace(style, fill=fill, bold=is_diagonal, box=palette.INK if is_diagonal else None)
+
+
+@cache
+def _numbered(style: Style, number: str) -> Style:
+    return replace(style, number=number)
+
+
 def _number_format(cells: Cells, value: float, compact: bool) -> str:
-    if cells.kind in NEAR_ZERO:
-        # A formula's value will change, and whoever colours it also guards the upper end.
-        return (NEAR_ONE if value > 0.5 and not cells.formula else NEAR_ZERO)[cells.kind]
+    if formats := RATE_FORMATS.get((cells.kind, compact)):
+        # A formula's value will change, so whoever colours it also guards the upper end.
+        return formats[value > 0.5 and not cells.formula]
     if cells.kind == "pixels" and compact:
         return _IN_THOUSANDS
-    if cells.kind in ("pixels", "count"):
-        return f'{NUMBER_FORMATS["count"]};"·"'
-    return '+0.0%;−0.0%;"·"' if cells.kind == "change" else "General"
+    signed = "+0.0%;−0.0%" if cells.kind == "change" else NUMBER_FORMATS["count"]
+    return f'{signed};"{"" if compact else "·"}"'
 
 
-def _width(cells: Cells, style: Style, compact: bool) -> int:
-    """Of the widest value. What a formula gives is never larger than what it was stored with."""
-    largest = np.nanmax(np.abs(cells.values), initial=0)
-    if cells.kind == "pixels" and compact:
-        text = f"{largest / 1e6:,.1f}M" if largest >= 1e7 else "9.9M"
+def _width(values: Floats, kind: CellKind, style: Style, compact: bool) -> int:
+    """Of the widest value. A formula never gives more than the value that it is stored with."""
+    largest = np.abs(np.nan_to_num(values)).max(initial=0)
+    if kind == "pixels" and compact:
+        text = f"{largest / 1e6:,.1f}M" if largest >= 999_500 else "999k"
+    elif kind in ("pixels", "count"):
+        text = f"{largest:,.0f}"
     else:
-        text = f"{largest:,.0f}" if cells.kind in ("pixels", "count") else ">99.9%"
-    return max(width_of(text, replace(style, bold=True)) + 2, 0 if compact else 72)
+        text = "100%" if compact and kind != "change" else "+100.0%"
+    return max(width_of(text, _marked(style, True, None)), 0 if compact else _ROOMY_WIDTH)
 
 
 def _put(
     sheet: Sheet, row: int, column: int, cells: Cells, index: tuple[int, ...], style: Style, compact: bool
 ) -> None:
     value = float(cells.values[index])
-    style = replace(style, number=_number_format(cells, value, compact))
+    style = _numbered(style, _number_format(cells, value, compact))
     if formula := cells.formula and cells.formula(*index):
         sheet.put_formula(row, column, formula, value, style)
     else:

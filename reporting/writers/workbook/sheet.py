@@ -17,7 +17,7 @@ Value = str | float | None
 MOST_LINKS = 65_530  # Excel's limit for a sheet
 _COLUMN, _ROW, _TALLEST_ROW = 64, 20, 545
 _PROSE_WIDTHS = (760, 1300)
-_A4, _MARGIN = 9, 0.45
+_A3, _A4, _MARGIN = 8, 9, 0.45
 _PRINTABLE = (1030, 670)  # of A4 in landscape, within the margins
 
 
@@ -126,11 +126,12 @@ class Sheet:
         self._fit_wrapped()
         return sum(self._heights.get(row, _ROW) for row in range(first, self.row))
 
-    def pin(self, header: range, columns: int = 1) -> None:
-        """Keep the rows down to the header, and the first columns, on the screen; and print the header on each page."""
+    def pin(self, header: range, columns: int = 1, *, repeat: bool = True) -> None:
+        """Keep the rows down to the header, and the first columns, on the screen. `repeat` it on each printed page."""
         self.worksheet.freeze_panes(header.stop, columns)
-        self.worksheet.repeat_rows(header.start, header.stop - 1)
-        self._printed_header = header
+        if repeat:
+            self.worksheet.repeat_rows(header.start, header.stop - 1)
+            self._printed_header = header
 
     def finish(self) -> None:
         used = max(self._widths, default=0) + 1
@@ -161,12 +162,16 @@ class Sheet:
 
     def _set_up_printing(self, width: int) -> None:
         worksheet = self.worksheet
-        worksheet.set_paper(_A4)
-        worksheet.set_landscape()
+        across, down = _PRINTABLE
+        worksheet.set_paper(_A3 if width > 2 * across else _A4)
+        if width < across and self.row * _ROW > 2 * down:
+            across, down = down, across
+        else:
+            worksheet.set_landscape()
         worksheet.fit_to_pages(1, 0)
         worksheet.set_margins(_MARGIN, _MARGIN, _MARGIN, 0.65)
         worksheet.set_footer("&L&9&A&R&9Page &P of &N")
-        worksheet.set_h_pagebreaks(self._page_breaks(_PRINTABLE[1] * max(width / _PRINTABLE[0], 1)))
+        worksheet.set_h_pagebreaks(self._page_breaks(down * max(width / across, 1)))
 
     def _page_breaks(self, page_height: float) -> list[int]:
         """Before each section that would not fit on what is left of its page."""
@@ -174,9 +179,11 @@ class Sheet:
             return []
         tops = [0, *itertools.accumulate(self._heights.get(row, _ROW) for row in range(self.row))]
         header = tops[self._printed_header.stop] - tops[self._printed_header.start]
-        breaks, page_top = [], 0
+        breaks, page_top = [], 0.0
         for start, end in itertools.pairwise([*self._section_starts, self.row]):
-            if tops[end] - page_top > page_height and tops[start] - page_top > page_height / 3:
+            while tops[start] - page_top > page_height:  # the last section ran over
+                page_top += page_height
+            if tops[end] - page_top > page_height and tops[start] - page_top > page_height / 2:
                 breaks.append(start)
                 page_top = tops[start] - header
         return breaks

@@ -33,6 +33,7 @@ class Style:
 
     def properties(self) -> dict[str, Any]:
         """As XlsxWriter names them."""
+        is_padded = self.align == "right"
         properties = {
             "font_size": self.size,
             "bold": self.bold,
@@ -40,10 +41,10 @@ class Style:
             "font_color": self.colour,
             "align": self.align,
             "valign": self.valign,
-            "indent": self.indent,
+            "indent": 0 if is_padded else self.indent,
             "text_wrap": self.wrap,
             "rotation": self.rotation,
-            "num_format": self.number,
+            "num_format": padded(self.number, self.indent) if is_padded else self.number,
         }
         if self.fill:
             properties["bg_color"] = self.fill
@@ -54,6 +55,12 @@ class Style:
         if self.gutter:
             properties |= {"left": 5, "right": 5, "left_color": palette.PAPER, "right_color": palette.PAPER}
         return properties
+
+
+def padded(number: str, indent: int = 1) -> str:
+    """A number format with room on its right. LibreOffice loses an indent on that side from one cell to the next."""
+    sections = ["General", "-General", "General", "@"] if number == "General" else number.split(";")
+    return ";".join(section + "_0" * indent for section in sections)
 
 
 BODY = Style()

@@ -20,7 +20,8 @@ Values = NDArray[Any] | Sequence[Any]
 
 MOST_ROWS = 1_048_000  # Excel's limit, less room for a title
 _WIDEST_TEXT = 560
-_FILTER_BUTTON = 18
+_WIDEST_LABEL = 125  # on one line
+_FILTER_BUTTON = 16
 _TIP_LIMITS = (32, 255)
 
 
@@ -67,19 +68,17 @@ def write_table(sheet: Sheet, fields: Sequence[Field], *, filters: bool = False)
     rows = range(sheet.row + 1, sheet.row + 1 + len(fields[0].values))
     for field, column in zip(fields, starts, strict=False):
         is_text = field.column.kind == "text"
-        # Numbers keep clear of the filter's button, so that they line up with their header.
-        indent = 2 if filters and not is_text else 1
-        style = replace(
-            CELL, align="left" if is_text else "right", indent=indent, number=NUMBER_FORMATS[field.column.kind]
-        )
-        header = replace(HEADER, align=style.align, indent=indent, wrap=True)
-        _write_header(sheet, field, column, header, _FILTER_BUTTON if filters and is_text else 0)
+        style = replace(CELL, align="left" if is_text else "right", indent=1, number=NUMBER_FORMATS[field.column.kind])
+        header = replace(HEADER, align=style.align, valign="top" if filters else "vcenter", indent=1, wrap=True)
+        _write_header(sheet, field, column, header)
         (_write_texts if is_text else _write_numbers)(sheet, field, rows, column, style)
         if field.shade and rows:
             _shade(sheet, field, (rows.start, column, rows.stop - 1, column))
     if filters:
         sheet.worksheet.autofilter(sheet.row, 0, rows.stop - 1, starts[-1] - 1)
-    sheet.heighten(sheet.row, 24)
+    sheet.row = rows.start
+    # The filters' buttons get a strip of their own under the labels.
+    sheet.heighten(rows.start - 1, max(sheet.height_since(rows.start - 1), 22) + (_FILTER_BUTTON if filters else 4))
     sheet.row = rows.stop
     return rows
 
@@ -93,14 +92,15 @@ def _write_bands(sheet: Sheet, fields: Sequence[Field], starts: list[int]) -> No
     sheet.row += 1
 
 
-def _write_header(sheet: Sheet, field: Field, column: int, style: Style, button: int) -> None:
+def _write_header(sheet: Sheet, field: Field, column: int, style: Style) -> None:
     label, meaning = field.column.label, field.column.meaning
     sheet.put(sheet.row, column, label, style, field.span or 1)
     if not field.span:
         words = label.split(" ")
         two_lines = [[" ".join(words[:cut]), " ".join(words[cut:])] for cut in range(len(words))]
-        needed = width_of(label, style) if button else min(widest(lines, style) for lines in two_lines)
-        sheet.widen(column, min(needed, _WIDEST_TEXT) + button + 2)
+        one_line = width_of(label, style)
+        needed = one_line if one_line <= _WIDEST_LABEL else min(widest(lines, style) for lines in two_lines)
+        sheet.widen(column, min(needed, _WIDEST_TEXT) + 2)
     if meaning:
         tip = {"validate": "any", "input_title": label[: _TIP_LIMITS[0]], "input_message": meaning[: _TIP_LIMITS[1]]}
         sheet.worksheet.data_validation(sheet.row, column, sheet.row, column, tip)
@@ -134,7 +134,9 @@ def _write_numbers(sheet: Sheet, field: Field, rows: range, column: int, style: 
             sheet.put(row, column, None, style, field.span)
     elif not field.span:
         extremes = (np.nanmin(values, initial=0), np.nanmax(values, initial=0))
-        sheet.widen(column, widest(map(field.column.text, extremes), style) + (24 if field.shade == "bar" else 2))
+        sheet.widen(
+            column, max(widest(map(field.column.text, extremes), style) + 2, 84 if field.shade == "bar" else 62)
+        )
     write, blank = sheet.worksheet.write_number, sheet.worksheet.write_blank
     for row, value, cell_format in zip(rows, values.tolist(), formats, strict=True):
         (blank if math.isnan(value) else write)(row, column, value, cell_format)
@@ -144,7 +146,8 @@ def _shade(sheet: Sheet, field: Field, cells: tuple[int, int, int, int]) -> None
     """By rule and on fixed scales, so that it survives sorting and two workbooks can be compared by eye."""
     if field.shade == "bar":
         scale = {"min_type": "num", "min_value": 0, "max_type": "num", "max_value": 1}
-        colours = {"bar_color": palette.RIGHT_STEPS[2], "bar_negative_color": palette.WRONG_STEPS[2]}
+        scale |= {"min_length": 0, "max_length": 100}
+        colours = {"bar_color": palette.RIGHT_STEPS[1], "bar_negative_color": palette.WRONG_STEPS[2]}
         bar = {"type": "data_bar", "bar_solid": True, "bar_no_border": True, "bar_axis_position": "none"}
         sheet.worksheet.conditional_format(*cells, bar | scale | colours)
         return

@@ -10,7 +10,6 @@ from xlsxwriter.utility import xl_pixel_width
 from layout_report.writers.workbook.styles import Style
 
 _MEASURED_SIZE = 11
-_SLACK = 1.04  # fonts come out wider at some zooms and on paper
 _PADDING, _INDENT = 8, 9
 _LONGEST = 30  # the widest text of a column is among this many of the longest
 
@@ -19,7 +18,7 @@ def _run_width(text: str, style: Style) -> float:
     pixels: int = xl_pixel_width(text)
     if not text.isascii():
         pixels += 8 * sum(unicodedata.east_asian_width(character) in "WF" for character in text)
-    return pixels * style.size / _MEASURED_SIZE * _SLACK * (1.05 if style.bold else 1)
+    return pixels * style.size / _MEASURED_SIZE * (1.05 if style.bold else 1)
 
 
 def width_of(text: str, style: Style) -> int:

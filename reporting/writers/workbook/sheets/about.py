@@ -19,7 +19,8 @@ _TERMS = {
     "Unit": "Regions that belong together, such as the lines of a paragraph (an SSU). Without ssu_id, each is its own.",
     "Kept prediction": "One whose score reaches the threshold. AP uses every prediction; all else uses the kept ones.",
     "Background": "In a matrix, pixels that lie under no region, or under no kept prediction.",
-    "Blank cell": "The figure is undefined, such as the precision of a class that is never predicted. A dot is 0.",
+    "Blank cell": "The figure is undefined, such as the precision of a class that is never predicted.",
+    "Dot": "In a matrix, 0. In a large matrix 0 is blank, and a dot is a rate under 0.5%.",
 }
 _SETTINGS = {"iou": "IoU threshold", "min_score": "Score threshold", "document_rule": "Documents from"}
 

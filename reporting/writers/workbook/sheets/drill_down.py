@@ -9,8 +9,8 @@ from layout_report import palette
 from layout_report.report import Report
 from layout_report.wording import counted, listed
 from layout_report.writers.workbook.matrix import (
-    NEAR_ONE,
     NEUTRAL,
+    RATE_FORMATS,
     RIGHT,
     WRONG,
     Cells,
@@ -22,7 +22,7 @@ from layout_report.writers.workbook.sheet import Sheet
 from layout_report.writers.workbook.sheets.drill_down_data import EVERYTHING, FIGURES, VIEW, DrillData
 from layout_report.writers.workbook.sheets.matrices import PREDICTED_TOTAL, TRUTH_TOTAL, VIEWS, View, totals
 from layout_report.writers.workbook.sheets.shown_classes import ShownClasses
-from layout_report.writers.workbook.styles import BODY, NOTE, Style, as_link
+from layout_report.writers.workbook.styles import BODY, NOTE, Style, as_link, padded
 
 _PICKER = Style(size=12, bold=True, fill=palette.RIGHT_STEPS[0], box=palette.ACCENT, indent=1)
 _PICKER_WIDTH = 620
@@ -65,8 +65,9 @@ def write_drill_down(sheet: Sheet, report: Report, shown: ShownClasses, views: S
     picker = sheet.row
     sheet.row += 2
     # A large matrix outgrows the screen, so one header is pinned for all four.
-    heads = write_heads(sheet, axes, [TRUTH_TOTAL]) if axes.is_large else range(picker, sheet.row)
-    sheet.pin(heads)
+    if axes.is_large:
+        write_heads(sheet, axes, [TRUTH_TOTAL])
+    sheet.pin(range(picker, sheet.row))
     sheet.skip()
     write_legend(sheet, shown.legend)
 
@@ -74,11 +75,13 @@ def write_drill_down(sheet: Sheet, report: Report, shown: ShownClasses, views: S
     for view in VIEWS.values():
         sheet.heading(view.title, view.reading)
         if not axes.is_large:
-            heads = write_heads(sheet, axes, [TRUTH_TOTAL])
+            write_heads(sheet, axes, [TRUTH_TOTAL])
         blocks[view.attribute] = _Block(sheet.row, *axes.same.shape)
         _write_matrix(sheet, shown, view, blocks["values"], data)
+    diagonal = (axes.same.argmax(axis=1) + 1) * axes.same.any(axis=1)
+    sheet.book.workbook.define_name("DiagonalOfRow", f"={{{','.join(map(str, diagonal))}}}")
     for view in VIEWS.values():
-        _colour(sheet, shown, view, blocks[view.attribute], blocks[view.coloured_by], heads.stop - 1)
+        _colour(sheet, shown, view, blocks[view.attribute], blocks[view.coloured_by])
     _write_picker(sheet, picker, data)
 
 
@@ -107,7 +110,7 @@ def _write_picker(sheet: Sheet, row: int, data: DrillData) -> None:
     sheet.worksheet.set_selection(row, 1, row, 1)
     view, note = data.lookup(VIEW), replace(NOTE, valign="vcenter", indent=1)
     link = f'=IF({view}="","",HYPERLINK({view},"Open this page"))'
-    sheet.put_formula(row + 1, 0, link, None, as_link(replace(note, align="right")))
+    sheet.put_formula(row + 1, 0, link, None, as_link(replace(note, align="right", indent=0)))
     sheet.put_formula(row + 1, 1, f"={data.lookup(FIGURES)}", data.figures_of_everything, note, span)
     sheet.heighten(row + 1, 24)
 
@@ -124,17 +127,20 @@ def _write_matrix(sheet: Sheet, shown: ShownClasses, view: View, pixels: _Block,
     )
 
 
-def _colour(sheet: Sheet, shown: ShownClasses, view: View, block: _Block, rates: _Block, label_row: int) -> None:
+def _colour(sheet: Sheet, shown: ShownClasses, view: View, block: _Block, rates: _Block) -> None:
     """`ShownClasses.fills`, as rules that follow the formulas. They are written for the first cell."""
-    tones = [(f"EXACT($A{block.top + 1},B${label_row + 1})", RIGHT)]
+    first = block.top + 1
+    row, column = f"ROWS(B${first}:B{first})", f"COLUMNS($B{first}:B{first})"
+    tones = [(f"INDEX(DiagonalOfRow,1,{row})={column}", RIGHT)]
     if shown.taxonomies_differ:
-        tones.append((f"AND(ROW({block.cell(0, 0)})>{block.top + 1},COLUMN({block.cell(0, 0)})>2)", NEUTRAL))
+        tones.append((f"{row}>1,{column}>1", NEUTRAL))
     cells = (block.top, 1, block.top + len(shown.rows) - 1, len(shown.columns))
+    formats = RATE_FORMATS.get((view.kind, shown.axes.is_large))
     for condition, (steps, starts) in [*tones, ("TRUE", WRONG)]:
         for step in reversed(range(len(steps))):
             look = {"bg_color": steps[step]}
-            if step == len(steps) - 1 and view.kind in NEAR_ONE:
-                look["num_format"] = NEAR_ONE[view.kind]
+            if step == len(steps) - 1 and formats:
+                look["num_format"] = formats[1] if shown.axes.is_large else padded(formats[1])
             # N, because Excel ranks the "" of an undefined rate above every number.
             criteria = f"=AND({condition},N({rates.cell(0, 0)})>={starts[step]})"
             rule = {"type": "formula", "criteria": criteria, "format": sheet.book.workbook.add_format(look)}

@@ -47,7 +47,7 @@ def write_causes(sheet: Sheet, report: Report) -> None:
     columns, top = cause_columns(report), sheet.row
     gains = [key for key in ("map50_gain", "cote_gain") if has_values(report.causes[key])]
     cost = np.nan_to_num([report.causes[key] for key in ("map50_gain", "cote_gain")[: 1 if report.map_leads else 2]])
-    table = take_rows(report.causes, np.argsort(-cost.max(axis=0), kind="stable"))
+    table = take_rows(report.causes, np.lexsort((-np.asarray(report.causes["faults"]), -cost.max(axis=0).clip(0))))
     table["cause"] = [CAUSES[cause][0] for cause in table["cause"]]
     spans = {"cause": 3, "faults": 2, "false_positives": 2, "false_negatives": 2}
     fields = _spanning(table, columns, spans | {"map50_gain": 2, "cote_gain": 2, "f1_gain": 2})
@@ -55,16 +55,17 @@ def write_causes(sheet: Sheet, report: Report) -> None:
         sheet, [replace(field, shade="wrong") if field.column.kind == "change" else field for field in fields]
     )
     for row in rows:
-        sheet.heighten(row, 30)
+        sheet.heighten(row, 34)
     if gains:
-        series = {columns[key].label: table[key] for key in gains}
-        place = beside(sheet, top, max(sheet.height_since(top), 280))
-        bar_chart(sheet, place, "The gain from mending one cause alone", list(table["cause"]), series)
+        occurring = take_rows(table, np.flatnonzero(table["faults"]))
+        series = {columns[key].label: occurring[key] for key in gains}
+        place = beside(sheet, top, sheet.height_since(top))
+        bar_chart(sheet, place, "The gain from mending one cause alone", list(occurring["cause"]), series)
 
 
 def write_fixes(sheet: Sheet, report: Report) -> None:
     fixes, columns = report.diagnosis.fixes, cause_columns(report) | _FIX_COLUMNS
-    sheet.heading("What to do without retraining")
+    sheet.heading("What to do")
     sheet.heighten(sheet.row, 28)
     sheet.paragraph(report.advice, _ADVICE)
     if fixes is None:

@@ -20,9 +20,7 @@ class ShownClasses:
         block = report.matrix_block
         self.rows, self.columns = (_largest(indices, area) for indices in block)
         self.left_out = len(np.union1d(np.setdiff1d(block[0], self.rows), np.setdiff1d(block[1], self.columns)))
-        # The Drill-down sheet finds the diagonal by the labels, so no class may be called what Background is.
-        background, *classes = report.matrix_labels
-        labels = [background, *(f"{name} (class)" if name == background else name for name in classes)]
+        labels = report.matrix_labels
         rows, columns = (
             [labels[index] for index in kept] + [OTHERS] * (len(kept) < len(every))
             for kept, every in zip((self.rows, self.columns), block, strict=True)

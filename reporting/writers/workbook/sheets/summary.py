@@ -14,7 +14,7 @@ from layout_report.metrics.overlay import State
 from layout_report.report import Report
 from layout_report.wording import counted
 from layout_report.writers.workbook.cards import Card, write_cards
-from layout_report.writers.workbook.charts import Place, bar_chart
+from layout_report.writers.workbook.charts import bar_chart
 from layout_report.writers.workbook.sheet import Sheet
 from layout_report.writers.workbook.sheets.about import resampling_note
 from layout_report.writers.workbook.sheets.remedies import (
@@ -29,7 +29,7 @@ from layout_report.writers.workbook.styles import BODY, CAUTION, CELL, NOTE
 from layout_report.writers.workbook.text import shortened
 
 _EXAMPLES, _EXAMPLE_SPAN = 3, 4
-_CHARTED_CLASSES = 12
+_CHARTED_CLASSES, _COTE_HEIGHT, _ROOM_FOR_LABELS = 12, 146, 1.15
 _PARTS = (State.COVERAGE, State.OVERLAP, State.TRESPASS, State.EXCESS)
 _RANK = replace(BODY, size=13, bold=True, colour=palette.ACCENT, align="center", valign="top")
 _SMALL = replace(CELL, size=9, colour=palette.MUTED, valign="top")
@@ -42,10 +42,12 @@ def write_summary(sheet: Sheet, report: Report, page_link: Callable[[int], str])
     write_cards(sheet, _cards(report), COLUMNS)
     if not math.isnan(report.diagnosis.intervals.bounds["cote"][0]):
         sheet.paragraph(resampling_note(report), replace(NOTE, size=9, valign="vcenter"))
+    if report.cautions:
+        sheet.skip(6)
+        sheet.heighten(sheet.row, 24)
+        sheet.paragraph("Before you read these figures", replace(CAUTION, bold=True))
     for caution in report.cautions:
-        sheet.skip(4)
-        sheet.heighten(sheet.row, 26)
-        sheet.paragraph(f"Note: {caution}", CAUTION)
+        sheet.paragraph(f"•  {caution}", replace(CAUTION, size=10, valign="top"))
 
     top = sheet.row
     sheet.heading("What is wrong, costliest first" if report.findings else "What is wrong", span=LEFT)
@@ -62,11 +64,13 @@ def _subtitle(report: Report) -> str:
     benchmark, inputs = report.benchmark, report.inputs
     return "  ·  ".join(
         [
-            f"{inputs.predictions_name} against {inputs.truth_name}",
+            f"Against {inputs.truth_name}"
+            if report.name == inputs.predictions_name
+            else f"{inputs.predictions_name} against {inputs.truth_name}",
             f"{counted(benchmark['pages'], 'page')} in {counted(benchmark['documents'], 'document')}",
             counted(benchmark["truth_boxes"], "truth box", "truth boxes"),
             f"{counted(benchmark['predictions'], 'prediction')}, {len(report.evaluation.kept_rows):,} kept"
-            + (f" at a score of {report.settings.min_score:g}" if report.dataset.scored else ""),
+            + (f" at a threshold of {report.settings.min_score:g}" if report.dataset.scored else ""),
             report.date.isoformat(),
         ]
     )
@@ -90,7 +94,7 @@ def _write_finding(sheet: Sheet, report: Report, rank: int, finding: Finding, pa
     sheet.put(row, 1, finding.text, replace(BODY, wrap=True, valign="top"), LEFT - 1)
     sheet.heighten(row, 22)
     examples = finding.examples[:_EXAMPLES].tolist()
-    span = (LEFT - 3) // max(len(examples), 1)
+    span = _EXAMPLE_SPAN
     sheet.put(row + 1, 0, None, _SMALL)
     for column, page in zip(itertools.count(1, span), examples):
         name = report.dataset.pages.names[page]
@@ -102,43 +106,50 @@ def _write_finding(sheet: Sheet, report: Report, rank: int, finding: Finding, pa
 
 
 def _draw_charts(sheet: Sheet, report: Report, top: int) -> None:
-    """Beside the findings: COTe's parts, and the classes. Where mAP leads, the classes come first."""
-    title, classes, series = _class_scores(report)
-    charts: list[tuple[int, Callable[[Place], None]]] = []
-    if not math.isnan(report.benchmark["cote"]):
-        parts = [palette.STATES[state] for state in _PARTS]
-        labels, values = [part.label for part in parts], [report.benchmark[part.key] for part in parts]
-        colours, equation = [part.colour for part in parts], "COTe = Coverage − Overlap − Trespass"
-        axis = {"min": 0, "max": 1.15 * max(1, np.nanmax(values))}
-        charts.append(
-            (
-                170,
-                lambda place: bar_chart(sheet, place, equation, labels, {"Share": values}, colours=colours, axis=axis),
-            )
-        )
-    if classes:
-        height = 90 + (8 + 12 * len(series)) * len(classes)
-        charts.append(
-            (height, lambda place: bar_chart(sheet, place, title, classes, series, axis={"min": 0, "max": 1.15}))
-        )
+    """Beside the findings, one above the other. Where mAP leads, the classes come first."""
     down = 12
-    for height, draw in reversed(charts) if report.map_leads else charts:
-        draw(beside(sheet, top, height, down))
-        down += height + 10
+    for draw in (_draw_classes, _draw_cote) if report.map_leads else (_draw_cote, _draw_classes):
+        down += draw(sheet, report, top, down) + 10
 
 
-def _class_scores(report: Report) -> tuple[str, list[str], dict[str, list[float]]]:
-    """A chart's title, classes and series. Between two taxonomies, what can be said is how much of each is missed."""
-    columns, table = report.columns, report.classes
+def _draw_cote(sheet: Sheet, report: Report, top: int, down: int) -> int:
+    """Returns the chart's height."""
+    if math.isnan(report.benchmark["cote"]):
+        return 0
+    parts = [palette.STATES[state] for state in _PARTS]
+    values = [report.benchmark[part.key] for part in parts]
+    bar_chart(
+        sheet,
+        beside(sheet, top, _COTE_HEIGHT, down),
+        "COTe = Coverage − Overlap − Trespass",
+        [part.label for part in parts],
+        {"Share": values},
+        colours=[part.colour for part in parts],
+        axis={"min": 0, "max": _ROOM_FOR_LABELS * max(1, np.nanmax(values))},
+    )
+    return _COTE_HEIGHT
+
+
+def _draw_classes(sheet: Sheet, report: Report, top: int, down: int) -> int:
+    """Returns the chart's height. Between two taxonomies, all that can be said of a class is how much is covered."""
     if report.dataset.classes_mostly_agree:
-        keys = ("ap", "f1") if report.dataset.scores_rank else ("f1", "pixel_f1")
-        series = {columns[key].label: np.asarray(table[key]) for key in keys}
-        title = f"{' and '.join(series)} by class"
+        column = report.columns["ap" if report.dataset.scores_rank else "f1"]
+        name, scores = column.label, np.asarray(report.classes[column.key])
     else:
-        series, title = {"Covered": 1 - report.diagnosis.class_cote.missed_rate}, "Share of each class that is covered"
-    leading = next(iter(series.values()))
-    defined = np.flatnonzero(~np.isnan(leading))
-    weakest = defined[np.argsort(leading[defined], kind="stable")][:_CHARTED_CLASSES]
-    title += ", weakest first" if len(weakest) == len(defined) else f": the weakest {len(weakest)} of {len(defined):,}"
-    names = [report.dataset.classes[label] for label in weakest]
-    return title, names, {name: values[weakest].tolist() for name, values in series.items()}
+        name, scores = "Share covered", 1 - report.diagnosis.class_cote.missed_rate
+    defined = np.flatnonzero(~np.isnan(scores))
+    weakest = defined[np.argsort(scores[defined], kind="stable")][:_CHARTED_CLASSES]
+    if not len(weakest):
+        return 0
+    order = ", weakest first" if len(weakest) == len(defined) else f": the weakest {len(weakest)} of {len(defined):,}"
+    room = sheet.height_since(top) - _COTE_HEIGHT - 22
+    height = int(np.clip(room, 70 + 19 * len(weakest), 70 + 44 * len(weakest)))
+    bar_chart(
+        sheet,
+        beside(sheet, top, height, down),
+        f"{name} by class{order}",
+        [report.dataset.classes[label] for label in weakest],
+        {name: scores[weakest]},
+        axis={"min": 0, "max": _ROOM_FOR_LABELS},
+    )
+    return height
