@@ -57,7 +57,7 @@ function faultClasses({ boxes }, { classes }) {
     if (names.length > 2) return counted(labels.length, ...(side === "truth" ? ["region"] : ["box", "boxes"]));
     return names.length === 1 && labels.length > 1 ? `${labels.length} × ${names[0]}` : names.join(", ");
   });
-  return sides.filter(Boolean).join(" → ");
+  return [...new Set(sides)].filter(Boolean).join(" → ");
 }
 
 function boxDetails(box, { classes, poses, causes }) {

@@ -1,6 +1,6 @@
 // A page's own matrices, from its cells, in the markup of common/matrix.html.j2.
 
-const SHORT = new Intl.NumberFormat("en-US", { notation: "compact", maximumSignificantDigits: 3 });
+const SHORT = new Intl.NumberFormat("en-US", { notation: "compact", minimumSignificantDigits: 3, maximumSignificantDigits: 3 });
 const shortCount = (count) =>
   count < 1 ? "<1" : count < 9999.5 ? NUMBERS.format(Math.round(count)) : SHORT.format(count).replace("K", "k");
 const unrounded = (rate) => (rate < 1 - 1e-9 ? Math.min(Math.max(rate, 0.001), 0.999) : 1); // never a false 0 or 1

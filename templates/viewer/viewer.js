@@ -1,6 +1,8 @@
 // The page view: fills viewer.html.j2 with one page at a time.
 
-const MOST_LABELS = 40; // more would hide the page
+const LABELS_AT_FIT = 12; // more would hide the page, until it is zoomed
+const MOST_LABELS = 100;
+const CROWDED = 200; // boxes
 const MOST_DETAILS = 5;
 const ZOOM_KEYS = { "+": "+", "=": "+", "-": "-", 0: "0" };
 
@@ -19,6 +21,7 @@ class Viewer {
     this.tip = one(".tip", this.root);
     this.stage = new Stage(one(".stage", this.root), (scale) => {
       for (const pattern of all("pattern", this.root)) pattern.setAttribute("patternTransform", `scale(${scale})`);
+      this.spreadLabels();
     });
     this.form.addEventListener("input", () => this.applySwitches());
     this.root.addEventListener("click", ({ target }) => {
@@ -90,7 +93,7 @@ class Viewer {
     this.pointed = shape("g", { class: "boxes pointed" });
     drawing.append(
       shape("g", { class: "hatching" }, ...hatching),
-      shape("g", { class: "boxes" }, ...outlinesOf(this.boxes)),
+      shape("g", { class: this.boxes.length > CROWDED ? "boxes crowded" : "boxes" }, ...outlinesOf(this.boxes)),
       shape("g", { class: "boxes marked" }, ...outlinesOf(marked.flatMap((fault) => fault.boxes))),
       this.pointed,
       this.probe,
@@ -103,11 +106,31 @@ class Viewer {
   }
 
   label(fault, { width, height }) {
-    const { left, top } = boundsOf(fault.boxes);
+    const { left, top, right } = boundsOf(fault.boxes);
     const [cause] = this.vocabulary.causes[fault.cause];
     const percent = (share) => `${100 * Math.min(Math.max(share, 0), 1)}%`;
-    const style = `left:${percent(left / width)};top:${percent(top / height)};max-width:${percent(1 - left / width)}`;
+    const [side, gap] = left < 0.55 * width ? ["left", left / width] : ["right", 1 - right / width];
+    const style = `${side}:${percent(gap)};top:${percent(top / height)};max-width:${percent(1 - gap)}`;
     return element("span", { style }, element("b", {}, cause), ` ${faultClasses(fault, this.vocabulary)}`);
+  }
+
+  /** Moves a label down until it is on the stage, and hides none of those before it. */
+  spreadLabels() {
+    const labels = all(".labels > span", this.root).filter((label, at) => {
+      label.style.marginTop = 0;
+      label.hidden = at >= LABELS_AT_FIT * this.stage.zoom ** 2;
+      return !label.hidden;
+    });
+    const { top: ceiling } = this.stage.sheet.getBoundingClientRect();
+    const placed = [];
+    labels.map((label) => label.getBoundingClientRect()).forEach((place, at) => {
+      const wanted = place.y;
+      const hides = (other) => place.left < other.right && other.left < place.right && Math.abs(place.y - other.y) < place.height;
+      place.y = Math.max(place.y, ceiling);
+      for (let other; (other = placed.find(hides)); ) place.y = other.bottom + 1;
+      placed.push(place);
+      labels[at].style.marginTop = `${place.y - wanted}px`;
+    });
   }
 
   /** A fault's row gives a keyboard what hovering gives a mouse. */
@@ -133,6 +156,7 @@ class Viewer {
     showIf(".hatching", isOn("hatched"));
     root.classList.toggle("hatched", isOn("hatched"));
     one(".states", this.stage.sheet).setAttribute("fill-opacity", form.elements.opacity.value);
+    this.spreadLabels();
   }
 
   hover(event) {

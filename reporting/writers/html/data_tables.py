@@ -9,7 +9,7 @@ import numpy as np
 
 from layout_report.columns import CAUSES, Column
 from layout_report.findings.advice import RULE_LABELS, recipe_text
-from layout_report.metrics.arrays import Ints
+from layout_report.metrics.arrays import Bools, Ints
 from layout_report.metrics.diagnosis.fixes import Fixes
 from layout_report.metrics.pose import PoseScores
 from layout_report.report import Report
@@ -73,11 +73,20 @@ def group_figures(report: Report) -> list[str]:
     return [*boxes, *cote] if report.map_leads else [*cote, *boxes]
 
 
+def judged_column(report: Report, key: str) -> Column:
+    """A column of causes or fixes, whose mAP and F1 ignore class between two taxonomies."""
+    column = report.columns[key]
+    if report.diagnosis.ignores_class and key.startswith(("map", "f1")):
+        return replace(column, label=f"{column.label}, any class")
+    return column
+
+
 def class_table(report: Report, most: int) -> DataTable:
-    classes = report.dataset.classes
     table = {**report.classes, "missed_rate": report.diagnosis.class_cote.missed_rate, "cause": _main_causes(report)}
     keys = ["class", "truth_boxes", "predictions", "ap", *(["ap50"] if report.settings.protocol == "coco" else [])]
     keys += ["precision", "recall", "f1", "pixel_precision", "pixel_recall", "pixel_f1", "missed_rate"]
+    if not report.dataset.classes_mostly_agree:  # a class that one side lacks would be a row of zeros
+        keys = ["class", "truth_boxes", "predictions", "missed_rate"]
     main_cause = Column("cause", "Main fault", "The cause whose mending would gain the most.", "text", None)
     order = class_order(report)
     return data_table(
@@ -86,13 +95,20 @@ def class_table(report: Report, most: int) -> DataTable:
         [*(report.columns[key] for key in keys), main_cause],
         links=[f"class:{label}" for label in order.tolist()],
         bars={"ap": 1},
-        most=min(most, len(classes)),
+        most=most,
     )
 
 
 def class_order(report: Report) -> Ints:
-    """Lowest AP first; then the classes without one."""
-    return np.argsort(report.classes["ap"], kind="stable")
+    """The classes in use: lowest AP first, and then those without one."""
+    order = np.argsort(report.classes["ap"], kind="stable")
+    return order[is_used(report)[order]]
+
+
+def is_used(report: Report) -> Bools:
+    """Per class: does either side have a box of it?"""
+    used: Bools = np.add(report.classes["truth_boxes"], report.classes["predictions"]) > 0
+    return used
 
 
 def _main_causes(report: Report) -> list[str]:
@@ -120,7 +136,7 @@ def cause_table(report: Report, most: int, *, by_class: bool) -> DataTable:
     return data_table(
         "By cause and class" if by_class else "By cause",
         take_rows({**causes, "cause": names, "meaning": meanings}, order),
-        [report.columns["cause"], about, *(report.columns[key] for key in (*_CAUSE_COUNTS, *_GAINS))],
+        [report.columns["cause"], about, *(judged_column(report, key) for key in (*_CAUSE_COUNTS, *_GAINS))],
         links=[f"fault:{totals.cause[row]}:{totals.label[row]}" for row in order.tolist()],
         bars=dict.fromkeys(_GAINS, largest),
         most=most,
@@ -129,8 +145,14 @@ def cause_table(report: Report, most: int, *, by_class: bool) -> DataTable:
 
 def class_cote_table(report: Report, most: int) -> DataTable:
     keys = ("coverage_share", "overlap_share", "trespass_share", "missed_share", "missed_rate")
-    table = {"class": report.dataset.classes, **{key: getattr(report.diagnosis.class_cote, key) for key in keys}}
-    order = np.argsort(-np.nansum([table[key] for key in keys[1:4]], axis=0), kind="stable")
+    dataset = report.dataset
+    sides = [dataset.model_has] * 3 + [dataset.truth_has] * 2
+    shares = [
+        np.where(has, getattr(report.diagnosis.class_cote, key), np.nan) for key, has in zip(keys, sides, strict=True)
+    ]
+    table: Table = {"class": dataset.classes, **dict(zip(keys, shares, strict=True))}
+    order = np.argsort(-np.nansum(shares[1:4], axis=0), kind="stable")
+    order = order[is_used(report)[order]]
     return data_table(
         "Shares",
         take_rows(table, order),
@@ -190,7 +212,7 @@ def fix_table(report: Report, fixes: Fixes) -> DataTable:
         Column("fix", "Fix", "", "text", None),
         Column("recipe", "Best setting", "Chosen on one half of the data.", "text", None),
         Column("dropped", "Boxes dropped", "On all pages; negative where a lower threshold adds boxes.", "count", None),
-        *(report.columns[f"{key}_change"] for key in ("cote", "f1", "map")),
+        *(judged_column(report, f"{key}_change") for key in ("cote", "f1", "map")),
         Column("verdict", "Use it?", "", "text", None),
     ]
     return data_table("Fixes", table, columns)

@@ -67,10 +67,7 @@ def shaded_cells(
 def legend(tones: str = "rw") -> dict[str, list[Cell]]:
     """Each tone's steps, labelled with the rate at which they begin."""
     return {
-        _TONES[tone][0]: [
-            Cell(f"≥{start:.0%}" if step > 1 else ">0", f"{tone}{step}")
-            for step, start in enumerate(_TONES[tone][1], 1)
-        ]
+        _TONES[tone][0]: [Cell(f"≥{100 * start:g}%", f"{tone}{step}") for step, start in enumerate(_TONES[tone][1], 1)]
         for tone in tones
     }
 
@@ -81,12 +78,12 @@ def as_share(rate: float) -> str:
 
 def as_whole_percent(rate: float) -> str:
     """For a dense matrix."""
-    return "<1" if rate < 0.01 else f"{min(rate, 0.99) if round(rate, 9) < 1 else 1:.0%}"[:-1]
+    return "·" if rate < 0.01 else f"{min(rate, 0.99) if round(rate, 9) < 1 else 1:.0%}"[:-1]
 
 
 def as_short_count(count: float) -> str:
     """3,651,122 is 3.65M."""
     for size, suffix in ((1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k")):
         if count >= max(0.9995 * size, 9999.5):
-            return f"{count / size:.3g}{suffix}"
+            return f"{count / size:#.3g}".rstrip(".") + suffix
     return "<1" if 0 < count < 1 else format_value(count, "count")

@@ -57,7 +57,7 @@ class _Document:
             "scope": summary.scope(report),
             "tiles": summary.tiles(report),
             "steps": summary.cote_steps(report),
-            "causes": CAUSES,
+            "kinds": {key: label for key, (label, _) in CAUSES.items()} | {"shared_documents": "Seen in training"},
         }
 
     def brief(self) -> bytes:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from layout_report.metrics.arrays import Floats, Ints
 from layout_report.metrics.matrices import Confusion
 from layout_report.metrics.pose import PoseScores
 from layout_report.report import BACKGROUND, Report
+from layout_report.writers.html.data_tables import is_used
 from layout_report.writers.html.matrix import (
     DENSE_FROM,
     Cell,
@@ -22,7 +24,11 @@ from layout_report.writers.html.matrix import (
 )
 
 Block = tuple[Ints, Ints]
+Text = Callable[[float], str]
+
+_TEXTS: dict[str, Text] = {"Recall": as_share, "Precision": as_share, "F1": partial(format_value, kind="score")}
 _LARGEST = 6
+_IN_PERCENT = "Figures are in percent, and a dot is under 1%."
 _COUNT_SHADE = "The shade is the cell's share of its row, or in the Background row, of its column."
 _PIXEL_READINGS = {
     "Confusion": f"A cell is the pixels of the row's class that were given the column's class. {_COUNT_SHADE}",
@@ -51,11 +57,10 @@ class ReportMatrices:
         self.pixels = report.evaluation.confusion()
         area = self.pixels.values.sum(axis=0) + self.pixels.values.sum(axis=1)
         area[0] = np.inf
-        rows, columns = (
-            np.sort(side[np.argsort(-area[side], kind="stable")][: most_classes + 1]) for side in report.matrix_block
-        )
+        used = [side[np.append(True, is_used(report))[side]] for side in report.matrix_block]
+        rows, columns = (np.sort(side[np.argsort(-area[side], kind="stable")][: most_classes + 1]) for side in used)
         self.block = rows, columns
-        self.left_out = len(np.union1d(*report.matrix_block)) - len(np.union1d(rows, columns))
+        self.left_out = len(np.union1d(*used)) - len(np.union1d(rows, columns))
         # Between two taxonomies, a cell off the diagonal is not a mistake.
         self.tones = "rw" if report.dataset.classes_mostly_agree else "rn"
         self.is_dense = len(columns) >= DENSE_FROM
@@ -66,14 +71,17 @@ class ReportMatrices:
         for title, reading in _PIXEL_READINGS.items():
             matrix = self._matrix(title, self.pixels, self.labels, self.block, "pixel:{}:{}", self.tones)
             collapsed = self._matrix(title, self.pixels.collapsed, [BACKGROUND, "Content"], halves, "content:{}:{}")
-            if self.is_dense and title != "Confusion":
-                reading += " Figures are in percent."
-            largest = self._largest(matrix, _shown(title, self.pixels), self.block)
+            text = _TEXTS.get(title, as_short_count)
+            if self.is_dense and title in _TEXTS:
+                reading += f" {_IN_PERCENT}"
+            largest = self._largest(matrix, _shown(title, self.pixels), text)
             collapsed = replace(collapsed, title=f"{title}, content and background", legend={})
             panels.append(MatrixPanel(replace(matrix, reading=reading), collapsed, largest))
+        if self.is_dense:  # counts are too wide to take in at once
+            panels.insert(0, panels.pop(1))
         boxes = Confusion(self.report.diagnosis.box_confusion.total())
         matrix = self._matrix("Boxes", boxes, self.labels, self.block, "box:{}:{}", self.tones)
-        largest = self._largest(matrix, boxes.values, self.block)
+        largest = self._largest(matrix, boxes.values, as_short_count)
         return [*panels, MatrixPanel(replace(matrix, reading=_BOX_READING), None, largest)]
 
     def cote_by_class(self) -> list[MatrixPanel]:
@@ -89,7 +97,7 @@ class ReportMatrices:
                 columns,
                 shaded_cells(shares, shares, block, text, link=key + ":{}:{}", tones=tones),
                 reading=f"Each column is a predicted class, and shows on which truth classes {what} lands. "
-                + ("Figures are in percent." if self.is_dense else "Columns add up to 100%."),
+                + (_IN_PERCENT if self.is_dense else "Columns add up to 100%."),
                 legend=legend(tones),
             )
             panels += [MatrixPanel(matrix)] if np.nansum(shares) else []
@@ -118,32 +126,33 @@ class ReportMatrices:
         self, title: str, confusion: Confusion, labels: Sequence[str], block: Block, link: str, tones: str = "rw"
     ) -> Matrix:
         values = _shown(title, confusion)
-        text: Callable[[float], str] = as_short_count
+        text = _TEXTS.get(title, as_short_count)
         rates = np.vstack([confusion.precision[:1], confusion.recall[1:]])
-        if values is not confusion.values:
-            rates = values
-            text = as_whole_percent if len(block[1]) >= DENSE_FROM else _as_score if title == "F1" else as_share
+        if title in _TEXTS:
+            rates, text = values, as_whole_percent if len(block[1]) >= DENSE_FROM else text
         cells = shaded_cells(values, rates, block, text, link=link, tones=tones)
         rows, columns = ([labels[label] for label in side] for side in block)
         by_row, by_column = (
             [as_short_count(total) for total in confusion.values.sum(axis=axis)[side].tolist()]
             for axis, side in zip((1, 0), block, strict=True)
         )
-        total = "Total" if values is confusion.values else "Pixels"
+        total = "Pixels" if title in _TEXTS else "Total"
         return Matrix(title, rows, columns, cells, by_row, by_column, total, legend=legend(tones))
 
-    @staticmethod
-    def _largest(matrix: Matrix, values: Floats, block: Block) -> list[tuple[str, str, Cell]]:
-        wrong = np.nan_to_num(values[np.ix_(*block)]) * (block[0][:, None] != block[1])
+    def _largest(self, matrix: Matrix, values: Floats, text: Text) -> list[tuple[str, str, Cell]]:
+        wrong = np.nan_to_num(values[np.ix_(*self.block)]) * (self.block[0][:, None] != self.block[1])
         order = np.argsort(-wrong, axis=None, kind="stable")[: min(_LARGEST, np.count_nonzero(wrong))]
         places = zip(*np.unravel_index(order, wrong.shape), strict=True)
-        return [(matrix.rows[row], matrix.columns[column], matrix.cells[row][column]) for row, column in places]
+        return [
+            (
+                matrix.rows[row],
+                matrix.columns[column],
+                matrix.cells[row][column]._replace(text=text(wrong[row, column])),
+            )
+            for row, column in places
+        ]
 
 
 def _shown(title: str, confusion: Confusion) -> Floats:
     values: Floats = getattr(confusion, title.lower(), confusion.values)
     return values
-
-
-def _as_score(rate: float) -> str:
-    return format_value(rate, "score")

@@ -2,11 +2,12 @@
 
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from markupsafe import Markup
 
-from layout_report.columns import COCO_FIGURE_LABELS, GROUP_FIGURES
+from layout_report.columns import COCO_FIGURE_LABELS, GROUP_FIGURES, format_value
 from layout_report.metrics.diagnosis.fixes import Fixes
 from layout_report.report import Report
 from layout_report.writers.html import data_tables
@@ -21,11 +22,10 @@ class Detail:
     rows: int  # in a table
 
 
-@dataclass(frozen=True)
-class Curve:
+class Curve(NamedTuple):
     label: int
     name: str
-    ap: float
+    ap: str
     path: str
     point: tuple[float, float] | None  # at the score threshold, in the path's square
 
@@ -68,7 +68,7 @@ def closing(report: Report) -> Markup:
 
 
 def _curves(report: Report) -> list[Curve]:
-    if not report.dataset.shares_classes:
+    if not report.dataset.classes_mostly_agree:
         return []
     precision, classes = report.evaluation.detection.precision_recall_curves(), report.classes
     points = np.round([100 * np.asarray(classes["recall"]), 100 - 100 * np.asarray(classes["precision"])], 1).T
@@ -76,7 +76,7 @@ def _curves(report: Report) -> list[Curve]:
         Curve(
             label,
             classes["class"][label],
-            classes["ap50"][label],
+            format_value(classes["ap50"][label], "score"),
             curve_path(precision[label]),
             None if np.isnan(points[label]).any() else tuple(points[label].tolist()),
         )
@@ -86,11 +86,7 @@ def _curves(report: Report) -> list[Curve]:
 
 
 def _threshold_chart(report: Report, fixes: Fixes) -> LineChart:
-    any_class = ", any class" if report.diagnosis.ignores_class else ""
-    series = {
-        report.columns[key].label + (any_class if key != "cote" else ""): fixes.curve[key]
-        for key in ("cote", "f1", "map50")
-    }
+    series = {data_tables.judged_column(report, key).label: fixes.curve[key] for key in ("cote", "f1", "map50")}
     marks = {report.settings.min_score: "now"}
     if fixes.best and "threshold" in fixes.best.recipe:
         marks[fixes.best.recipe["threshold"]] = "recommended"
@@ -102,4 +98,5 @@ def _threshold_chart(report: Report, fixes: Fixes) -> LineChart:
         x_title="Score threshold",
         marks=[(at, f"{name} {at:g}") for at, name in sorted(marks.items())],
         y_range=(0, 1),
+        size=(440, 260),
     )
