@@ -12,6 +12,7 @@ import xlsxwriter
 
 from layout_report.writers.workbook.sheet import Sheet
 from layout_report.writers.workbook.styles import Style
+from layout_report.writers.workbook.text import printable
 
 # In memory, so that nothing is left in the temporary folder and a full disk is a plain OSError.
 _OPTIONS = {"in_memory": True, "strings_to_formulas": False, "strings_to_urls": False}
@@ -34,7 +35,9 @@ class Book:
     def __init__(self, title: str, date: datetime.date) -> None:
         self._content = io.BytesIO()
         self.workbook = xlsxwriter.Workbook(self._content, _OPTIONS)
-        self.workbook.set_properties({"title": title, "created": datetime.datetime.combine(date, datetime.time())})
+        self.workbook.set_properties(
+            {"title": printable(title), "created": datetime.datetime.combine(date, datetime.time())}
+        )
         self.workbook.set_size(*_WINDOW)
         self.workbook.set_tab_ratio(85)
         self._formats: dict[Style, Any] = {}

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from layout_report.writers.workbook.styles import BODY, HEADING, NOTE, TITLE, Style, as_link
-from layout_report.writers.workbook.text import height_of
+from layout_report.writers.workbook.text import height_of, printable
 
 if TYPE_CHECKING:
     from layout_report.writers.workbook.book import Book
@@ -101,7 +101,9 @@ class Sheet:
             self.put_formula(row, column, '=HYPERLINK("{}","{}")'.format(*quoted), text, style)
         else:
             url = f"internal:{target[1:]}" if target.startswith("#") else f"external:{target}"
-            self.worksheet.write_url(row, column, url, self.book.format(style), text, tip)
+            cell_format = self.book.format(style)
+            self.worksheet.write_url(row, column, url, cell_format, printable(text), tip and printable(tip))
+            self.worksheet.write_string(row, column, text, cell_format)
 
     def widen(self, column: int, width: int) -> None:
         self._widths[column] = max(self._widths.get(column, 0), width)
@@ -183,7 +185,9 @@ class Sheet:
         for start, end in itertools.pairwise([*self._section_starts, self.row]):
             while tops[start] - page_top > page_height:  # the last section ran over
                 page_top += page_height
-            if tops[end] - page_top > page_height and tops[start] - page_top > page_height / 2:
+            overflows = tops[end] - page_top > page_height and tops[start] - page_top > page_height / 2
+            fills_a_page = tops[end] - tops[start] > 0.7 * page_height and start != self._section_starts[0]
+            if overflows or fills_a_page:
                 breaks.append(start)
                 page_top = tops[start] - header
         return breaks

@@ -14,7 +14,7 @@ from layout_report.columns import Column
 from layout_report.metrics.arrays import Floats
 from layout_report.writers.workbook.sheet import Sheet
 from layout_report.writers.workbook.styles import CELL, HEADER, NUMBER_FORMATS, Style, number_formats
-from layout_report.writers.workbook.text import widest, width_of
+from layout_report.writers.workbook.text import printable, widest, width_of
 
 Values = NDArray[Any] | Sequence[Any]
 
@@ -22,7 +22,6 @@ MOST_ROWS = 1_048_000  # Excel's limit, less room for a title
 _WIDEST_TEXT = 560
 _WIDEST_LABEL = 125  # on one line
 _FILTER_BUTTON = 16
-_TIP_LIMITS = (32, 255)
 
 
 @dataclass(frozen=True)
@@ -102,7 +101,7 @@ def _write_header(sheet: Sheet, field: Field, column: int, style: Style) -> None
         needed = one_line if one_line <= _WIDEST_LABEL else min(widest(lines, style) for lines in two_lines)
         sheet.widen(column, min(needed, _WIDEST_TEXT) + 2)
     if meaning:
-        tip = {"validate": "any", "input_title": label[: _TIP_LIMITS[0]], "input_message": meaning[: _TIP_LIMITS[1]]}
+        tip = {"validate": "any", "input_title": printable(label, 32), "input_message": printable(meaning)}
         sheet.worksheet.data_validation(sheet.row, column, sheet.row, column, tip)
 
 

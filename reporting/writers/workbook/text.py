@@ -54,3 +54,10 @@ def shortened(text: str, style: Style, width: int) -> str:
         kept -= 1
         short = f"{text[:kept]}…{text[-kept:]}"
     return short
+
+
+def printable(text: str, longest: int = 255) -> str:
+    """For pop-ups and properties, where a control character would damage the file. Excel counts lengths in UTF-16."""
+    if not text.isprintable():
+        text = "".join(character if character.isprintable() else " " for character in text)
+    return text.encode("utf-16-le")[: 2 * longest].decode("utf-16-le", errors="ignore")

@@ -35,7 +35,7 @@ def write_cote(sheet: Sheet, report: Report, shown: ShownClasses) -> None:
     rows, columns = shown.rows[1:] - 1, shown.columns[1:] - 1
     classes = report.dataset.classes
     axes = Axes([classes[row] for row in rows], [classes[column] for column in columns], rows[:, None] == columns)
-    sheet.title("COTe by class", _equation(report) + shown.omission)
+    sheet.title("COTe by class", _equation(report) + shown.caveats)
     if not axes.same.size:
         return
     if axes.is_large:  # each matrix outgrows the screen, so one header is pinned for all three

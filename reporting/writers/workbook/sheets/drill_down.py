@@ -61,7 +61,7 @@ class _Block:
 def write_drill_down(sheet: Sheet, report: Report, shown: ShownClasses, views: Sequence[str | None]) -> None:
     data, axes = DrillData(report, shown, views), shown.axes
     data.write(sheet.book)
-    sheet.title("Drill-down: the matrices of one slice, document or page", _offer(report, data) + shown.omission)
+    sheet.title("Drill-down: the matrices of one slice, document or page", _offer(report, data) + shown.caveats)
     picker = sheet.row
     sheet.row += 2
     # A large matrix outgrows the screen, so one header is pinned for all four.

@@ -144,7 +144,8 @@ class DrillData:
         )
 
     def _figures(self, table: Table, row: int) -> str:
-        columns = [self._report.columns[key] for key in ("cote", "map", "f1", "pixel_f1")]
+        keys = ("cote", "mean_iou") if self._shown.taxonomies_differ else ("cote", "map", "f1", "pixel_f1")
+        columns = [self._report.columns[key] for key in keys]
         figures = [f"{column.label} {text}" for column in columns if (text := column.text(table[column.key][row]))]
         return "  ·  ".join([counted(table["pages"][row] if "pages" in table else 1, "page"), *figures])
 

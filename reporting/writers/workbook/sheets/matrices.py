@@ -75,7 +75,7 @@ VIEWS = {
 
 def write_pixel_matrix(sheet: Sheet, shown: ShownClasses) -> None:
     view, pixels = VIEWS[sheet.name], shown.pixels
-    sheet.title(view.title, view.reading + _example(view, shown) + shown.omission)
+    sheet.title(view.title, view.reading + _example(view, shown) + shown.caveats)
     write_legend(sheet, shown.legend)
     sheet.skip()
     sheet.pin(write_heads(sheet, shown.axes, [TRUTH_TOTAL]), repeat=shown.axes.is_large)

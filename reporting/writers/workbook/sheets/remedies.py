@@ -41,8 +41,8 @@ def write_causes(sheet: Sheet, report: Report) -> None:
         return
     sheet.heading(
         "What each cause costs",
-        "Every wrong box has one cause. A gain is how much the score would rise if that cause alone were mended, so "
-        "the gains do not add up. The Classes sheet has them by class, and the Errors sheet lists the boxes.",
+        "Every wrong box has one cause. A gain is how much the score would rise, or fall, if that cause alone were "
+        "mended, so the gains do not add up. The Classes sheet has them by class, and Errors lists the boxes.",
     )
     columns, top = cause_columns(report), sheet.row
     gains = [key for key in ("map50_gain", "cote_gain") if has_values(report.causes[key])]
@@ -58,7 +58,7 @@ def write_causes(sheet: Sheet, report: Report) -> None:
         sheet.heighten(row, 34)
     if gains:
         occurring = take_rows(table, np.flatnonzero(table["faults"]))
-        series = {columns[key].label: occurring[key] for key in gains}
+        series = {columns[key].label: np.round(occurring[key], 3) for key in gains}
         place = beside(sheet, top, sheet.height_since(top))
         bar_chart(sheet, place, "The gain from mending one cause alone", list(occurring["cause"]), series)
 

@@ -56,12 +56,13 @@ class ShownClasses:
         return {name: rate_scale(*scale) for name, scale in scales.items()}
 
     @property
-    def omission(self) -> str:
-        """A sentence, with a space before it, if any class is left out."""
+    def caveats(self) -> str:
+        """Sentences on what a large matrix does not show, each with a space before it."""
+        dots = " An empty cell is 0, and a dot is a rate under 0.5%." if self.axes.is_large else ""
         if not self.left_out:
-            return ""
+            return dots
         return (
-            f" Only the {MOST_CLASSES} classes with the most pixels are named, and {self.left_out:,} are not. "
+            f"{dots} Only the {MOST_CLASSES} classes with the most pixels are named, and {self.left_out:,} are not. "
             "summary.json has them all."
         )
 

@@ -99,7 +99,7 @@ def _write_finding(sheet: Sheet, report: Report, rank: int, finding: Finding, pa
     for column, page in zip(itertools.count(1, span), examples):
         name = report.dataset.pages.names[page]
         text = shortened(name, _SMALL, span * COLUMN_WIDTH)
-        sheet.put_link(row + 1, column, page_link(page), text, _SMALL, span, tip=name[:255])
+        sheet.put_link(row + 1, column, page_link(page), text, _SMALL, span, tip=name)
     more, column = len(finding.pages) - len(examples), 1 + span * len(examples)
     sheet.put(row + 1, column, f"and {more:,} more" if more else None, _SMALL, LEFT - column)
     sheet.row += 2
