@@ -28,8 +28,8 @@ class _ClassSets:
     members: Bools  # (combinations, codes)
 
 
-def class_set_matrices(truth: Rectangles, predicted: Rectangles, classes: int, rule: Rule) -> GroupMatrices:
-    """Apply `rule` to the area that anything covers, page by page. The rectangles' `source` is their class."""
+def class_set_matrices(truth: Rectangles, predicted: Rectangles, classes: int, rule: Rule) -> list[GroupMatrices]:
+    """Apply `rule` to the area that anything covers, in parts that add up. The rectangles' `source` is their class."""
 
     def matrices(cells: Cells) -> GroupMatrices:
         # Only the classes on these pages take up bits, so a large taxonomy costs little.
@@ -45,7 +45,7 @@ def class_set_matrices(truth: Rectangles, predicted: Rectangles, classes: int, r
         return GroupMatrices.added_up(classes + 1, sets.page[part], index[row][entry], index[column][entry], value)
 
     sides = [replace(truth, source=2 * truth.source), replace(predicted, source=2 * predicted.source + 1)]
-    return GroupMatrices.joined(classes + 1, map_cells(sides, matrices))
+    return map_cells(sides, matrices)
 
 
 def every_pairing(rows: Bools, columns: Bools) -> tuple[Ints, Ints, Ints]:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from layout_report.metrics.arrays import Bools, Floats, Ints, stable_order, sum_by
+from layout_report.metrics.arrays import Bools, Floats, Ints, stable_order
 from layout_report.metrics.class_sets import Entries, class_set_matrices, every_pairing
 from layout_report.metrics.matrices import GroupMatrices
 from layout_report.metrics.rectangles import Rectangles
@@ -19,13 +19,12 @@ def pixel_confusion(
         replace(shapes, source=label[shapes.source]).snapped_outwards().clipped(size)
         for shapes, label in ((truth, truth_label), (predicted, predicted_label))
     )
-    # A rule entry in the otherwise unused Background/Background cell measures the covered area, to be subtracted.
-    covered = class_set_matrices(truth, predicted, classes, _rule_and_covered_area)
-    corner = (covered.row == 0) & (covered.column == 0)
+    # Every page starts as Background on Background, and each covered pixel takes itself out of that cell.
     pages = np.arange(size.shape[1])
-    blank = size.prod(axis=0) - sum_by(covered.group[corner], covered.value[corner], len(pages))
-    background = GroupMatrices(classes + 1, pages, 0 * pages, 0 * pages, blank)
-    return GroupMatrices.joined(classes + 1, [replace(covered, value=covered.value * ~corner), background])
+    blank = GroupMatrices(classes + 1, pages, 0 * pages, 0 * pages, size.prod(axis=0))
+    return GroupMatrices.joined(
+        classes + 1, [blank, *class_set_matrices(truth, predicted, classes, _in_place_of_blank)]
+    )
 
 
 def multi_label_rule(truth: Bools, predicted: Bools) -> Entries:
@@ -45,9 +44,9 @@ def multi_label_rule(truth: Bools, predicted: Bools) -> Entries:
     return _together((wrong, row, column, gift[wrong]), (right, shared, shared, kept[right]))
 
 
-def _rule_and_covered_area(truth: Bools, predicted: Bools) -> Entries:
+def _in_place_of_blank(truth: Bools, predicted: Bools) -> Entries:
     each = np.arange(len(truth))
-    return _together(multi_label_rule(truth, predicted), (each, 0 * each, 0 * each, np.ones(len(each))))
+    return _together(multi_label_rule(truth, predicted), (each, 0 * each, 0 * each, -np.ones(len(each))))
 
 
 def _together(first: Entries, second: Entries) -> Entries:

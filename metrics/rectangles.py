@@ -61,6 +61,8 @@ class Rectangles:
         np.minimum(corners[2:], limit, out=corners[2:])
         clipped = replace(self, corners=corners)
         has_area = (corners[2] > corners[0]) & (corners[3] > corners[1])
+        if has_area.all() and np.array_equal(corners, self.corners):
+            return self  # the usual case, in which no copy need be kept
         return clipped if has_area.all() else clipped.take(np.flatnonzero(has_area))
 
 

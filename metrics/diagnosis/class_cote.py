@@ -8,6 +8,7 @@ from layout_report.metrics.arrays import Bools, Floats, Ints, ratio, sum_by
 from layout_report.metrics.cells import Cells, map_cells
 from layout_report.metrics.class_sets import Entries, class_set_matrices, every_pairing
 from layout_report.metrics.evaluation import Evaluation
+from layout_report.metrics.matrices import GroupMatrices
 from layout_report.metrics.pairs import Overlaps, map_overlaps
 
 # Three fields of one running sum: the predictions' count, the truth's class + 1, and the predictions' classes.
@@ -33,7 +34,9 @@ def class_cote(evaluation: Evaluation) -> ClassCote:
     classes, pieces, shapes = len(evaluation.dataset.classes), evaluation.units.pieces, evaluation.kept_on_page
     truth = replace(pieces, source=evaluation.dataset.truth.label[pieces.source])
     predicted = replace(shapes, source=evaluation.kept.label[shapes.source])
-    under = class_set_matrices(truth, predicted, classes, _each_with_each).total()[1:]
+    under = GroupMatrices.joined(classes + 1, class_set_matrices(truth, predicted, classes, _each_with_each)).total()[
+        1:
+    ]
     missed, covered = under[:, 0], under[:, 1:]
     claimed, trespassed = _claimed_areas(evaluation)
 

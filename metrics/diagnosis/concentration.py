@@ -9,6 +9,7 @@ from layout_report.metrics.model import Grouping, Pages
 
 DOCUMENT = "document"
 _LEAST_SHARE = 0.5  # of the errors
+_FEWEST = 3
 _LEAST_RATIO = 3  # of the rate inside to the rate outside
 _AS_GOOD = 0.95  # a wider place wins if it explains this share of what the best one does
 _EVIDENCE = 2  # log-likelihood needed beyond what trying many places gives by chance
@@ -58,7 +59,7 @@ def stands_out(errors: Floats, chances: Floats, all_errors: float, all_chances: 
 
 def _evidence(grouping: Grouping, errors: Floats, chances: Floats) -> Floats:
     inside, tried = (sum_by(grouping.index + 1, count, len(grouping.names) + 1)[1:] for count in (errors, chances))
-    holds_most = np.flatnonzero(inside >= _LEAST_SHARE * errors.sum())
+    holds_most = np.flatnonzero(inside >= max(_LEAST_SHARE * errors.sum(), _FEWEST))
     evidence = np.zeros(len(inside))
     inside, tried = inside[holds_most], tried[holds_most]
     of_errors = stands_out(inside, tried, errors.sum(), chances.sum(), _LEAST_RATIO)

@@ -81,8 +81,8 @@ class _Description:
         if self.of_class or (share[0] < _MOSTLY and share[-1] < _NEARLY_ALL):
             return ""
         last = 0 if share[0] >= _MOSTLY else np.searchsorted(share, _NEARLY_ALL)
-        names = listed([self.dataset.classes[label] for label in labels[: last + 1]])
-        return f", {'mostly' if share[last] < 1 else 'all'} {names}"
+        names = [self.dataset.classes[label] for label in labels[: last + 1]]
+        return f", mostly {listed(names)}" if share[last] < 1 else f", all of them {listed(names, 'or')}"
 
     def _wrong_class(self) -> str:
         if self._predicted():
