@@ -4,18 +4,20 @@ import contextlib
 import datetime
 import gc
 import io
+import tempfile
+import traceback
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import xlsxwriter
+from xlsxwriter.exceptions import FileCreateError
 
 from layout_report.writers.workbook.sheet import Sheet
 from layout_report.writers.workbook.styles import Style
 from layout_report.writers.workbook.text import printable
 
-# In memory, so that nothing is left in the temporary folder and a full disk is a plain OSError.
-_OPTIONS = {"in_memory": True, "strings_to_formulas": False, "strings_to_urls": False}
+_OPTIONS = {"strings_to_formulas": False, "strings_to_urls": False}
 _WINDOW = (1440, 860)
 
 
@@ -62,7 +64,16 @@ class Book:
         return sheet
 
     def save(self, path: Path) -> None:
+        """Raises OSError if the disk is full."""
         for sheet in self._sheets.values():
             sheet.finish()
-        self.workbook.close()
+        # The sheets' XML goes through files beside the workbook: in memory it would nearly double the peak.
+        with tempfile.TemporaryDirectory(dir=path.parent, ignore_cleanup_errors=True) as self.workbook.tmpdir:
+            try:
+                self.workbook.close()
+            except BaseException as error:
+                cause = error.args[0] if isinstance(error, FileCreateError) else error
+                # This closes the half-written zip now. Left to the garbage collector, it prints a traceback.
+                traceback.clear_frames(cause.__traceback__)
+                raise cause from None
         path.write_bytes(self._content.getbuffer())

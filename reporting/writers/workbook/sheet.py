@@ -112,7 +112,8 @@ class Sheet:
         self._heights[row] = min(max(self._heights.get(row, 0), height), _TALLEST_ROW)
 
     def grid(self, columns: int, width: int) -> None:
-        """Equal columns, for a sheet whose tables differ in shape and so span them."""
+        """Equal columns, for a sheet whose tables differ in shape and so span them. Its cells need no letters."""
+        self.worksheet.hide_row_col_headers()
         for column in range(columns):
             self.widen(column, width)
 

@@ -64,9 +64,9 @@ def padded(number: str, indent: int = 1) -> str:
 
 
 BODY = Style()
-TITLE = Style(size=18, bold=True)
-HEADING = Style(size=13, bold=True, colour=palette.ACCENT, valign="bottom")
-NOTE = Style(size=10, colour=palette.MUTED, valign="top")
+TITLE = Style(size=18, bold=True, indent=1)
+HEADING = Style(size=13, bold=True, colour=palette.ACCENT, valign="bottom", indent=1)
+NOTE = Style(size=10, colour=palette.MUTED, valign="top", indent=1)
 CAUTION = Style(fill=palette.WRONG_STEPS[0], indent=1)
 HEADER = Style(size=10, bold=True, colour=palette.PAPER, fill=palette.INK, valign="bottom")
 CELL = Style(rule=palette.RULE)

@@ -54,7 +54,9 @@ def write_summary(sheet: Sheet, report: Report, page_link: Callable[[int], str])
     for rank, finding in enumerate(report.findings, 1):
         _write_finding(sheet, report, rank, finding, page_link)
     if not report.findings:
-        sheet.paragraph("Nothing: every region is found, and every kept prediction matches one.", BODY, LEFT)
+        sheet.paragraph(
+            "Nothing: every region is found, and every kept prediction matches one.", replace(BODY, indent=1), LEFT
+        )
     _draw_charts(sheet, report, top)
     write_causes(sheet, report)
     write_fixes(sheet, report)
