@@ -19,7 +19,7 @@ class File(NamedTuple):
 
     @classmethod
     def at(cls, path: Path) -> "File":
-        return cls(str(path), path.name)
+        return cls(str(path), as_text(path.name))
 
     @property
     def base_name(self) -> str:
@@ -57,6 +57,11 @@ class File(NamedTuple):
             ) from None
 
 
+def as_text(name: str) -> str:
+    """A file name or an argument can hold bytes that are not UTF-8, which no report could."""
+    return name.encode(errors="backslashreplace").decode()
+
+
 def list_files(folder: str, prefix: str = "", above: tuple[str, ...] = ()) -> Iterator[File]:
     """Every file in and below a folder, by name, without what systems and editors hide there."""
     if (real := os.path.realpath(folder)) in above:
@@ -69,10 +74,10 @@ def list_files(folder: str, prefix: str = "", above: tuple[str, ...] = ()) -> It
         if entry.name.startswith((".", "~$", "__MACOSX")):
             continue
         if os.path.isdir(entry.path) if entry.is_symlink() else entry.is_dir():  # noqa: PTH112
-            yield from list_files(entry.path, f"{prefix}{entry.name}/", (*above, real))
+            yield from list_files(entry.path, f"{prefix}{as_text(entry.name)}/", (*above, real))
         elif entry.is_symlink() or entry.is_file():
             # A broken link is listed, so that a label file that is one gets its error.
-            yield File(entry.path, prefix + entry.name)
+            yield File(entry.path, prefix + as_text(entry.name))
 
 
 def first_few(names: Sequence[str]) -> str:
