@@ -169,18 +169,18 @@ class Report:
     @property
     def worst_means(self) -> str:
         """How `worst_first` orders, as a phrase."""
-        return (
-            "lowest F1 first"
-            if self.map_leads and self.dataset.shares_classes
-            else "COTe furthest below its ceiling first"
-        )
+        return "lowest F1 first" if self._ranks_by_f1 else "COTe furthest below its ceiling first"
+
+    @property
+    def _ranks_by_f1(self) -> bool:
+        return self.settings.protocol != "coco" and self.dataset.classes_mostly_agree
 
     def worst_first(self, table: Table) -> Ints:
         """The rows of the pages, documents or slices. Distance from the ceiling blames no model for its labels."""
         cote, ceiling, excess, f1 = (np.asarray(table[key]) for key in ("cote", "cote_ceiling", "excess", "f1"))
         gap = np.nan_to_num(np.where(np.isnan(cote), excess, ceiling - cote)).round(9)
         f1 = np.nan_to_num(f1, nan=1)
-        return np.lexsort((-gap, f1) if self.map_leads else (f1, -gap))
+        return np.lexsort((-gap, f1) if self._ranks_by_f1 else (f1, -gap))
 
     @cached_property
     def page_order(self) -> Ints:

@@ -19,7 +19,8 @@ Classes = Annotated[Path | None, Option(metavar="FILE", help="The model's own li
 ClassMap = Annotated[Path | None, Option(metavar="FILE", help="Rename, merge or drop classes, per side.")]
 BoxFormatChoice = Annotated[BoxFormat | None, Option(help="How the predictions write a box.")]
 PredictionSize = Annotated[
-    str | None, Option(metavar="WxH", help="The image size that the predictions refer to; 1x1 means normalised.")
+    str | None,
+    Option(metavar="WxH", help="The image size that the predictions refer to: 640x640, 200%, or 1x1 if normalised."),
 ]
 OriginChoice = Annotated[Origin | None, Option(help="The corner from which the predictions count.")]
 PageSize = Annotated[str | None, Option(metavar="WxH", help="For truth that gives no size and has no images.")]

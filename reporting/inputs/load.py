@@ -28,6 +28,7 @@ from layout_report.metrics.model import Dataset
 from layout_report.options import InputOptions
 from layout_report.readers.class_list import read_class_list
 from layout_report.readers.detect import read_source
+from layout_report.readers.files import as_text
 from layout_report.readers.source import Source, SourceClasses
 from layout_report.wording import counted
 
@@ -55,7 +56,7 @@ def load_many(truth: Any, predictions: Sequence[Any], options: InputOptions) -> 
     in_training = find_in_training(prepared, options)
     loaded = [assemble(prepared, sizes, *model, listed, class_map, in_training, options) for model in models]
     names = _model_names(predictions, [model.name for model, _ in models], options)
-    return [replace(inputs, name=name) for inputs, name in zip(loaded, names, strict=True)]
+    return [replace(inputs, name=as_text(name)) for inputs, name in zip(loaded, names, strict=True)]
 
 
 def find_in_training(truth: Truth, options: InputOptions) -> Bools | None:

@@ -13,7 +13,7 @@ from typing import Any
 
 from layout_report.errors import InputError
 from layout_report.readers.collector import Collector, Note
-from layout_report.readers.files import SPLITS, File, first_few, list_files
+from layout_report.readers.files import SPLITS, File, as_text, first_few, list_files
 from layout_report.readers.json_files import Json, decode, recognise_json
 from layout_report.readers.source import Source
 
@@ -38,7 +38,7 @@ def read_source(given: Any, *, polygons: bool | None = None, as_predictions: boo
         path = Path(os.path.abspath(os.path.expanduser(given)))  # noqa: PTH100, PTH111 (links keep their names)
         if path.suffix in (".yaml", ".yml") and path.is_file():
             path = path.parent
-        reading = _Reading(path.name, polygons, as_predictions)
+        reading = _Reading(as_text(path.name), polygons, as_predictions)
         if given == "" or not os.path.exists(path):  # noqa: PTH110 (never raises)
             raise InputError(f"There is no file or folder at '{os.fspath(given)}'.")
         return reading.folder(path) if path.is_dir() else reading.file(path)

@@ -118,6 +118,14 @@ def test_an_unknown_document_is_named():
         evaluate(*messy_scene(0)).confusion(document="annual")
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such names")
+def test_a_file_name_that_is_not_utf8_is_written_as_text(tmp_path):
+    truth, predictions = messy_scene(0)
+    (tmp_path / "caf\udce9.json").write_text(json.dumps(predictions))
+    evaluate(truth, tmp_path / "caf\udce9.json").write(tmp_path / "report", pages=1)
+    assert json.loads((tmp_path / "report/summary.json").read_text())["name"] == r"caf\udce9.json"
+
+
 def test_awkward_page_names_get_views_of_their_own(tmp_path):
     names = ["a/b.png", "a\\b.png", "A/B.png", "CON", "../../x.png", "页.png", "صفحة.png", "x" * 400]
     pages = [[("Text", 0, 0, 10, 10)]] * len(names)
