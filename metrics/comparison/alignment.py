@@ -62,7 +62,12 @@ def aligned(baseline: Dataset, candidate: Dataset) -> tuple[Dataset, Dataset]:
         pose=np.append(_places(baseline.poses, poses), -1)[baseline.predictions.pose],
     )
     model_has = by_class(baseline, baseline.model_has)
-    return replace(shared, predictions=predictions, model_has=model_has, scored=baseline.scored), shared
+    before = replace(shared, predictions=predictions, model_has=model_has, scored=baseline.scored)
+    if before.classes_mostly_agree == shared.classes_mostly_agree:
+        return before, shared
+    # Figures that only one model has could not be compared, and a model that lost its classes would pass.
+    either = before.model_has | shared.model_has
+    return replace(before, model_has=either), replace(shared, model_has=either)
 
 
 def _places(names: Sequence[str], among: Sequence[str]) -> Ints:

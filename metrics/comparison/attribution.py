@@ -16,6 +16,7 @@ _MOVES = {
     "spurious": ("excess",),
     "missed": ("cote", "coverage"),
 }
+_FEWEST_IN_CLASS = 3  # regions, for a shift that is spread over classes to explain one class's change
 # Most of the pixels of such a box still have the right class.
 _PIXELS_SPOILT = {"duplicate": 0.3, "merge": 0.2, "split": 0.1}
 
@@ -37,6 +38,8 @@ def accounted_for(shift: Shift, changes: Changes, rows: Ints, evaluation: Evalua
         if metric != "recall":
             is_named |= events.other_label == label
         amount = events.amount * (is_named if label != EVERY else 1)
+        if shift.label is None and label != EVERY and amount.sum() < _FEWEST_IN_CLASS:
+            continue
         counted = np.flatnonzero(truth.label == label) if label != EVERY else np.arange(len(truth))
         weight: Floats | float = 1.0
         whole: Floats | float = 1.0

@@ -1,13 +1,13 @@
 """Every figure's change between two models, with its interval, and whether it counts."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from layout_report.metrics.arrays import Bools, Floats, Ints, sum_by
+from layout_report.metrics.arrays import Bools, Floats, Ints, number_distinct, sum_by
 from layout_report.metrics.comparison.figure_terms import class_terms, group_terms
 from layout_report.metrics.comparison.significance import Family, random_signs
 from layout_report.metrics.comparison.terms import Layout, Terms
@@ -20,6 +20,7 @@ ALPHA = 0.05
 _BENCHMARK_SHARE, _CLASS_SHARE, _SLICE_SHARE = 0.35, 0.3, 0.2
 LOWER_IS_BETTER = ("overlap", "trespass", "excess")
 EVERY = -1
+_OFFSET = 0.7
 _MOST_CELLS = 1_000_000  # of lots × groups at a time
 
 
@@ -84,7 +85,24 @@ def measure_changes(
             slices.add(group_terms(baseline, layout), group_terms(candidate, layout), EVERY, numbers)
         first_slice += len(grouping.names)
     shares = ((benchmark, _BENCHMARK_SHARE), (classes, _CLASS_SHARE), (slices, _SLICE_SHARE))
-    return Changes.joined([rows.judged(share / tries, min_change) for rows, share in shares if rows.columns])
+    changes = Changes.joined([rows.judged(share / tries, min_change) for rows, share in shares if rows.columns])
+    return replace(changes, counts=changes.counts & ~_is_offset(changes))
+
+
+def _is_offset(changes: Changes) -> Bools:
+    """Parts of COTe that only move with each other.
+
+    A model that finds more also overlaps more, and one that stops trespassing covers less. Neither is a regression.
+    """
+    scope = number_distinct((changes.label + 1) * (changes.slice.max(initial=0) + 2) + changes.slice + 1)[0]
+    change = np.nan_to_num(changes.change)
+
+    def in_scope(*metrics: str) -> Floats:
+        return sum_by(scope, change * np.isin(changes.metric, metrics), len(scope))[scope]
+
+    other = np.isin(changes.metric, LOWER_IS_BETTER) * in_scope("coverage")
+    other += (changes.metric == "coverage") * in_scope("overlap", "trespass")
+    return np.greater(other * np.sign(change), _OFFSET * np.abs(change))
 
 
 class _Rows:

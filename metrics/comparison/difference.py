@@ -7,10 +7,11 @@ import numpy as np
 
 from layout_report.metrics.arrays import Bools, Floats, Ints, count_by
 from layout_report.metrics.comparison.attribution import accounted_for
-from layout_report.metrics.comparison.breakage import Collapses, collapsed_classes, collapsed_documents, emptied_pages
+from layout_report.metrics.comparison.breakage import Collapses, collapsed_documents, emptied_pages
 from layout_report.metrics.comparison.changes import Changes, measure_changes
 from layout_report.metrics.comparison.shifts import Shift, Turnover
 from layout_report.metrics.comparison.subpixel import settled
+from layout_report.metrics.comparison.swings import recall_swings
 from layout_report.metrics.diagnosis.causes import NO_CAUSE
 from layout_report.metrics.diagnosis.concentration import DOCUMENT, Place
 from layout_report.metrics.diagnosis.diagnosis import Diagnosis
@@ -52,7 +53,7 @@ class Difference:
             steady = self._measured(self.settled)
             holds = {key for key, counts in zip(_keys(steady), steady.counts, strict=True) if counts}
             changes = replace(changes, counts=changes.counts & np.array([key in holds for key in _keys(changes)]))
-        return Changes.joined([changes, collapsed_classes(self.baseline, self.settled, self.resampling, self.tries)])
+        return Changes.joined([changes, recall_swings(self.baseline, self.settled, self.resampling, self.tries)])
 
     @property
     def discounted(self) -> int:
@@ -150,10 +151,10 @@ class Difference:
             if shift.kind != COLLAPSED_DOCUMENT or shift.place:
                 shares[number] = accounted_for(shift, self.changes, rows, self.candidate.evaluation)
         # The shares are rough, so together they can come to more than the whole.
-        is_cause = shares >= _LEAST_SHARE * np.maximum(shares.clip(0).sum(axis=0), 1)
-        is_main = (shares >= _LEAST_SHARE) & (
-            np.arange(len(shifts))[:, None] == (shares.argmax(axis=0) if shifts else 0)
-        )
+        together = shares.clip(0).sum(axis=0)
+        is_cause = shares >= _LEAST_SHARE * np.maximum(together, 1)
+        largest = shares.argmax(axis=0) if shifts else 0
+        is_main = (together >= _LEAST_SHARE) & (np.arange(len(shifts))[:, None] == largest)
         return [
             Explanation(shift, is_worse, rows[causes], rows[leads])
             for shift, causes, leads in zip(shifts, is_cause | is_main, is_main, strict=True)

@@ -26,6 +26,7 @@ from layout_report.metrics.diagnosis.faults import Faults
 from layout_report.metrics.diagnosis.patterns import Pattern, find_patterns
 
 _PER_FAULT = ("cause", "page", "region", "label", "predicted_label", "area")
+_MINOR, _MOSTLY, _NEARLY_ALL = 1 / 3, 2 / 3, 0.9
 _EVIDENCE = 2.5  # standard deviations, if the faults that came and went did so by chance
 _LEAST_IOU_CHANGE = 0.004
 _REGIONS_AN_IOU = 2  # over COCO's ten thresholds, losing 0.5 of IoU loses the region
@@ -89,13 +90,28 @@ class Turnover:
         columns = {name: getattr(new, name)[surplus] for name in _PER_FAULT}
         patterns = find_patterns(replace(new, **columns), regions, count_by(kept.label, classes))
         found = [self._measured(replace(each, faults=surplus[each.faults]), is_free) for each in patterns]
-        return [shift for shift in found if shift] + self._looser_fits(left_out)
+        shifts = [shift for shift in found if shift] + self._looser_fits(left_out)
+        largest = max((shift.events.amount.sum() for shift in shifts), default=0)
+        return [shift for shift in shifts if not self._is_side_effect(shift, largest)]
+
+    def _is_side_effect(self, shift: Shift, largest: float) -> bool:
+        """Spoiling a box that was wrong already only renames the faults around it."""
+        if not len(shift.faults) or shift.events.amount.sum() > _MINOR * largest:
+            return False
+        was, region = self.better.causes, self.worse.faults.region[shift.faults]
+        was_wrong = np.append(was.truth.cause != NO_CAUSE, False)
+        was_wrong[self.better.faults.region] = True
+        return bool(was_wrong[region[region >= 0]].sum() >= _MOSTLY * len(region))
 
     def _measured(self, pattern: Pattern, is_free: list[Bools]) -> Shift | None:
         """Counts the pattern in both models, among the faults that no narrower pattern has taken."""
         if pattern.cause != Cause.WRONG_CLASS:
             pattern = replace(pattern, predicted_label=None)
         old, new = self._sides
+        by_class = np.bincount(new.label[pattern.faults])
+        if by_class.max() >= _NEARLY_ALL * len(pattern.faults):
+            label = int(by_class.argmax())
+            pattern = replace(pattern, label=label, faults=pattern.faults[new.label[pattern.faults] == label])
         fits = [free & _fits(faults, pattern) for faults, free in zip(self._sides, is_free, strict=True)]
         for free, taken in zip(is_free, fits, strict=True):
             free &= ~taken

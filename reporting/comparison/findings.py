@@ -9,7 +9,13 @@ from layout_report.findings.finding import EXAMPLE_PAGES
 from layout_report.findings.ranking import MOST_FINDINGS
 from layout_report.metrics.arrays import Floats, Ints, sum_by
 from layout_report.metrics.comparison.changes import EVERY, slice_sums
-from layout_report.metrics.comparison.difference import BREAKAGE, EMPTY_PAGES, Difference, Explanation
+from layout_report.metrics.comparison.difference import (
+    BREAKAGE,
+    COLLAPSED_DOCUMENT,
+    EMPTY_PAGES,
+    Difference,
+    Explanation,
+)
 from layout_report.metrics.diagnosis.concentration import DOCUMENT
 from layout_report.metrics.diagnosis.costs import costs_of
 
@@ -79,6 +85,9 @@ def _costs(difference: Difference, explanations: list[Explanation], is_worse: bo
     model = difference.settled if is_worse else difference.baseline
     costs = costs_of(model.judged, model.faults, [each.shift.faults for each in explanations])
     mended = np.nan_to_num(np.fmax(costs.map, costs.cote)).clip(0)
+    if any(len(each.changes) for each in explanations):
+        # Many collapsed documents are the symptom, and rank after its causes.
+        mended[[each.shift.kind == COLLAPSED_DOCUMENT and not each.shift.place for each in explanations]] = 0
     return [
         _for_benchmark(difference, each.leads) if each.shift.kind == "fit" else float(cost)
         for each, cost in zip(explanations, mended, strict=True)
@@ -103,12 +112,12 @@ def _explained(
     if shift.kind in BREAKAGE:
         text = wording.breakage(shift)
     else:
-        rows = explanation.leads if len(explanation.leads) else explanation.changes
-        fresh = np.array([row for row in rows if row not in quoted], np.int64)
-        rows = fresh if len(fresh) else rows
+        # Two findings should not open with the same figure.
+        fresh = np.setdiff1d(explanation.changes, [row for row in quoted if row is not None])
+        rows = fresh if len(fresh) else explanation.changes
         order = _FOR_AREAS if shift.kind in ("merge", "duplicate") else _FOR_BOXES
         lead = _lead(difference, rows, order, shift.label, wording.slices.index(at) if at else None)
-        text = f"{wording.change(lead)}: {wording.cause(explanation)}."
+        text = f"{wording.change(lead)}: {wording.cause(explanation, lead)}."
     net = sum_by(events.page, events.amount, len(dataset.pages))
     pages = _most_first(net, place.pages if place else np.arange(len(net)))
     if shift.kind == EMPTY_PAGES:

@@ -6,8 +6,10 @@ from typing import Any, Literal
 
 import numpy as np
 
+from layout_report.checks import Check
 from layout_report.comparison.findings import ChangeFinding, change_findings, shortlist
 from layout_report.comparison.sentences import Wording
+from layout_report.images.search import ImageSearch
 from layout_report.metrics.arrays import Floats, Ints, count_by, number_distinct, sum_by
 from layout_report.metrics.comparison.alignment import aligned, only_pages
 from layout_report.metrics.comparison.changes import EVERY
@@ -37,18 +39,23 @@ def on_same_pages(baseline: Report, candidate: Report, pages: tuple[Ints, Ints])
     datasets = aligned(*(only_pages(report.dataset, rows) for report, rows in zip(given, pages, strict=True)))
     images = candidate.inputs.images
     images = images if len(pages[1]) == len(images.names) else images.take(pages[1])
-    before, after = (
-        report
-        if _is_same(report.dataset, dataset)
-        else Report(replace(report.inputs, dataset=dataset, images=images), report.settings, report.date)
-        for report, dataset in zip(given, datasets, strict=True)
-    )
-    return before, after
+    return _on(baseline, datasets[0], images), _on(candidate, datasets[1], images)
+
+
+def _on(report: Report, dataset: Dataset, images: ImageSearch) -> Report:
+    if _is_same(report.dataset, dataset):
+        return report
+    checks = report.checks
+    if dataset.classes_mostly_agree and not report.dataset.classes_mostly_agree:
+        text = "Most of the truth's classes are missing, and count as wrong here. A class map can rename them."
+        checks = (Check("missing_classes", 0, text, prominent=True),)
+    return Report(replace(report.inputs, dataset=dataset, images=images, checks=checks), report.settings, report.date)
 
 
 def _is_same(dataset: Dataset, other: Dataset) -> bool:
     return (
         (dataset.classes, dataset.pages.names) == (other.classes, other.pages.names)
+        and np.array_equal(dataset.model_has, other.model_has)
         and np.array_equal(dataset.pages.size, other.pages.size)
         and np.array_equal(dataset.truth.corners, other.truth.corners)
     )
@@ -207,18 +214,25 @@ class Pair:
     def cautions(self) -> list[str]:
         """Whatever changes how this pair should be read."""
         resampling, cautions = self.difference.resampling, []
-        if resampling.unit == "pages":
-            cautions.append(f"There are fewer than {FEWEST_DOCUMENTS} documents, so pages are resampled instead.")
         if resampling.lots < _FEW_LOTS:
             few = counted(resampling.lots, resampling.unit[:-1])
             cautions.append(f"With only {few}, a change must be large and widespread to count.")
+        if resampling.unit == "pages":
+            cautions.append(
+                f"There are fewer than {FEWEST_DOCUMENTS} documents, so pages are resampled instead, and the verdict "
+                "holds for these documents only."
+            )
+        cautions = [" ".join(cautions)] if cautions else []
         if discounted := self.difference.discounted:
             cautions.append(
                 f"{self.model}: {counted(discounted, 'significant change does', 'significant changes do')} not count, "
                 f"being due to boxes that are less than a pixel from those of {self.against}."
             )
-        for name, report in ((self.against, self.baseline), (self.model, self.candidate)):
-            cautions += [f"{name}: {check.text}" for check in report.checks if check.prominent]
+        before, after = (
+            [each.text for each in side.checks if each.prominent] for side in (self.baseline, self.candidate)
+        )
+        cautions += [text if text in before else f"In {self.model}: {text}" for text in after]
+        cautions += [f"In {self.against}: {text}" for text in before if text not in after]
         if self.baseline.inputs.choices.get("class_map") != self.candidate.inputs.choices.get("class_map"):
             cautions.append(f"{self.model} and {self.against} were read with different class maps.")
         return cautions

@@ -121,7 +121,7 @@ class Review:
         """When a change counts, as a sentence."""
         return (
             f"A change counts when it is at least {self.min_change:g} and is significant at 5% after correcting for "
-            "all the tests made. Emptied pages, and documents or classes that collapsed, always count."
+            "all the tests made. Emptied pages, and documents, classes or slices that collapsed, always count."
         )
 
     def verdicts_in_words(self) -> str:

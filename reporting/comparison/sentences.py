@@ -60,18 +60,22 @@ class Wording:
             )
         return figure if at == EVERY else f"{figure} in {self.slices[at][1]}"
 
-    def cause(self, explanation: Explanation) -> str:
+    def cause(self, explanation: Explanation, row: int) -> str:
         """ "in manuals (doc_category), 37% of List-item regions are now called Text, up from under 1% (…)"."""
         shift, is_worse = explanation.shift, explanation.is_worse
         before, after = (shift.before, shift.after) if is_worse else (shift.after, shift.before)
         where = ""
-        if shift.place:
+        at = self.difference.changes.slice[row]
+        if shift.place and at != EVERY and self.slices[at] == (shift.place.key, shift.place.value):
+            where = "there, "
+        elif shift.place:
             where = f"in {shift.place.value}{'' if shift.place.key == DOCUMENT else f' ({shift.place.key})'}, "
         if shift.kind == "fit":
             how = f"{self._of_class(shift)}boxes now fit {'less' if is_worse else 'more'} closely"
             return f"{where}{how} (their mean IoU {_moved(before, after)})"
         claim = self._claim(shift, int(before), int(after))
-        return f"{where}{claim} ({self._tally(shift, is_worse)}){self._below_threshold(explanation)}"
+        tally = self._tally(shift, is_worse, self.difference.changes.label[row])
+        return f"{where}{claim} ({tally}){self._below_threshold(explanation)}"
 
     def summary(self, shift: Shift) -> str:
         """The cause in a few words, for a table's cell."""
@@ -101,13 +105,16 @@ class Wording:
         of_class, since = self._of_class(shift), "up from" if after > before else "down from"
         if shift.kind in _OF_BOXES:
             verb, what = _OF_BOXES[shift.kind]
-            box = f"{of_class if shift.kind == 'spurious' else ''}box"
-            boxes = f"{after:,} {box}es now {verb}" if after > 1 else f"{after or 'no'} {box} now {verb}s"
-            return f"{boxes} {what.format(of_class)}, {since} {before or 'none':{',' if before else ''}}"
-        state = _OF_REGIONS[shift.kind]
+            box, what = f"{of_class if shift.kind == 'spurious' else ''}box", what.format(of_class)
+            if not after:
+                return f"{box}es no longer {verb} {what}"
+            boxes = f"{after:,} {box}es now {verb}" if after > 1 else f"1 {box} now {verb}s"
+            return f"{boxes} {what}, {since} {f'{before:,}' if before else 'none'}"
+        state, chances = _OF_REGIONS[shift.kind], int(shift.chances)
         if shift.other_label is not None:
             state = f"called {self.dataset.classes[shift.other_label]}"
-        chances = int(shift.chances)
+        if not after:
+            return f"{of_class}regions are no longer {state}"
 
         def share(count: int) -> str:
             if count in (0, chances):
@@ -115,18 +122,23 @@ class Wording:
             rate = count / chances
             return f"{count:,}" if chances < _FEW else f"{rate:.1%}" if 0.001 <= rate < 0.1 else percent(rate)
 
-        whole = f"the {chances} " if chances < _FEW else "the " if after in (0, chances) else ""
-        are = "is" if chances < _FEW and after == 1 else "are"
-        return f"{share(after)} of {whole}{of_class}regions {are} now {state}, {since} {share(before)}"
+        some = "all" if after == chances else f"{share(after)} of{f' {chances}' if chances < _FEW else ''}"
+        are = "is" if share(after) == "1" else "are"
+        return f"{some} {of_class}regions {are} now {state}, {since} {share(before)}"
 
-    def _tally(self, shift: Shift, is_worse: bool) -> str:
+    def _tally(self, shift: Shift, is_worse: bool, label: int) -> str:
+        """`label` is the class whose figure is quoted, or EVERY."""
         events, net = shift.events, int(shift.after - shift.before)
-        pages = np.flatnonzero(np.bincount(events.page, events.amount) > 0)
-        pages = np.intersect1d(pages, shift.place.pages) if shift.place else pages
-        where = f"on {counted(len(pages), 'page')}"
-        if shift.kind in _OF_BOXES or shift.chances < _FEW:
-            return where
-        return f"{net:,} {'more' if is_worse else 'fewer'} {'region' if net == 1 else 'regions'} {where}"
+        amount = events.amount * (np.isin(events.page, shift.place.pages) if shift.place else 1)
+        pages = counted(int((np.bincount(events.page, amount) > 0).sum()), "page")
+        things = ("box", "boxes") if shift.kind in _OF_BOXES else ("region", "regions")
+        tally = f"{net:,} {'more' if is_worse else 'fewer'} {things[net != 1]} on {pages}"
+        if is_worse and (shift.kind in _OF_BOXES or shift.chances < _FEW):  # the claim has the counts
+            tally = f"on {pages}"
+        if shift.label is None and label != EVERY:
+            own = int(amount[(events.label == label) | (events.other_label == label)].sum())
+            tally += f"; {min(own, net):,} of them {self.dataset.classes[label]}" if own > 0 else ""
+        return tally
 
     def _below_threshold(self, explanation: Explanation) -> str:
         """A model whose scores sank has not stopped seeing the regions."""

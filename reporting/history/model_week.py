@@ -2,6 +2,7 @@
 
 import datetime
 from collections import Counter
+from functools import cached_property
 
 import numpy as np
 
@@ -56,10 +57,15 @@ class ModelWeek:
     @property
     def standing(self) -> Standing:
         if self.previous:
-            return Standing(self.name, self.verdict, self.previous.figures("candidate"), self.previous)
+            began = [
+                each.first_run.date for each in self.entries if each.first_run and each.first_run is not self.latest
+            ]
+            since = f"since {min(began)}" if began else ""
+            return Standing(self.name, self.verdict, self.previous.figures("candidate"), self.previous, since)
         figures = {key: float(self.trend.series(key)[-1]) for key in LEADING}
         return Standing(self.name, None, figures, None, "no earlier run")
 
+    @cached_property
     def entries(self) -> list[Entry]:
         """This week's findings, and the regressions that are still open. A fault is told once, from its beginning."""
         found = [

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from layout_report.comparison.pair import WORST_FIRST
 from layout_report.comparison.review import MIN_CHANGE, Review, checked_min_change
 from layout_report.errors import InputError
 from layout_report.history.model_week import ModelWeek
@@ -57,6 +58,7 @@ def _summary(runs: list[StoredRun], damaged: list[Path], images: PathLike | None
     active = {name: own for name, own in sorted(by_model.items()) if newest.date - own[-1].date <= _RETIRED_AFTER}
     compared = max(sum(len(own) > 1 for own in active.values()), 1)
     weeks = [ModelWeek(own, newest.settings, min_change, compared) for own in active.values()]
+    weeks.sort(key=lambda week: (*WORST_FIRST, None).index(week.verdict))
 
     cautions = [f"{path.name} is damaged, and was left out." for path in damaged]
     if retired := sorted(by_model.keys() - active.keys()):
@@ -71,8 +73,8 @@ def _summary(runs: list[StoredRun], damaged: list[Path], images: PathLike | None
     cautions += [caution for week in weeks if week.previous for caution in week.previous.cautions]
     return Weekly(
         standings=[week.standing for week in weeks],
-        pairs=[pair for week in weeks for pair in week.pairs],
-        entries=sorted((entry for week in weeks for entry in week.entries()), key=lambda entry: entry.finding.rank),
+        pairs=[pair for week in weeks for pair in sorted(week.pairs, key=lambda pair: not pair.difference.is_worse)],
+        entries=sorted((entry for week in weeks for entry in week.entries), key=lambda entry: entry.finding.rank),
         cautions=list(dict.fromkeys(cautions)),
         settings=newest.settings,
         signature=newest.header.signature,

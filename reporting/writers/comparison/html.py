@@ -23,7 +23,7 @@ from layout_report.writers.html.matrix import DENSE_FROM, Cell, Matrix
 if TYPE_CHECKING:
     from layout_report.history.trend import Trend
 
-_PAGES_A_PAIR, _PAGES_IN_ALL = 10, 36
+_PAGES_A_PAIR, _PAGES_IF_QUIET, _PAGES_IN_ALL = 10, 2, 36
 _MOST_ROWS = 150  # of a table; the workbook has them all
 _MOST_CLASSES = 80  # of the matrix
 _MOST_CLASS_CHARTS = 24
@@ -47,6 +47,7 @@ class PairView:
         self.faults = list(rows_of(pair.faults))
         findings = [entry.finding for entry in review.entries if entry.pair is pair]
         most = min(_PAGES_A_PAIR, math.ceil(_PAGES_IN_ALL / len(review.pairs)))
+        most = min(most, _PAGES_IF_QUIET) if not findings and len(review.pairs) > 1 else most
         self.pages: list[PagePair] = page_pairs(pair, findings, most, images)
 
     def grid(self, scope: str) -> Grid:

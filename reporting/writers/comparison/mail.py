@@ -32,8 +32,7 @@ class Chart:
 
 
 def mail_draft(review: Review, report_html: str) -> bytes:
-    regressed = {each.model for each in review.standings if each.verdict in ("regressed", "mixed")}
-    trends = sorted((each for each in review.trends if len(each.runs) > 1), key=lambda t: t.model not in regressed)
+    trends = [trend for trend in review.trends if len(trend.runs) > 1]
     charts = {trend.model: _charts(review, trend, number) for number, trend in enumerate(trends[:_CHARTED_MODELS])}
 
     message = EmailMessage(SMTP)

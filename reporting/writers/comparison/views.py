@@ -23,7 +23,7 @@ VERDICT_COLOURS = {"regressed": palette.BAD, "mixed": palette.BAD, "unchanged": 
 METHOD = (
     "Intervals come from 1,000 paired resamples of documents, and are not corrected, so one may leave out 0 although "
     "its change does not count. Significance comes from swapping the two models on random documents. A class's COTe "
-    "is taken over the area of its regions."
+    "is taken over the area of its regions. Overlap, Trespass or Excess that only moves with Coverage does not count."
 )
 _LEAST_SPAN = 0.04
 
@@ -79,7 +79,9 @@ def standing_figure(standing: Standing, key: str) -> Figure:
 
 
 def standing_verdict(standing: Standing) -> str:
-    return f"{MARKS[standing.verdict]} {standing.verdict}" if standing.verdict else standing.note
+    return (
+        f"{MARKS[standing.verdict]} {standing.verdict} {standing.note}".rstrip() if standing.verdict else standing.note
+    )
 
 
 def standings_heading(review: Review) -> tuple[str, str]:
@@ -116,7 +118,7 @@ def leading_panels(review: Review, trend: "Trend") -> list[Panel]:
 
 
 def regression_panels(review: Review, trend: "Trend") -> list[Panel]:
-    """For each open regression, the figure that its finding quotes or, if no run stores that, its class's F1."""
+    """For each open regression, the figure that its finding quotes or, if no run stores that, the nearest F1."""
     panels: dict[str, Panel] = {}
     for entry in review.entries:
         pair, lead = entry.pair, entry.finding.lead
@@ -125,7 +127,9 @@ def regression_panels(review: Review, trend: "Trend") -> list[Panel]:
         metric, name, at = (pair.changes[key][lead] for key in ("metric", "class", "slice"))
         title, values = pair.wording.figure(lead), trend.series(metric, name, at)
         if np.isnan(values[-1]):
-            title, values = f"{name} F1", trend.series("f1", name)
+            title, values = f"{name} F1" if name else f"F1 in {at}", trend.series("f1", name, None if name else at)
+        if np.isnan(values[-1]):
+            continue
         panels.setdefault(title, Panel(title, values, trend.runs.index(entry.first_run)))
     return list(panels.values())
 
