@@ -39,8 +39,8 @@ function makeTabs(group) {
   choose(0);
 }
 
-/** A key that plain comparison puts in natural order, which is many times faster than a collator. */
-const naturalKey = (name) => name.toLowerCase().replace(/\d+/g, (digits) => String.fromCharCode(digits.length) + digits);
+/** A key that puts page 9 before page 10 under plain comparison, which is many times faster than a collator. */
+const naturalKey = (name) => name.toLowerCase().replace(/\d+(?=\D*$)/, (digits) => String.fromCharCode(digits.length) + digits);
 
 /** Orders numbers or names. An undefined number is last in either direction. */
 function compareValues(a, b, direction) {

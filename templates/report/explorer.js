@@ -123,7 +123,7 @@ class Explorer {
       this.documentTable.show(this.documentColumns, [...documents.sort()]);
     }
     const share = rows.length < listing.count ? `${NUMBERS.format(rows.length)} of ` : "";
-    const asked = query?.text ? [element("span", { class: "tag" }, query.text)] : [];
+    const asked = query?.text ? [element("span", { class: "asked" }, query.text)] : [];
     one("#selection").replaceChildren(`${share}${counted(listing.count, "page")} `, ...asked);
     this.showCards(CARDS_AT_FIRST);
   }

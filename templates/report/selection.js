@@ -46,16 +46,16 @@ function linkQuery(link, listing, { classes, poses }) {
       const text = `Pose ${poses[row]}${column === ANY ? "" : `, predicted ${poses[column]}`}`;
       return { ...count("In this cell"), text, amounts: cell("pose") };
     }
-    case "finding":
-      return { ...count("Of this finding"), text: `Finding ${row + 1}`, amounts: cell("finding"), mark: ofFinding(row) };
+    case "finding": {
+      const text = `Finding ${row + 1}: ${one(`#finding-${row + 1} .what`).textContent}`;
+      return { ...count("Of this finding"), text, amounts: cell("finding"), mark: (fault) => fault.finding === row };
+    }
     default: {
       const text = `${label(column)} boxes on ${label(row)}, on pages with ${kind[0].toUpperCase()}${kind.slice(1)}`;
       return { ...area, text, amounts: cell("pixel"), figure: kind };
     }
   }
 }
-
-const ofFinding = (finding) => (fault) => fault.finding === finding;
 
 /** A class alone selects the pages that have it. With a cause, the fault must be on that class. */
 function faultQuery(cause, label, listing) {
@@ -79,7 +79,9 @@ function selectPages(listing, vocabulary, { search, label, cause, slice, documen
   if (figure) tests.push((page) => figure.values[page] > 0);
   if (slice) tests.push((page) => listing.slices[slice[0]].ofPage[page] === slice[1]);
   if (document !== ANY) tests.push((page) => listing.documents.ofPage[page] === document);
-  if (search) tests.push((page) => listing.searchText[page].includes(search.toLowerCase()));
+  const text = search.toLowerCase();
+  const shortened = `${text.slice(0, 12)}…${text.slice(-10)}`; // as an abridged listing has a whole name
+  if (text) tests.push((page) => listing.searchText[page].includes(text) || listing.searchText[page].startsWith(shortened));
   const rows = [];
   for (let page = 0; page < listing.count; page++) if (tests.every((test) => test(page))) rows.push(page);
   if (query) rows.sort((a, b) => query.amounts[b] - query.amounts[a]);

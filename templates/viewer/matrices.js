@@ -3,8 +3,16 @@
 const SHORT = new Intl.NumberFormat("en-US", { notation: "compact", minimumSignificantDigits: 3, maximumSignificantDigits: 3 });
 const shortCount = (count) =>
   count < 1 ? "<1" : count < 9999.5 ? NUMBERS.format(Math.round(count)) : SHORT.format(count).replace("K", "k");
-const unrounded = (rate) => (rate < 1 - 1e-9 ? Math.min(Math.max(rate, 0.001), 0.999) : 1); // never a false 0 or 1
-const shareText = (rate) => `${(100 * unrounded(rate)).toFixed(1)}%`;
+
+/** As `format_value` rounds: never to a false 0 or 1, and an exact tie to the even digit. */
+function rateText(rate, factor, digits) {
+  const rounded = Number(rate.toFixed(9));
+  const value = factor * (rounded < 1 ? Math.min(Math.max(rounded, 0.001), 0.999) : 1);
+  const isTie = (value * 2 ** (digits + 1)) % 2 === 1;
+  return (isTie ? (2 * Math.round((value * 10 ** digits) / 2)) / 10 ** digits : value).toFixed(digits);
+}
+
+const shareText = (rate) => `${rateText(rate, 100, 1)}%`;
 
 /** Each gives a cell's text and the rate that shades it, from its value and the sums of its row and column. */
 const asCount = (value, inRow, inColumn, row) => [shortCount(value), value / (row ? inRow : inColumn)];
@@ -13,7 +21,7 @@ const MATRICES = {
   Confusion: ["pixels", asCount],
   Recall: ["pixels", (value, inRow) => asRate(value / inRow)],
   Precision: ["pixels", (value, _, inColumn) => asRate(value / inColumn)],
-  F1: ["pixels", (value, inRow, inColumn) => asRate((2 * value) / (inRow + inColumn), (f1) => unrounded(f1).toFixed(3))],
+  F1: ["pixels", (value, inRow, inColumn) => asRate((2 * value) / (inRow + inColumn), (f1) => rateText(f1, 1, 3))],
   Boxes: ["boxes", asCount],
 };
 

@@ -51,7 +51,8 @@ def copied_alone(file, folder):
 
 def serious_violations(page):
     """What axe-core rates serious or critical, each with its first element."""
-    found = Axe().run(page).response["violations"]
+    # Left to itself, axe requests the page's style sheets.
+    found = Axe().run(page, options={"preload": False, "resultTypes": ["violations"]}).response["violations"]
     return [(rule["id"], rule["nodes"][0]["html"]) for rule in found if rule["impact"] in ("serious", "critical")]
 
 

@@ -15,7 +15,8 @@ from layout_report.writers.html.packing import Packed, pack
 from layout_report.writers.html.page_files import page_work, stated_size
 from layout_report.writers.html.page_records import PageRecord, PageRecords
 
-MOST_WITHOUT_IMAGE = 250  # a blank page takes little room, so time would run out before the budget does
+# A page without an image takes so little room that, on a large benchmark, time would run out before the budget does.
+_LARGE_BENCHMARK, _MOST_BLANK = 1000, 250
 _BOXES_A_BATCH = 10_000
 _IMAGES_A_BATCH = 16
 _SMALL_FILE = 100_000  # bytes: no preview would be much smaller, so such a file goes in as it is
@@ -43,6 +44,7 @@ class Gallery:
         self.report, self.records = report, PageRecords(report)
         self.found = report.inputs.images.find()
         self.has_image = np.array([image is not None for image in self.found])
+        self.most_blank = _MOST_BLANK if len(self.found) > _LARGE_BENCHMARK else len(self.found)
         self.zoom = 1.0  # of the images, against their legible size; 0 leaves them out
         self.entries: list[Entry] = []  # the most needed first
 
@@ -50,20 +52,26 @@ class Gallery:
     def size(self) -> int:
         return sum(entry.size for entry in self.entries)
 
-    def start_with(self, pages: Ints, room: int) -> None:
-        """These pages matter more than their images' size, so the images shrink before any page is left out."""
-        self.entries = self._entries(pages) if len(pages) else []
+    @property
+    def blank(self) -> int:
+        return sum(entry.image is None for entry in self.entries)
+
+    def squeeze_into(self, room: int) -> None:
+        """The first pages matter more than their images' size, so the images shrink before any page is left out."""
         while self.size > room and (images := sum(len(entry.image or "") for entry in self.entries)):
-            zoom = 0.9 * self.zoom * math.sqrt(max(0, room - self.size + images) / images)
-            self.zoom = zoom if zoom >= _SMALLEST_ZOOM else 0
-            self.entries = self._entries(pages)
-        self.shrink_to(room)
+            zoom = 0.95 * self.zoom * math.sqrt(max(0, room - self.size + images) / images)
+            self.zoom = max(zoom, _SMALLEST_ZOOM) if self.zoom > _SMALLEST_ZOOM else 0
+            self.entries = self._entries(np.array([entry.page for entry in self.entries]))
+        self.cut_to(room)
+
+    def add(self, pages: Ints) -> None:
+        self.entries += self._entries(pages)
 
     def fill(self, pages: Ints, room: int) -> None:
         """Add pages in order until one does not fit."""
         pages = pages[~np.isin(pages, [entry.page for entry in self.entries])]
         is_blank = ~self.has_image[pages] | (self.zoom == 0)
-        blank_so_far = np.cumsum(is_blank) + sum(entry.image is None for entry in self.entries)
+        blank_so_far = np.cumsum(is_blank) + self.blank
         room -= self.size
         for entry in self._lazily(pages[~is_blank | (blank_so_far <= MOST_WITHOUT_IMAGE)]):
             room -= entry.size
@@ -71,7 +79,7 @@ class Gallery:
                 return
             self.entries.append(entry)
 
-    def shrink_to(self, room: int) -> None:
+    def cut_to(self, room: int) -> None:
         del self.entries[np.searchsorted(np.cumsum([entry.size for entry in self.entries]), room, "right") :]
 
     def for_script(self, listed: Ints, in_markup: set[int]) -> list[dict[str, Any]]:

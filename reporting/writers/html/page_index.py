@@ -16,10 +16,14 @@ from layout_report.writers.html.data_tables import group_figures
 from layout_report.writers.html.packing import pack, pack_numbers, script_json, thousandths
 from layout_report.writers.html.page_records import finding_of_fault
 
+_NEVER_ABRIDGED = 2000  # the worst pages
+_HEAD, _TAIL = 12, 10  # the characters that a shortened name keeps; report/selection.js searches by the same rule
+
 
 @dataclass(frozen=True)
 class Listing:
     pages: Ints  # worst first
+    is_abridged: bool
     json: Markup
 
     @property
@@ -35,15 +39,21 @@ class PageIndex:
         self.faults = np.bincount(report.diagnosis.faults.page, minlength=len(views))
         self._lists = _lists(report)
 
-    def listing(self, count: int, also: Ints) -> Listing:
-        """The `count` worst pages, and those in `also`."""
+    def listing(self, count: int, also: Ints, *, abridged: bool = False) -> Listing:
+        """The `count` worst pages, and those in `also`.
+
+        Names that are hashes do not compress, so an `abridged` list has short names and no views for most pages.
+        """
         order = self.report.page_order
         pages = order[(np.arange(len(order)) < count) | np.isin(order, also)]
         row_of_page = np.full(len(order), -1)
         row_of_page[pages] = np.arange(len(pages))
         all_pages = self.report.dataset.pages
         # A view's name repeats its page's, so side by side they compress to little more than one of them.
-        names = [text for page in pages.tolist() for text in (all_pages.names[page], self.views[page])]
+        is_whole = (np.arange(len(pages)) < _NEVER_ABRIDGED) | np.isin(pages, also) | (not abridged)
+        names: list[str | None] = []
+        for page, whole in zip(pages.tolist(), is_whole.tolist(), strict=True):
+            names += (all_pages.names[page], self.views[page]) if whole else (_shortened(all_pages.names[page]), None)
         content = {
             "namesAndViews": pack(names),
             "pages": self._columns({**self.report.pages, "faults": self.faults}, pages, ["truth_boxes", "faults"]),
@@ -54,7 +64,7 @@ class PageIndex:
             ],
             "lists": {name: _by_cell(cells, row_of_page) for name, cells in self._lists.items()},
         }
-        return Listing(pages, script_json(content))
+        return Listing(pages, not is_whole.all(), script_json(content))
 
     def _documents(self, pages: Ints) -> dict[str, Any]:
         table, grouping = self.report.documents, self.report.dataset.pages.documents
@@ -76,6 +86,10 @@ class PageIndex:
             return {**vars(column), "values": numbers}
 
         return [described(self.report.columns[key]) for key in (*counts, *self.figures)]
+
+
+def _shortened(name: str) -> str:
+    return name if len(name) <= _HEAD + _TAIL + 1 else f"{name[:_HEAD]}…{name[-_TAIL:]}"
 
 
 def _lists(report: Report) -> dict[str, GroupMatrices]:

@@ -4,6 +4,7 @@ Room goes first to the figures and findings, then to the pages that they cite, t
 is left to further pages, worst first.
 """
 
+from functools import partial
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any
@@ -17,7 +18,7 @@ from layout_report.report import Report
 from layout_report.writers.html import sections, summary
 from layout_report.writers.html.close_ups import close_up
 from layout_report.writers.html.environment import render
-from layout_report.writers.html.gallery import MOST_WITHOUT_IMAGE, Gallery
+from layout_report.writers.html.gallery import Gallery
 from layout_report.writers.html.packing import script_json
 from layout_report.writers.html.page_files import VIEWER_SCRIPTS, viewer_markup
 from layout_report.writers.html.page_index import Listing, PageIndex
@@ -26,7 +27,8 @@ from layout_report.writers.html.sections import Detail
 
 _DETAILS = (Detail(classes=100, rows=500), Detail(classes=15, rows=25))
 _ANALYSIS_SHARE = 0.4  # of the budget, at most, for the fuller detail
-_LISTING_SHARE = 0.7  # of the room for pages: what the list may hold back from the cited pages' images
+_LISTING_SHARE = 0.65  # of the room for pages: what the list may hold back from the cited pages' images
+_NOTES = 1000  # bytes, for the sentences that say what was left out
 _WORST_PAGES = 6  # drawn in the markup, for readers without scripts
 _SCRIPTS = (*VIEWER_SCRIPTS, "common/unpack.js", "report/selection.js", "report/paged_table.js", "report/explorer.js")
 
@@ -35,7 +37,9 @@ def write_html(report: Report, path: Path, views: list[str | None], max_mb: floa
     """`views[page]` is the page's own file, relative to this one, or None. A megabyte is a million bytes."""
     budget = int(max_mb * 1e6)
     document = _Document(report, views, max_mb)
-    html = document.whole(budget) or document.brief()
+    html = document.whole(budget)
+    if html is None or len(html) > budget:
+        html = document.brief()
     if len(html) > budget:
         html = render("report/plain.html.j2", **document.context).encode()
     if len(html) > budget:
@@ -65,33 +69,38 @@ class _Document:
         return self._render(analysis=None, sections={}, drawn={}, close_ups={})
 
     def whole(self, budget: int) -> bytes | None:
-        report, gallery, index = self.report, Gallery(self.report), PageIndex(self.report, self.views)
-        for detail in _DETAILS:
-            analysis = sections.analysis(report, detail)
-            if len(analysis) <= _ANALYSIS_SHARE * budget:
-                break
-        parts = {"analysis": analysis, "closing": sections.closing(report), "viewer": viewer_markup(report)}
-        needed = self._needed_pages()
+        """None where even a report without pages is too large."""
+        gallery, index, needed = Gallery(self.report), PageIndex(self.report, self.views), self._needed_pages()
+        html = partial(self._with_pages, self._fixed_parts(budget), gallery, index)
         least = index.listing(0, needed)
-        room = budget - len(self._with_pages(parts, gallery, index, least)) + least.size
-        if room < least.size:
+
+        def room_for_list() -> int:
+            return budget - _NOTES - len(html(least)) + least.size
+
+        if (room := room_for_list()) < least.size:
             return None
 
-        listing = index.listing(len(self.views), needed)
-        gallery.start_with(needed, room - max(least.size, min(listing.size, int(_LISTING_SHARE * room))))
-        while (over := len(self._with_pages(parts, gallery, index, least)) - budget) > 0:
-            gallery.shrink_to(gallery.size - over)
-        room = -over + least.size
-        count = len(self.views)
+        count, list_room = len(self.views), int(_LISTING_SHARE * room)
+        listing = index.listing(count, needed)
+        if listing.size > list_room:
+            listing = index.listing(count, needed, abridged=True)
+        gallery.add(needed)
+        held_back = max(least.size, min(listing.size, list_room))
+        while (room := room_for_list()) < held_back and gallery.entries:
+            gallery.squeeze_into(gallery.size + room - held_back)
         while listing.size > room and count:
-            count = int(0.98 * count * room / listing.size)
-            listing = index.listing(count, needed)
-
+            count = max(0, int(0.98 * count * room / listing.size))
+            listing = index.listing(count, needed, abridged=True)
         if len(gallery.entries) == len(needed):
             gallery.fill(listing.pages, gallery.size + room - listing.size)
-        while len(html := self._with_pages(parts, gallery, index, listing)) > budget and gallery.entries:
-            gallery.shrink_to(gallery.size - (len(html) - budget))
-        return html if len(html) <= budget else None
+        return html(listing)
+
+    def _fixed_parts(self, budget: int) -> dict[str, Any]:
+        for detail in _DETAILS:
+            analysis = sections.analysis(self.report, detail)
+            if len(analysis) <= _ANALYSIS_SHARE * budget:
+                break
+        return {"analysis": analysis, "closing": sections.closing(self.report), "viewer": viewer_markup(self.report)}
 
     def _needed_pages(self) -> Ints:
         """Each finding's first example, the worst pages, and then the other examples."""
@@ -125,9 +134,6 @@ class _Document:
             gallery=gallery,
             without_image=int((~gallery.has_image).sum()),
             unreadable=sum(entry.is_unreadable for entry in gallery.entries),
-            blank_limit=MOST_WITHOUT_IMAGE
-            if sum(not entry.image for entry in drawn.values()) >= MOST_WITHOUT_IMAGE
-            else 0,
             data=script_json(data),
             script_names=_SCRIPTS,
         )
