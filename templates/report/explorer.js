@@ -141,7 +141,7 @@ class Explorer {
     const notes = [];
     if (this.drawnRows.length > count) notes.push(`${NUMBERS.format(count)} of ${NUMBERS.format(this.drawnRows.length)} shown.`);
     if (rows.length > this.drawnRows.length) {
-      notes.push(`${counted(rows.length - this.drawnRows.length, "page")} of these ${rows.length - this.drawnRows.length > 1 ? "are" : "is"} in the table only.`);
+      notes.push(`The table has ${counted(rows.length - this.drawnRows.length, "more page")}, not drawn in this file.`);
     }
     one("#shown").textContent = rows.length ? notes.join(" ") : "No page passes these filters.";
   }

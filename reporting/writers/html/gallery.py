@@ -73,7 +73,7 @@ class Gallery:
         is_blank = ~self.has_image[pages] | (self.zoom == 0)
         blank_so_far = np.cumsum(is_blank) + self.blank
         room -= self.size
-        for entry in self._lazily(pages[~is_blank | (blank_so_far <= MOST_WITHOUT_IMAGE)]):
+        for entry in self._lazily(pages[~is_blank | (blank_so_far <= self.most_blank)]):
             room -= entry.size
             if room < 0:
                 return

@@ -98,5 +98,5 @@ def _threshold_chart(report: Report, fixes: Fixes) -> LineChart:
         x_title="Score threshold",
         marks=[(at, f"{name} {at:g}") for at, name in sorted(marks.items())],
         y_range=(0, 1),
-        size=(440, 260),
+        size=(380, 250),
     )
