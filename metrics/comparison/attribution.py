@@ -5,7 +5,7 @@ import numpy as np
 from layout_report.metrics.arrays import Floats, Ints, ratio, sum_by
 from layout_report.metrics.comparison.changes import EVERY, Changes, slice_sums
 from layout_report.metrics.comparison.figure_terms import COTE_PARTS
-from layout_report.metrics.comparison.shifts import Shift
+from layout_report.metrics.comparison.shifts import Events, Shift
 from layout_report.metrics.evaluation import Evaluation
 
 # The components that a cause can move. Any other shift can move them all.
@@ -50,7 +50,15 @@ def accounted_for(shift: Shift, changes: Changes, rows: Ints, evaluation: Evalua
         if metric in ("map", "pixel_f1") and label == EVERY:
             size = sum_by(truth.label, np.broadcast_to(whole, counted.shape), len(regions))
             weight, whole = np.nan_to_num(ratio(weight, size[events.label])), ratio(whole, size[truth.label])
+        if metric == "pixel_f1" and label == EVERY:
+            weight = weight + _share_of_absent_class(events, regions)
         effect = ratio(by_slice(events.page, amount * weight), by_slice(truth.page[counted], np.nan_to_num(whole)))
         which = np.flatnonzero((changes.metric[rows] == metric) & (changes.label[rows] == label))
         share[which] = ratio(effect[changes.slice[rows[which]]], np.abs(changes.change[rows[which]]))
     return np.nan_to_num(share)
+
+
+def _share_of_absent_class(events: Events, regions: Ints) -> Floats:
+    """Predicting a class that the truth lacks adds a 0 to the mean of the classes, however little of it there is."""
+    area = events.area * (np.append(regions, 1)[events.other_label] == 0)
+    return np.nan_to_num(ratio(area, sum_by(events.other_label + 1, area, 0)[events.other_label + 1]))

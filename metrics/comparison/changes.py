@@ -12,16 +12,16 @@ from layout_report.metrics.comparison.figure_terms import class_terms, group_ter
 from layout_report.metrics.comparison.significance import Family, random_signs
 from layout_report.metrics.comparison.terms import Layout, Terms
 from layout_report.metrics.evaluation import Evaluation
-from layout_report.metrics.model import Pages
+from layout_report.metrics.model import Dataset, Pages
 from layout_report.metrics.resampling import Resampling
 
 ALPHA = 0.05
-# How the chance of a false alarm is shared out. The rest is left for breakage.
-_BENCHMARK_SHARE, _CLASS_SHARE, _SLICE_SHARE = 0.35, 0.3, 0.2
+# How the chance of a false alarm is shared out. The rest is left for the rules on collapses.
+_BENCHMARK_SHARE, _CLASS_SHARE, _SLICE_SHARE = 0.3, 0.25, 0.15
 LOWER_IS_BETTER = ("overlap", "trespass", "excess")
 EVERY = -1
 _OFFSET = 0.7
-_MOST_CELLS = 1_000_000  # of lots × groups at a time
+_MOST_CELLS = 500_000  # of lots × classes, or of lots × slices at a time
 
 
 @dataclass(frozen=True)
@@ -63,6 +63,10 @@ def slice_sums(pages: Pages, per_page: Floats) -> Floats:
     """The sum for each slice and, last so that EVERY picks it, for all pages."""
     groupings = pages.attributes.values()
     return np.concatenate([*(sum_by(g.index + 1, per_page, len(g.names) + 1)[1:] for g in groupings), [per_page.sum()]])
+
+
+def resampling_for(dataset: Dataset) -> Resampling:
+    return Resampling.of(dataset.pages, most_lots=_MOST_CELLS // max(len(dataset.classes), 1))
 
 
 def measure_changes(

@@ -8,7 +8,7 @@ import numpy as np
 from layout_report.metrics.arrays import Bools, Floats, Ints, count_by
 from layout_report.metrics.comparison.attribution import accounted_for
 from layout_report.metrics.comparison.breakage import Collapses, collapsed_documents, emptied_pages
-from layout_report.metrics.comparison.changes import Changes, measure_changes
+from layout_report.metrics.comparison.changes import Changes, measure_changes, resampling_for
 from layout_report.metrics.comparison.shifts import Shift, Turnover
 from layout_report.metrics.comparison.subpixel import settled
 from layout_report.metrics.comparison.swings import recall_swings
@@ -16,7 +16,6 @@ from layout_report.metrics.diagnosis.causes import NO_CAUSE
 from layout_report.metrics.diagnosis.concentration import DOCUMENT, Place
 from layout_report.metrics.diagnosis.diagnosis import Diagnosis
 from layout_report.metrics.evaluation import Evaluation
-from layout_report.metrics.resampling import Resampling
 
 EMPTY_PAGES, COLLAPSED_DOCUMENT = "empty_pages", "collapsed_document"
 BREAKAGE = (EMPTY_PAGES, COLLAPSED_DOCUMENT)
@@ -38,7 +37,7 @@ class Difference:
     def __init__(self, baseline: Diagnosis, candidate: Diagnosis, min_change: float, tries: int = 1) -> None:
         self.baseline, self.candidate, self.min_change, self.tries = baseline, candidate, min_change, tries
         self.dataset = candidate.evaluation.dataset
-        self.resampling = Resampling.of(self.dataset.pages)
+        self.resampling = resampling_for(self.dataset)
 
     @cached_property
     def settled(self) -> Diagnosis:

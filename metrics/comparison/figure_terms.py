@@ -89,7 +89,8 @@ def _class_cote(evaluation: Evaluation, layout: Layout) -> dict[str, Terms]:
 
     def captured(cells: Cells) -> tuple[Ints, Floats, Floats]:
         depth = cells.depth(cells.source)
-        rows = np.flatnonzero((depth >> _COUNT_BITS > 0) & (depth & (1 << _COUNT_BITS) - 1 > 0))
+        # Where two regions touch, a cell of no width lies in both.
+        rows = np.flatnonzero((depth >> _COUNT_BITS > 0) & (depth & (1 << _COUNT_BITS) - 1 > 0) & (cells.area > 0))
         region, count = np.divmod(depth[rows], 1 << _COUNT_BITS)
         return _by_region(region - 1, cells.area[rows], cells.area[rows] * (count - 1))
 

@@ -14,7 +14,7 @@ from layout_report.comparison.review import LEADING, MIN_CHANGE, Entry, Review, 
 from layout_report.errors import InputError
 from layout_report.inputs.load import load_many
 from layout_report.inputs.page_names import numbered_apart
-from layout_report.metrics.arrays import Ints
+from layout_report.metrics.arrays import Ints, mean_of_defined
 from layout_report.metrics.comparison.alignment import page_prints, same_pages
 from layout_report.metrics.settings import ALL_METRICS, Settings
 from layout_report.options import InputOptions
@@ -75,8 +75,9 @@ def _compared(reports: list[Report], min_change: float, input_files: tuple[Path,
     standings = [Standing(names[0], None, pairs[0].figures("baseline"), None, "baseline")]
     standings += [Standing(pair.model, pair.verdict, pair.figures("candidate"), pair) for pair in pairs]
     if len(pairs) > 1:
-        lead = "map" if baseline.map_leads else LEADING[0]
-        standings.sort(key=lambda each: tuple(-np.nan_to_num(each.figures[key]).round(3) for key in (lead, *LEADING)))
+        standings.sort(
+            key=lambda each: -np.nan_to_num(mean_of_defined(np.array([each.figures[key] for key in LEADING])))
+        )
     entries = [Entry(pair, finding) for pair in pairs for finding in pair.findings]
     return Comparison(
         standings=standings,

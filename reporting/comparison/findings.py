@@ -162,7 +162,7 @@ def _unexplained(difference: Difference, wording: Wording, rows: Ints) -> list[C
             is_worse=sign > 0,
             text=f"{wording.change(lead)}: {NO_CAUSE_FOUND[kind]}.",
             summary=KIND_LABELS[kind],
-            cost=sign * _for_benchmark(difference, some),
+            cost=sign * _for_benchmark(difference, some) if kind == SCORES else 0.0,  # nothing to mend
             count=0,
             pages=_most_first(sign * difference.page_loss, inside),
             lead=lead,

@@ -195,7 +195,7 @@ class Pair:
     @property
     def summary(self) -> dict[str, Any]:
         """The pair's row of the JSON file."""
-        pages, difference = self.dataset.pages, self.difference
+        pages, difference, labels = self.dataset.pages, self.difference, self.candidate.matrix_labels
         return {
             "model": self.model,
             "against": self.against,
@@ -207,7 +207,10 @@ class Pair:
             "empty_pages": [pages.names[page] for page in difference.emptied],
             "collapsed_documents": [pages.documents.names[each] for each in difference.collapses.document],
             "faults": list(rows_of(self.faults)),
-            "confusion_change": {"labels": self.candidate.matrix_labels, "values": self.confusion_change},
+            "confusion_change": [
+                {"class": labels[row], "other_class": labels[column], "change": self.confusion_change[row, column]}
+                for row, column in np.argwhere(np.abs(np.nan_to_num(self.confusion_change)) > 1e-12).tolist()
+            ],
         }
 
     @cached_property

@@ -88,7 +88,7 @@ def standings_heading(review: Review) -> tuple[str, str]:
     """A title and a note."""
     if review.trends:
         return "Models", "The latest run of each, and its change from the run before."
-    return "Leaderboard", f"Best first, with each change from {review.pairs[0].against}."
+    return "Leaderboard", f"Best first, by the mean of these figures, with each change from {review.pairs[0].against}."
 
 
 def scope_note(pair: Pair) -> str:

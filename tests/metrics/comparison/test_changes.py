@@ -47,11 +47,16 @@ def test_the_compared_figures_are_those_of_each_models_own_report(protocol):
         assert [changes.candidate[row(changes, metric, label)] for label in range(9)] == pytest.approx(by_class[metric])
 
 
-def test_the_classes_cote_adds_up_to_the_pooled_one():
-    _, model, _ = two_models(1, 40)
+@pytest.mark.parametrize("stacked", [False, True])
+def test_the_classes_cote_adds_up_to_the_pooled_one(stacked):
+    random, model, _ = two_models(1, 40)
+    if stacked:
+        corners = model.truth.corners + random.integers(-60, 60, len(model.truth))
+        model = replace(model, truth=replace(model.truth, corners=corners))
     diagnosis = Diagnosis(evaluation := Evaluation(model, Settings()))
     terms = class_terms(evaluation, Layout.whole(Resampling.of(model.pages)))
-    area = np.bincount(model.truth.label, model.truth.area)
+    pieces = evaluation.units.pieces
+    area = np.bincount(model.truth.label[pieces.source], pieces.area)
     assert terms["cote"].value @ area / area.sum() == pytest.approx(
         evaluation.benchmark_only_figures()[0]["cote_pooled"]
     )
@@ -133,7 +138,7 @@ def test_one_stray_box_of_an_absent_class_is_not_significant():
 
 
 def test_many_slices_are_measured_a_few_at_a_time(monkeypatch):
-    _, baseline, candidate = two_models(8, 100, (1, 1))
+    _, baseline, candidate = two_models(8, 50, (1, 1))
     whole = difference(baseline, candidate).changes
     monkeypatch.setattr(changes_module, "_MOST_CELLS", 500)
     in_parts = difference(baseline, candidate).changes

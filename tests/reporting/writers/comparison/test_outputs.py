@@ -57,6 +57,8 @@ def test_json_has_the_verdict_the_changes_and_the_findings(demo):
     expected = {"kind": "wrong_class", "class": "List-item", "other_class": "Text", "slice": "doc_category=manuals"}
     began = str(TODAY - datetime.timedelta(weeks=REGRESSION_WEEKS_AGO))
     assert content["findings"][0].items() >= (expected | {"model": "model_b", "began": began}).items()
+    most = max(content["comparisons"][0]["confusion_change"], key=lambda cell: cell["change"])
+    assert (most["class"], most["other_class"]) == ("List-item", "Text")
     assert [len(trend["benchmark"]["map"]) for trend in content["trends"]] == [8, 8]
 
 
