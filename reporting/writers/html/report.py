@@ -55,6 +55,9 @@ class _Document:
         self.report, self.views = report, views
         self.context: dict[str, Any] = {
             "report": report,
+            # These take the most memory to work out, so they come before the pages' data is gathered.
+            "findings": report.findings,
+            "advice": report.advice,
             "views": views,
             "max_mb": max_mb,
             "title": f"{report.name} on {report.inputs.truth_name}: layout report",
@@ -81,13 +84,14 @@ class _Document:
             return None
 
         count, list_room = len(self.views), int(_LISTING_SHARE * room)
-        listing = index.listing(count, needed)
-        if listing.size > list_room:
-            listing = index.listing(count, needed, abridged=True)
         gallery.add(needed)
+        listing, room = index.listing(count, needed), room_for_list()
+        if listing.size > room:
+            listing = index.listing(count, needed, abridged=True)
         held_back = max(least.size, min(listing.size, list_room))
-        while (room := room_for_list()) < held_back and gallery.entries:
+        while room < held_back and gallery.entries:
             gallery.squeeze_into(gallery.size + room - held_back)
+            room = room_for_list()
         while listing.size > room and count:
             count = max(0, int(0.98 * count * room / listing.size))
             listing = index.listing(count, needed, abridged=True)

@@ -84,7 +84,7 @@ def test_a_long_list_is_abridged_and_then_cut(tmp_path):
     names = [f"{hashlib.sha256(bytes(number)).hexdigest()}.png" for number in range(6000)]
     boxes = [box(number + 1) for number in range(6000)]
     result = layout_report.evaluate(data_set(names, boxes), [{**one, "score": 0.9} for one in boxes[9:]])
-    assert "long names are shortened" in (abridged := html_of(result, tmp_path, 0.53))
+    assert "long names are shortened" in (abridged := html_of(result, tmp_path, 0.44))
     assert "tables and filters have only" not in abridged
     with opened(tmp_path / "report.html") as page:
         expect(page.locator("#selection")).to_contain_text("6,000 pages")

@@ -1,8 +1,10 @@
 """What report.html says, and that everyone can read it."""
 
 import io
+import json
 import re
 
+import pandas as pd
 import pypdfium2
 import pytest
 from playwright.sync_api import expect
@@ -157,6 +159,16 @@ def test_two_taxonomies_show_the_block_and_the_cautions(report_of):
         assert "F1, any class" in texts(page, ".tiles dt")
 
 
+def test_documents_seen_in_training_are_a_finding_with_its_pages(report_of, tmp_path):
+    pages = [{"file_name": f"{document}{number}.png", "doc_name": document} for document in "ab" for number in "12"]
+    (tmp_path / "train.json").write_text(json.dumps(data_set([{"file_name": "a3.png", "doc_name": "a"}])))
+    truth = data_set(pages)
+    predictions = [{**one, "score": 0.9} for one in truth["annotations"][:3]]
+    with report_of(truth, predictions, train=tmp_path / "train.json") as (page, _):
+        page.locator(".findings li", has_text="Seen in training").get_by_role("link", name="All 2 pages").click()
+        assert texts(page, "#page-table tbody th") == ["a1.png", "a2.png"]
+
+
 def test_poses_have_their_matrix_and_its_pages(report_of):
     poses = [("sit", "sit"), ("sit", "ride"), ("ride", "ride"), ("pray", "pray")]
     sides = [
@@ -176,8 +188,7 @@ def test_poses_have_their_matrix_and_its_pages(report_of):
         ]
         for side in (0, 1)
     ]
-    frame = pytest.importorskip("pandas").DataFrame
-    with report_of(frame(sides[0]), frame(sides[1]).assign(score=[0.9, 0.8, 0.7, 0.6])) as (page, _):
+    with report_of(pd.DataFrame(sides[0]), pd.DataFrame(sides[1]).assign(score=[0.9, 0.8, 0.7, 0.6])) as (page, _):
         assert texts(page, ".tiles dt")[0] == "mAP"
         expect(page.locator("#poses")).to_contain_text("Macro F1 0.778, weighted F1 0.750")
         page.locator("#poses .matrix td:not(.diagonal) a").click()
