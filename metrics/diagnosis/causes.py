@@ -16,7 +16,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from layout_report.metrics.arrays import Bools, Floats, Ints, best_in_group, ratio
+from layout_report.metrics.arrays import Bools, Floats, Ints, best_in_group, ratio, sum_by
 from layout_report.metrics.evaluation import Evaluation
 from layout_report.metrics.matching import reachable
 from layout_report.metrics.pair_table import as_measured
@@ -165,6 +165,9 @@ class _Rules:
         prediction, truth, iou = contacts.prediction[rows], contacts.truth[rows], contacts.iou[rows]
         is_wanted = (self.lead[truth] < 0) & (self.predictions.label[prediction] == self.truth.label[truth])
         home = best_in_group(prediction, iou + is_wanted + 2 * (iou >= reachable(self.settings.iou)))
+        # A few specks in a region, such as the labels of a chart, are no attempt at it.
+        attempted = (sum_by(truth[home], iou[home], len(self.truth)) >= _NEAR_IOU) | (self.lead >= 0)
+        home = home[attempted[truth[home]]]
         return prediction[home], truth[home], iou[home], contacts.is_inside[rows[home]]
 
     def _find_contacts(self, kept: Ints) -> _Contacts:

@@ -23,6 +23,7 @@ UPPER, LOWER, SMALL = ("Text", 10, 10, 40, 20), ("Text", 10, 34, 40, 20), ("Tabl
         ([UPPER], [("Text", 10, 10, 40, 8)], ["loose_fit"], ["loose_fit"]),
         ([UPPER], [("Text", 0, 0, 70, 50)], ["loose_fit"], ["loose_fit"]),
         ([UPPER], [("Text", 10, 10, 40, 8), ("Text", 10, 10, 40, 7)], ["duplicate", "loose_fit"], ["loose_fit"]),
+        ([UPPER], [("Text", 11, 11, 5, 3), ("Text", 30, 20, 5, 3)], ["spurious", "spurious"], ["missed"]),
         ([UPPER], [("Text", 70, 70, 20, 20)], ["spurious"], ["missed"]),
         ([UPPER, ("Table", 12, 12, 10, 5)], [UPPER], [], ["missed"]),
         ([UPPER], [(*UPPER, {"score": 0.1})], [], ["missed"]),
