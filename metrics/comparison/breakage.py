@@ -12,7 +12,7 @@ from layout_report.metrics.evaluation import Evaluation
 _LEAST_FALL = 0.3
 _DOCUMENT_KEEPS = 0.5  # the most of its figure that a collapsed document still has
 _FEWEST_IN_DOCUMENT = 3  # regions
-_LONG_PAGES, _LONG_REGIONS = 3, 20  # a document of this size does not collapse by chance
+_LONG_PAGES, _LONG_REGIONS = 5, 40  # a document of this size does not collapse by chance
 _WIPED_REGIONS = 12  # nor does a shorter one lose this many, if that is nearly all that it had
 _WIPED_PAGE_KEEPS, _WIPED_KEEPS = 0.1, 0.3
 _BEYOND_OTHERS = 3  # any other must swing this many times as far as every document that held up

@@ -21,6 +21,7 @@ from layout_report.metrics.diagnosis.costs import costs_of
 
 _FOR_BOXES = ("ap", "map", "f1", "recall", "pixel_f1", "cote", "coverage", "overlap", "trespass", "excess")
 _FOR_AREAS = ("cote", *_FOR_BOXES)
+_STEADY = 0.2  # of AP's change: an F1 that moves less than this has not moved
 _MOST_IMPROVEMENTS = 4  # where there are regressions too
 
 
@@ -39,6 +40,7 @@ class ChangeFinding:
     other_class: str | None = None
     slice: str | None = None  # "key=value"
     document: str | None = None
+    place: Ints | None = None  # the pages of that slice or document
 
     @property
     def examples(self) -> Ints:
@@ -138,13 +140,17 @@ def _explained(
         other_class=None if shift.other_label is None else dataset.classes[shift.other_label],
         slice="=".join(at) if at else None,
         document=document,
+        place=place.pages if place else None,
     )
 
 
 def _unexplained(difference: Difference, wording: Wording, rows: Ints) -> list[ChangeFinding]:
     """For changes in one direction that no shift accounts for. If only AP moved, the cause is in the scores."""
     changes, dataset = difference.changes, difference.dataset
-    is_ap, findings = np.isin(changes.metric[rows], ["ap", "map"]), []
+    of_f1 = {(changes.label[row], changes.slice[row]): row for row in np.flatnonzero(changes.metric == "f1")}
+    f1 = changes.change[[of_f1.get((changes.label[row], changes.slice[row]), row) for row in rows]]
+    is_ap = np.isin(changes.metric[rows], ["ap", "map"]) & (np.abs(f1) < _STEADY * np.abs(changes.change[rows]))
+    findings = []
     for kind, some in ((SCORES, rows[is_ap]), (UNEXPLAINED, rows[~is_ap])):
         if not len(some):
             continue

@@ -47,18 +47,15 @@ class Wording:
     def change(self, row: int) -> str:
         """ "List-item AP fell from 0.500 to 0.463"."""
         changes = self.difference.changes
-        return f"{self.figure(row)} {_moved(changes.baseline[row], changes.candidate[row])}"
-
-    def figure(self, row: int) -> str:
-        """ "List-item recall in manuals"."""
-        changes = self.difference.changes
         label, at = changes.label[row], changes.slice[row]
         figure = self.columns[changes.metric[row]].label
         if label != EVERY:
             figure = (
                 f"{self.dataset.classes[label]} {figure if figure[:2].isupper() else figure[0].lower() + figure[1:]}"
             )
-        return figure if at == EVERY else f"{figure} in {self.slices[at][1]}"
+        if at != EVERY:
+            figure += f" in {self.slices[at][1]}"
+        return f"{figure} {_moved(changes.baseline[row], changes.candidate[row])}"
 
     def cause(self, explanation: Explanation, row: int) -> str:
         """ "in manuals (doc_category), 37% of List-item regions are now called Text, up from under 1% (…)"."""

@@ -9,19 +9,15 @@ import numpy as np
 from layout_report.comparison.findings import ChangeFinding
 from layout_report.comparison.pair import Pair, Verdict, on_same_pages, verdict_of
 from layout_report.comparison.review import LEADING, Entry, Standing
+from layout_report.history.dating import Dating
 from layout_report.history.store import StoredRun
-from layout_report.history.trend import Trend, pages_of
+from layout_report.history.trend import Trend
 from layout_report.metrics.arrays import Ints, mean_of_defined
-from layout_report.metrics.comparison.alignment import page_prints, same_pages
-from layout_report.metrics.comparison.changes import LOWER_IS_BETTER
-from layout_report.metrics.comparison.onset import onset
-from layout_report.metrics.evaluation import Evaluation
-from layout_report.metrics.model import Dataset
+from layout_report.metrics.comparison.alignment import same_pages
 from layout_report.metrics.settings import Settings
 from layout_report.wording import counted, listed
 
 _CLASS_MEMORY = 12  # runs: after that, a loss in one class of a model that is better overall is an accepted trade
-_TRACED_PAGES = 50
 
 
 class ModelWeek:
@@ -68,8 +64,9 @@ class ModelWeek:
     @cached_property
     def entries(self) -> list[Entry]:
         """This week's findings, and the regressions that are still open. A fault is told once, from its beginning."""
+        dating = Dating(self.trend, self.settings)
         found = [
-            self._dated(pair, finding, self._began(run, pair, finding))
+            self._dated(pair, finding, dating.began(run, pair, finding))
             for run, pair in self.drifts
             for finding in pair.findings
             if finding.is_worse
@@ -131,25 +128,6 @@ class ModelWeek:
                 furthest, clearest = (name, self.trend.runs[-1 - recent.argmax()]), gap * np.sqrt(count)
         return furthest
 
-    def _began(self, reference: StoredRun, pair: Pair, finding: ChangeFinding) -> StoredRun:
-        first = self.trend.runs.index(reference)
-        runs = self.trend.runs[first:]
-        if finding.lead is not None:
-            metric, name, at = (pair.changes[key][finding.lead] for key in ("metric", "class", "slice"))
-            series = self.trend.series(metric, name, at)[first:]
-            if not np.isnan(series[[0, -1]]).any():
-                return runs[onset(-series if metric in LOWER_IS_BETTER else series)]
-        # No stored figure follows this one, so its pages are scored again, back to the last run that had them right.
-        pages = np.sort(finding.pages[:_TRACED_PAGES])
-        good, bad = (
-            _merit(report.dataset.on_pages(pages), self.settings) for report in (pair.baseline, pair.candidate)
-        )
-        prints = page_prints(pair.dataset)[pages]
-        for run, earlier in zip(runs[:1:-1], runs[-2:0:-1], strict=True):
-            if not _merit(pages_of(earlier, prints), self.settings) < (good + bad) / 2:
-                return run
-        return runs[1]
-
     def _dated(self, pair: Pair, finding: ChangeFinding, began: StoredRun) -> Entry:
         if began is self.latest:
             return Entry(pair, finding, began, "It is new in the latest run.")
@@ -186,11 +164,6 @@ def _why_incomparable(run: StoredRun, latest: StoredRun) -> str | None:
         if run.header.choices.get(option) != latest.header.choices.get(option):
             return f"--{option.replace('_', '-')} was different, and boxes are stored as it left them"
     return None if shared else "no page has the same name and truth"
-
-
-def _merit(dataset: Dataset, settings: Settings) -> float:
-    totals = Evaluation(dataset, settings).totals
-    return float(mean_of_defined(np.array([totals[key][0] for key in LEADING])))
 
 
 def _week(date: datetime.date) -> str:

@@ -14,7 +14,6 @@ from layout_report.metrics.batches import in_parallel
 from layout_report.metrics.comparison.alignment import Prints, only_pages
 from layout_report.metrics.comparison.figure_terms import GROUP_METRICS
 from layout_report.metrics.evaluation import Evaluation
-from layout_report.metrics.model import Dataset
 from layout_report.metrics.settings import Settings
 
 _LEAST_SHARE = 0.5  # of the latest run's pages, for a trend to go further back
@@ -25,7 +24,7 @@ class Trend:
     model: str
     runs: list[StoredRun]  # oldest first
     figures: list[dict[Key, float]]  # per run
-    pages: int
+    prints: Prints  # of the pages that the figures are taken over
 
     @classmethod
     def of(cls, runs: list[StoredRun], settings: Settings) -> Self:
@@ -41,9 +40,14 @@ class Trend:
         def figures(run: StoredRun) -> dict[Key, float]:
             if run.settings == settings and len(run.prints) == len(shared):
                 return run.figures
-            return figures_of(Evaluation(pages_of(run, shared), settings))
+            pages = np.flatnonzero(np.isin(run.prints, shared))
+            return figures_of(Evaluation(only_pages(read_inputs(run.path).dataset, pages), settings))
 
-        return cls(runs[-1].header.model, kept, in_parallel(figures, kept), len(shared))
+        return cls(runs[-1].header.model, kept, in_parallel(figures, kept), shared)
+
+    @property
+    def pages(self) -> int:
+        return len(self.prints)
 
     @property
     def dates(self) -> list[datetime.date]:
@@ -67,7 +71,7 @@ class Trend:
     def series(self, metric: str, class_name: str | None = None, at: str | None = None) -> Floats:
         return np.array([figures.get((metric, class_name, at), np.nan) for figures in self.figures])
 
-
-def pages_of(run: StoredRun, prints: Prints) -> Dataset:
-    """A run's boxes on those of its pages that have one of `prints`."""
-    return only_pages(read_inputs(run.path).dataset, np.flatnonzero(np.isin(run.prints, prints)))
+    def nearest(self, metric: str, class_name: str | None, at: str | None) -> Key:
+        """That figure or, if runs do not store it, the F1 of its class or slice."""
+        key = (metric, class_name, at)
+        return key if key in self.figures[-1] else ("f1", class_name, None if class_name else at)

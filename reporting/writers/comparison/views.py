@@ -124,13 +124,10 @@ def regression_panels(review: Review, trend: "Trend") -> list[Panel]:
         pair, lead = entry.pair, entry.finding.lead
         if entry.first_run not in trend.runs or lead is None:
             continue
-        metric, name, at = (pair.changes[key][lead] for key in ("metric", "class", "slice"))
-        title, values = pair.wording.figure(lead), trend.series(metric, name, at)
-        if np.isnan(values[-1]):
-            title, values = f"{name} F1" if name else f"F1 in {at}", trend.series("f1", name, None if name else at)
-        if np.isnan(values[-1]):
-            continue
-        panels.setdefault(title, Panel(title, values, trend.runs.index(entry.first_run)))
+        metric, name, at = key = trend.nearest(*(pair.changes[each][lead] for each in ("metric", "class", "slice")))
+        title = ", ".join(filter(None, [name, at, review.columns[metric].label]))
+        if key in trend.figures[-1]:
+            panels.setdefault(title, Panel(title, trend.series(*key), trend.runs.index(entry.first_run)))
     return list(panels.values())
 
 
