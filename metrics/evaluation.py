@@ -34,12 +34,6 @@ class Evaluation:
         self.kept_rows: Ints = np.flatnonzero(self.is_kept)
 
     @cached_property
-    def kept(self) -> Boxes:
-        """The predictions at or above the threshold."""
-        predictions = self.dataset.predictions
-        return predictions if len(self.kept_rows) == len(predictions) else predictions.take(self.kept_rows)
-
-    @cached_property
     def detection(self) -> Detection:
         return Detection.of(self.dataset, self.settings)
 
@@ -47,7 +41,12 @@ class Evaluation:
     def pixels(self) -> GroupMatrices:
         """The pixel confusion matrix of each page."""
         dataset = self.dataset
-        sides = (self.truth_shapes, dataset.truth.label, self._kept_shapes, self.kept.label)
+        sides = (
+            self.truth_shapes,
+            dataset.truth.label,
+            self.predicted_shapes.of_sources(self.is_kept),
+            dataset.predictions.label,
+        )
         return pixel_confusion(*sides, dataset.pages.size, len(dataset.classes))
 
     @cached_property
@@ -56,17 +55,17 @@ class Evaluation:
 
     @cached_property
     def kept_on_page(self) -> Rectangles:
-        """The shapes of `kept`, clipped."""
-        return self._kept_shapes.clipped(self.dataset.pages.size)
+        """The shapes of the predictions at or above the threshold, clipped."""
+        return self.predicted_shapes.of_sources(self.is_kept).clipped(self.dataset.pages.size)
 
     @cached_property
     def claims(self) -> Claims:
-        """A row for each of `kept`."""
-        return self.units.claims(self.kept_on_page, len(self.kept))
+        """A row per prediction. One below the threshold claims nothing."""
+        return self.units.claims(self.kept_on_page, len(self.dataset.predictions))
 
     @cached_property
     def cote_areas(self) -> CoteAreas:
-        return cote_areas(self.units, self.kept, self.kept_on_page, self.claims)
+        return cote_areas(self.units, self.dataset.predictions, self.kept_on_page, self.claims)
 
     @cached_property
     def page_cote(self) -> dict[str, Floats]:
@@ -84,10 +83,12 @@ class Evaluation:
     def has_class_aware(self, metric: str) -> bool:
         return metric in self.settings.metrics and self.dataset.shares_classes
 
-    def overlay(self, pages: Ints) -> Rectangles:
-        """The COTe states of some pages, which are renumbered from 0 in the order given."""
-        part = Evaluation(self.dataset.on_pages(pages), self.settings)
-        return state_rectangles(part.units, part.kept_on_page, part.claims)
+    def on_pages(self, pages: Ints) -> "Evaluation":
+        """Some pages alone, renumbered from 0 in the order given."""
+        return Evaluation(self.dataset.on_pages(pages), self.settings)
+
+    def overlay(self) -> Rectangles:
+        return state_rectangles(self.units, self.kept_on_page, self.claims)
 
     def confusion(self, pages: Ints | None = None) -> Confusion:
         """The pixel matrix of some pages, or of all."""
@@ -174,5 +175,5 @@ class Evaluation:
         return shapes_of(self.dataset.truth, self.dataset.pages.size)
 
     @cached_property
-    def _kept_shapes(self) -> Rectangles:
-        return shapes_of(self.kept, self.dataset.pages.size)
+    def predicted_shapes(self) -> Rectangles:
+        return shapes_of(self.dataset.predictions, self.dataset.pages.size)

@@ -34,7 +34,7 @@ def shapes_of(boxes: Boxes, page_size: Floats) -> Rectangles:
     filled = np.zeros(len(boxes), bool)
     for part in parts:
         filled[part.source] = True
-    return Rectangles.joined([whole.take(np.flatnonzero(~filled)), *parts])
+    return Rectangles.joined([whole.of_sources(~filled), *parts])
 
 
 def _next_point(outlines: Outlines) -> Ints:

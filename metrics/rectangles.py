@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from layout_report.metrics.arrays import Floats, Ints, is_run_start, stable_order
+from layout_report.metrics.arrays import Bools, Floats, Ints, is_run_start, stable_order
 from layout_report.metrics.model import Boxes
 
 
@@ -43,6 +43,9 @@ class Rectangles:
     def take(self, rows: Ints | slice) -> Self:
         corners = self.corners[:, rows] if isinstance(rows, slice) else self.corners.take(rows, axis=1)
         return type(self)(self.source[rows], self.page[rows], corners)
+
+    def of_sources(self, is_wanted: Bools) -> Self:
+        return self if is_wanted.all() else self.take(np.flatnonzero(is_wanted[self.source]))
 
     def rows_of_pages(self, first: int, last: int) -> slice:
         return slice(*np.searchsorted(self.page, [first, last + 1]).tolist())

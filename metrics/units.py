@@ -37,9 +37,9 @@ class Units:
         pieces = shapes
         lost = np.zeros(page_size.shape[1])
         if is_stacked.any():
-            stack = shapes.take(np.flatnonzero(is_stacked[shapes.source]))
+            stack = shapes.of_sources(is_stacked)
             visible = Rectangles.joined(map_cells([stack], _first_in_file))
-            pieces = Rectangles.joined([shapes.take(np.flatnonzero(~is_stacked[shapes.source])), visible])
+            pieces = Rectangles.joined([shapes.of_sources(~is_stacked), visible])
             lost = _own_overlap_and_trespass(stack, visible, unit, len(lost))
         area = sum_by(pieces.page, pieces.area, len(lost))
         return cls(pieces, unit, page_size, area, 1 - ratio(lost, area))

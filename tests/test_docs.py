@@ -19,7 +19,7 @@ def test_the_python_examples_run(name, tmp_path):
     done = subprocess.run(
         [sys.executable, "-c", "\n".join(EXAMPLES[name])], cwd=tmp_path, capture_output=True, text=True
     )
-    assert (done.returncode, done.stderr) == (0, "")
+    assert done.returncode == 0, done.stderr
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

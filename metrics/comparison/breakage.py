@@ -35,8 +35,8 @@ def emptied_pages(baseline: Evaluation, candidate: Evaluation) -> Ints:
     """
     pages = len(candidate.dataset.pages)
     had, has, has_any = (
-        np.bincount(boxes.page, minlength=pages)
-        for boxes in (baseline.kept, candidate.kept, candidate.dataset.predictions)
+        np.bincount(model.dataset.predictions.page[rows], minlength=pages)
+        for model, rows in ((baseline, baseline.kept_rows), (candidate, candidate.kept_rows), (candidate, slice(None)))
     )
     return np.flatnonzero((baseline.cote_areas.covered > 0) & (has == 0) & ((has_any == 0) | (had > 2)))
 

@@ -36,7 +36,9 @@ def class_terms(evaluation: Evaluation, layout: Layout) -> dict[str, Terms]:
     """`layout` has all pages in one group."""
     dataset, detection, classes = evaluation.dataset, evaluation.detection, len(evaluation.dataset.classes)
     hits, false = (
-        layout.table(layout.lot[evaluation.kept.page], evaluation.kept.label, outcome[evaluation.kept_rows], classes)
+        layout.table(
+            layout.lot[dataset.predictions.page], dataset.predictions.label, outcome & evaluation.is_kept, classes
+        )
         for outcome in (detection.matches.is_hit(), detection.matches.is_false())
     )
     truth = layout.table(layout.lot[dataset.truth.page], dataset.truth.label, detection.counted, classes)

@@ -85,10 +85,12 @@ class Turnover:
             rows = self._cancel(rows, [grouping.index[faults.page] + 1 for faults in self._sides])
         surplus = self._cancel(rows, [0 * old.page, 0 * new.page])[1]
 
-        classes, kept = len(self.dataset.classes), self.worse.evaluation.kept
+        classes, kept = len(self.dataset.classes), self.worse.evaluation.kept_rows
         regions = sum_by(self.dataset.truth.label, self.worse.judged.detection.counted, classes)
         columns = {name: getattr(new, name)[surplus] for name in _PER_FAULT}
-        patterns = find_patterns(replace(new, **columns), regions, count_by(kept.label, classes))
+        patterns = find_patterns(
+            replace(new, **columns), regions, count_by(self.worse.evaluation.dataset.predictions.label[kept], classes)
+        )
         found = [self._measured(replace(each, faults=surplus[each.faults]), is_free) for each in patterns]
         shifts = [shift for shift in found if shift] + self._looser_fits(left_out)
         largest = max((shift.events.amount.sum() for shift in shifts), default=0)

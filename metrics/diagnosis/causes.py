@@ -78,7 +78,7 @@ class _Rules:
         self.truth, self.predictions = evaluation.dataset.truth, evaluation.dataset.predictions
         self.truth_boxes, self.truth_area = as_measured(self.truth, self.settings.protocol)
         self.predicted_boxes, self.predicted_area = as_measured(self.predictions, self.settings.protocol)
-        self.contacts = self._find_contacts(evaluation.kept_rows)
+        self.contacts = self._find_contacts(evaluation.is_kept)
 
         matches = self.detection.matches
         self.is_open = matches.is_false() & evaluation.is_kept  # false, and not yet explained
@@ -170,7 +170,7 @@ class _Rules:
         home = home[attempted[truth[home]]]
         return prediction[home], truth[home], iou[home], contacts.is_inside[rows[home]]
 
-    def _find_contacts(self, kept: Ints) -> _Contacts:
+    def _find_contacts(self, is_kept: Bools) -> _Contacts:
         def notable(pairs: Overlaps) -> tuple[Ints, Ints, Floats, Bools, Bools]:
             predicted, actual = self.predicted_area[pairs.first], self.truth_area[pairs.second]
             iou = pairs.area / (predicted + actual - pairs.area)
@@ -178,8 +178,8 @@ class _Rules:
             rows = np.flatnonzero(is_inside | covers | (iou >= _NEAR_IOU))
             return pairs.first[rows], pairs.second[rows], iou[rows], is_inside[rows], covers[rows]
 
-        regions = self.truth_boxes.take(np.flatnonzero(self.detection.counted))
-        parts = map_overlaps(self.predicted_boxes.take(kept), regions, notable)
+        regions = self.truth_boxes.of_sources(self.detection.counted)
+        parts = map_overlaps(self.predicted_boxes.of_sources(is_kept), regions, notable)
         return _Contacts(*(np.concatenate(column) for column in zip(*parts, strict=True)))
 
     def _iou(self, prediction: Ints, truth: Ints) -> Floats:

@@ -33,7 +33,7 @@ class ClassCote:
 def class_cote(evaluation: Evaluation) -> ClassCote:
     classes, pieces, shapes = len(evaluation.dataset.classes), evaluation.units.pieces, evaluation.kept_on_page
     truth = replace(pieces, source=evaluation.dataset.truth.label[pieces.source])
-    predicted = replace(shapes, source=evaluation.kept.label[shapes.source])
+    predicted = replace(shapes, source=evaluation.dataset.predictions.label[shapes.source])
     under = GroupMatrices.joined(classes + 1, class_set_matrices(truth, predicted, classes, _each_with_each)).total()[
         1:
     ]
@@ -73,7 +73,7 @@ def _each_with_each(truth: Bools, predicted: Bools) -> Entries:
 def _claimed_areas(evaluation: Evaluation) -> tuple[Floats, Floats]:
     """(truth class, predicted class) sums over predictions: their area on units, and the part that trespasses."""
     truth, classes = evaluation.dataset.truth, len(evaluation.dataset.classes)
-    owner, label = evaluation.claims.owner, evaluation.kept.label
+    owner, label = evaluation.claims.owner, evaluation.dataset.predictions.label
 
     def areas(pairs: Overlaps) -> _Sparse:
         trespasses = owner[pairs.first] != truth.unit[pairs.second]

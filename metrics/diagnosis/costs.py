@@ -87,7 +87,7 @@ def _map_costs(evaluation: Evaluation, faults: Faults, removed: list[Ints], adde
 def _cote_costs(evaluation: Evaluation, faults: Faults, removed: list[Ints], added: list[Ints]) -> Floats:
     units, claims = evaluation.units, evaluation.claims
     kept = Stock(evaluation.kept_on_page, claims.on_units + claims.trespass)
-    truth_shapes = evaluation.truth_shapes.take(np.flatnonzero(faults.of_truth[evaluation.truth_shapes.source] >= 0))
+    truth_shapes = evaluation.truth_shapes.of_sources(faults.of_truth >= 0)
     truth = Stock.of(units, truth_shapes.clipped(units.page_size), len(faults.of_truth))
 
     def reshaping(boxes: list[Ints], fault_of_box: Ints) -> tuple[Ints, Ints]:
@@ -95,9 +95,8 @@ def _cote_costs(evaluation: Evaluation, faults: Faults, removed: list[Ints], add
         rows = np.flatnonzero(faults.cause[fault_of_box[box]] != Cause.WRONG_CLASS)
         return scenario[rows], box[rows]
 
-    scenario, box = reshaping(removed, faults.of_prediction)
     edits = [
-        Edits(kept, scenario, np.searchsorted(evaluation.kept_rows, box), -1),
+        Edits(kept, *reshaping(removed, faults.of_prediction), -1),
         Edits(truth, *reshaping(added, faults.of_truth), 1),
     ]
     scenario, page, change = net_area_changes(units, evaluation.kept_on_page, edits)

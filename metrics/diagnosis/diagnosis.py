@@ -119,8 +119,8 @@ class Diagnosis:
     def chances(self, pattern: Pattern) -> Floats:
         """Per page, the boxes that could have gone wrong in this way."""
         is_spurious = pattern.cause == Cause.SPURIOUS
-        boxes = self.evaluation.kept if is_spurious else self.evaluation.dataset.truth
-        could = np.ones(len(boxes), bool) if is_spurious else self.judged.detection.counted
+        boxes = self.evaluation.dataset.predictions if is_spurious else self.evaluation.dataset.truth
+        could = self.evaluation.is_kept if is_spurious else self.judged.detection.counted
         # A spurious box can be of a class that its page does not have, so every prediction is a chance for one.
         if pattern.label is not None and not is_spurious:
             could = could & (boxes.label == pattern.label)

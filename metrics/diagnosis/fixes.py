@@ -14,7 +14,6 @@ from layout_report.metrics.diagnosis.post_processing import SETTINGS, PostProces
 from layout_report.metrics.diagnosis.subset_cote import cote_of_subsets
 from layout_report.metrics.evaluation import Evaluation
 from layout_report.metrics.model import Pages
-from layout_report.metrics.polygons import shapes_of
 
 # A gain is the change in COTe plus that in F1. Less than this is noise, and so is a fall of less than this.
 NOTICEABLE = 0.005
@@ -79,8 +78,6 @@ class _Trial:
     """One recipe, applied."""
 
     recipe: Recipe
-    in_file: Bools
-    is_kept: Bools
     page_cote: Floats
     counts: BoxCounts
 
@@ -98,8 +95,7 @@ class _Search:
         self.unit, self.chooses = choosing_half(dataset.pages)
         self.everywhere = np.ones(len(self.chooses), bool)
         self.processor = PostProcessor(predictions, evaluation.detection.table.rank, self.min_score)
-        shapes = shapes_of(predictions, dataset.pages.size)
-        shapes = shapes.take(np.flatnonzero(predictions.score[shapes.source] >= min(*_THRESHOLDS, self.min_score)))
+        shapes = evaluation.predicted_shapes.of_sources(predictions.score >= min(*_THRESHOLDS, self.min_score))
         self.stock = Stock.of(evaluation.units, shapes.clipped(dataset.pages.size), len(predictions))
 
         thresholds = [value for value in _THRESHOLDS if dataset.scores_rank and value != self.min_score]
@@ -118,22 +114,30 @@ class _Search:
         chosen, best = self._combined([(best_of[rule], fix) for rule, fix in single.items() if fix.recommended])
         min_score = min(chosen.recipe.get("threshold", np.inf), self.min_score)
         promised = self._scores(chosen, self.everywhere)
-        return Fixes(self.unit, single, best, promised, min_score, np.flatnonzero(chosen.in_file), self._curve())
+        return Fixes(
+            self.unit,
+            single,
+            best,
+            promised,
+            min_score,
+            np.flatnonzero(self.processor.apply(chosen.recipe)[0]),
+            self._curve(),
+        )
 
     def _tried(self, recipes: list[Recipe]) -> list[_Trial]:
         detection, page = self.evaluation.detection, self.evaluation.dataset.predictions.page
-        applied = [self.processor.apply(recipe) for recipe in recipes]
-        cote = cote_of_subsets(self.evaluation.units, self.stock, page, [is_kept for _, is_kept in applied])
+        kept = [self.processor.apply(recipe)[1] for recipe in recipes]
+        cote = cote_of_subsets(self.evaluation.units, self.stock, page, kept)
         trials = []
-        for recipe, (in_file, is_kept), page_cote in zip(recipes, applied, cote, strict=True):
+        for recipe, is_kept, page_cote in zip(recipes, kept, cote, strict=True):
             # A threshold alone leaves the stronger boxes' matches as they are.
             matched = detection.among(is_kept) if recipe.keys() - {"threshold"} else detection
-            trials.append(_Trial(recipe, in_file, is_kept, page_cote, matched.page_counts(is_kept)))
+            trials.append(_Trial(recipe, page_cote, matched.page_counts(is_kept)))
         return trials
 
     def _scores(self, trial: _Trial, pages: Bools) -> Scores:
-        detection = self.evaluation.detection
-        detection = detection if trial.in_file.all() else detection.among(trial.in_file)
+        detection, (in_file, _) = self.evaluation.detection, self.processor.apply(trial.recipe)
+        detection = detection if in_file.all() else detection.among(in_file)
         return Scores(trial.cote(pages), trial.f1(pages), float(detection.class_ap(pages - 1).mean_over_classes(1)[0]))
 
     def _gain(self, trial: _Trial) -> float:
@@ -148,9 +152,10 @@ class _Search:
         return trials[int(np.argmax(gains >= gains.max() - margin))]
 
     def _measured(self, trial: _Trial) -> Fix:
-        unchanged = trial.in_file.all() and np.array_equal(trial.is_kept, self.evaluation.is_kept)
+        in_file, is_kept = self.processor.apply(trial.recipe)
+        unchanged = in_file.all() and np.array_equal(is_kept, self.evaluation.is_kept)
         change = (self.held_out_before if unchanged else self._scores(trial, ~self.chooses)) - self.held_out_before
-        dropped = len(self.evaluation.kept_rows) - int(trial.is_kept.sum())
+        dropped = len(self.evaluation.kept_rows) - int(is_kept.sum())
         return Fix(trial.recipe, dropped, change, recommended=self._gain(trial) > 0 and change.helps)
 
     def _combined(self, helpful: list[tuple[_Trial, Fix]]) -> tuple[_Trial, Fix | None]:

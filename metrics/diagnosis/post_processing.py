@@ -77,7 +77,7 @@ class PostProcessor:
 
     def _pairs(self, threshold: float, is_kept: Bools) -> _Nesting:
         if threshold not in self._nesting:
-            strong = Rectangles.of_boxes(self._boxes).take(np.flatnonzero(self._boxes.score >= threshold))
+            strong = Rectangles.of_boxes(self._boxes).of_sources(self._boxes.score >= threshold)
             pairs = overlapping_pairs(strong, strong, self._nested)
             self._nesting[threshold] = _Nesting(pairs.first, pairs.second, pairs.area)
         nesting = self._nesting[threshold]

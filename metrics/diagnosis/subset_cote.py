@@ -27,7 +27,7 @@ def cote_of_subsets(units: Units, stock: Stock, page: Ints, subsets: list[Bools]
         return part_page[starts], np.add.reduceat(area, starts, axis=1)
 
     covered = np.zeros((len(subsets), len(units.area)))
-    for pages, area in map_cells([pieces, shapes.take(np.flatnonzero(shapes.source))], covered_by_page):
+    for pages, area in map_cells([pieces, shapes], covered_by_page):
         covered[:, pages] += area
     price = np.array([sum_by(page, stock.price * subset, len(units.area)) for subset in subsets])
     return ratio(2 * covered - price, units.area)

@@ -1,7 +1,9 @@
 """One thing that is wrong."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+
+import numpy as np
 
 from layout_report.metrics.arrays import Ints
 
@@ -16,6 +18,7 @@ class Finding:
     count: int
     cost: float  # what ranks it: the larger of the two gains below, or the mAP gain where mAP leads
     pages: Ints  # every page that shows it, the clearest first
+    faults: Ints = field(default_factory=lambda: np.zeros(0, np.int64))  # rows of the diagnosis's faults
     map50_gain: float = math.nan
     cote_gain: float = math.nan
     f1_gain: float = math.nan

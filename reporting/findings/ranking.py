@@ -47,6 +47,7 @@ def _finding(diagnosis: Diagnosis, row: int, cost: float) -> Finding:
         worth=f"Fixing this is worth {listed(worth)}.",
         count=len(pattern.faults),
         cost=cost,
+        faults=pattern.faults,
         pages=_clearest_pages(diagnosis, pattern, place),
         map50_gain=map_gain,
         cote_gain=cote_gain,

@@ -10,6 +10,7 @@ from layout_report.metrics.diagnosis.patterns import Pattern
 from layout_report.wording import counted, listed, percent
 
 _MOSTLY, _NEARLY_ALL = 0.6, 0.85
+_FRAGMENT_IOU = 0.25
 _FEW = 20  # fewer regions than this are counted, not given as a percentage
 
 
@@ -93,12 +94,17 @@ class _Description:
         usual = f", most often {'' if self.of_class else classes[actual] + ' as '}{classes[called]}"
         return f"{self._share_are()} given the wrong class{usual if share >= 0.25 else ', in no set pattern'}"
 
+    def _false_boxes(self) -> Ints:
+        return np.flatnonzero(np.isin(self.faults.of_prediction, self.rows))
+
     def _duplicate(self) -> str:
         regions = (
             f"a {self.of_class}region that already has"
             if self.count == 1
             else f"{self.of_class}regions that already have"
         )
+        if np.mean(self.causes.predictions.iou[self._false_boxes()] < _FRAGMENT_IOU) >= _MOSTLY:
+            return f"{self._boxes('lie', f'small extra {self._predicted()}')} within {regions} a box{self._mostly()}"
         return f"{self._boxes('repeat', f'extra {self._predicted()}')} {regions} a box{self._mostly()}"
 
     def _merge(self) -> str:
@@ -124,7 +130,10 @@ class _Description:
         )
 
     def _spurious(self) -> str:
-        return f"{self._boxes('mark', self.of_class)} something that the truth does not label{self._mostly()}"
+        boxes = self._false_boxes()
+        if np.mean(2 * self.judged.claims.on_units[boxes] > self.dataset.predictions.area[boxes]) >= _MOSTLY:
+            return f"{self._boxes('mark', self.of_class)} only a small piece of a region{self._mostly()}"
+        return f"{self._boxes('mark', self.of_class)} nothing that the truth has as a region{self._mostly()}"
 
     def _missed(self) -> str:
         return f"{self._share_are()} missed{self._mostly()}"

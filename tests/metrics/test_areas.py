@@ -51,7 +51,7 @@ def check_pixels(truth, predictions, **options):
 
 def check_cote(truth, predictions, zoom=1, **options):
     result = evaluate(truth, predictions, metrics=["cote"], **options)
-    overlay = result.report.evaluation.overlay(np.arange(len(truth["images"])))
+    overlay = result.report.evaluation.overlay()
     for page, (image, row) in enumerate(zip(truth["images"], result.pages.to_dict("records"), strict=True)):
         regions = on_page(truth["annotations"], image)
         reference = RasterCote(image, regions, on_page(predictions, image), zoom)

@@ -69,7 +69,9 @@ def test_model_as_tables_are_traced_to_their_category(results):
 
 def test_one_page_shows_every_state_plainly(results):
     evaluation = results["model_a"].report.evaluation
-    overlay = evaluation.overlay(np.array([evaluation.dataset.pages.names.index("annual_report_page_2.png")]))
+    overlay = evaluation.on_pages(
+        np.array([evaluation.dataset.pages.names.index("annual_report_page_2.png")])
+    ).overlay()
     assert np.bincount(overlay.source, overlay.area, len(State)).min() > 10_000
 
 

@@ -32,12 +32,15 @@ def drawings(evaluation: Evaluation, pages: Ints) -> list[Drawing]:
     size = evaluation.dataset.pages.size[:, pages]
     scale = 10 ** (4 - np.floor(np.log10(size.max(axis=0))))
     width, height = _in_units(size, scale).clip(1).tolist()
-    overlay = evaluation.overlay(pages)
+    part = evaluation.on_pages(pages)
+    overlay = part.overlay()
     layer, layers = overlay.page * len(State) + overlay.source, len(pages) * len(State)
     numbers = _rectangle_numbers(_in_units(overlay.corners, scale[overlay.page])).ravel().tolist()
     states = [_RECTANGLE * (end - first) % tuple(numbers[5 * first : 5 * end]) for first, end in spans(layer, layers)]
     areas = sum_by(layer, overlay.area, layers).reshape(-1, len(State)).tolist()
-    truth, kept = (_outlines(side.on_pages(pages), scale) for side in (evaluation.dataset.truth, evaluation.kept))
+    truth, kept = (
+        _outlines(side, scale) for side in (part.dataset.truth, part.dataset.predictions.take(part.kept_rows))
+    )
     return [
         Drawing(width[at], height[at], unit, states[at * len(State) : (at + 1) * len(State)], areas[at], *sides)
         for at, (unit, *sides) in enumerate(zip(scale.tolist(), truth, kept, strict=True))

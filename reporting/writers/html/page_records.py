@@ -57,12 +57,9 @@ def vocabulary(report: Report) -> dict[str, Any]:
 
 def finding_of_fault(report: Report) -> Ints:
     """Each fault's place in `Report.findings`, or -1."""
-    names: list[str | None] = list(report.dataset.classes)
-    place = {(found.kind, found.class_name, found.other_class): at for at, found in enumerate(report.findings)}
     finding = np.full(len(report.diagnosis.faults), -1)
-    for pattern in report.diagnosis.patterns:
-        labels = (None if label is None else names[label] for label in (pattern.label, pattern.predicted_label))
-        finding[pattern.faults] = place.get((pattern.cause.key, next(labels), next(labels)), -1)
+    for place, found in enumerate(report.findings):
+        finding[found.faults] = place
     return finding
 
 
@@ -80,6 +77,7 @@ class PageRecords:
         if dataset.scored:
             predicted["score"] = dataset.predictions.score.round(3)
         self._predictions = {key: column[kept] for key, column in predicted.items()}
+        self._kept_page = dataset.predictions.page[kept]
         order = np.lexsort((-faults.area, -diagnosis.fault_cost, faults.page))
         about = (faults.cause, faults.label, faults.predicted_label, finding_of_fault(report))
         self._fault_page = faults.page[order]
@@ -88,7 +86,7 @@ class PageRecords:
     def of(self, pages: Ints) -> list[PageRecord]:
         report, evaluation = self.report, self.report.evaluation
         truth = _by_page(self._truth, report.dataset.truth.page, pages)
-        predictions = _by_page(self._predictions, evaluation.kept.page, pages)
+        predictions = _by_page(self._predictions, self._kept_page, pages)
         faults = _by_page(self._faults, self._fault_page, pages)
         pixels, boxes = _cells(evaluation.pixels, pages), _cells(report.diagnosis.box_confusion, pages)
         figures = np.column_stack([np.asarray(report.pages[key])[pages] for key in GROUP_FIGURES]).tolist()

@@ -5,7 +5,6 @@ import pytest
 
 from layout_report import evaluate
 from layout_report.metrics import resampling
-from layout_report.metrics.evaluation import Evaluation
 from support.planting import plant
 from support.scenes import coco, messy_scene, results, tidy_scene
 
@@ -19,7 +18,7 @@ def test_intervals_agree_with_scoring_resampled_documents():
     report = evaluate(*messy_scene(0, pages=60)).report
     documents, rng = report.dataset.pages.documents.index, np.random.default_rng(1)
     draws = [np.concatenate([np.flatnonzero(documents == d) for d in rng.integers(20, size=20)]) for _ in range(300)]
-    scores = [Evaluation(report.dataset.on_pages(pages), report.settings).totals for pages in draws]
+    scores = [report.evaluation.on_pages(pages).totals for pages in draws]
     assert report.diagnosis.intervals.unit == "documents"
     for key, bounds in report.diagnosis.intervals.bounds.items():
         low, high = np.percentile([totals[key][0] for totals in scores], [2.5, 97.5])
