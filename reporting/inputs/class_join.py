@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,11 +12,13 @@ from layout_report.inputs.class_map import ClassMap, fold, rename
 from layout_report.inputs.limits import MOST_CLASSES
 from layout_report.inputs.page_names import numbered_apart, rank_ids
 from layout_report.metrics.arrays import Bools, Ints
+from layout_report.options import InputOptions
 from layout_report.readers.files import first_few
-from layout_report.readers.source import Id, Source, SourceClasses
+from layout_report.readers.source import ULTRALYTICS, Id, Source, SourceClasses
 from layout_report.wording import counted
 
 _GIVE_CLASSES = "Pass the model's own list of classes with --classes."
+LIST_IDS = "A plain list of names counts from 0; COCO categories can have any ids."
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,17 @@ class _Model:
     names: Sequence[str]
     row: Sequence[int]
     by_id: bool = False
+
+
+def with_yolo_ids(predictions: Source, truth: Source, options: InputOptions) -> Source:
+    """Ultralytics counts classes from 1 in its predictions.json, but from 0 in its labels and its data.yaml."""
+    is_yolo = truth.format == "YOLO" if options.classes is None else str(options.classes).endswith((".yaml", ".yml"))
+    ids = [class_id - 1 for class_id in predictions.classes.ids or () if isinstance(class_id, int) and class_id > 0]
+    if predictions.format != ULTRALYTICS or not is_yolo or not 0 < len(ids) == len(predictions.classes):
+        return predictions
+    text = f"Took the class ids of {predictions.name} to count from 1, as Ultralytics writes them, and YOLO's from 0."
+    check = Check("class_ids_from_one", len(ids), text)
+    return replace(predictions, classes=SourceClasses(ids=ids), checks=(*predictions.checks, check))
 
 
 def join_classes(truth: Source, predictions: Source, listed: SourceClasses | None, class_map: ClassMap) -> ClassJoin:
@@ -180,7 +193,7 @@ def _by_list(predictions: Source, ids: list[str], listed: SourceClasses) -> _Mod
     if stray := [class_id for class_id, count in zip(ids, boxes, strict=True) if count and class_id not in row_of]:
         raise InputError(
             f"{predictions.name} has the class ids {_listing(stray)}, which --classes lacks: it has "
-            f"{_listing(list(map(str, listed.ids or ())))}. Pass the list that the model was trained with."
+            f"{_listing(list(map(str, listed.ids or ())))}. Pass the list that the model was trained with. {LIST_IDS}"
         )
     return _Model(names, [row_of.get(class_id, 0) for class_id in ids])
 

@@ -9,7 +9,7 @@ import numpy as np
 from layout_report.checks import Check
 from layout_report.errors import InputError
 from layout_report.inputs import stated
-from layout_report.inputs.class_join import class_names, join_classes
+from layout_report.inputs.class_join import class_names, join_classes, with_yolo_ids
 from layout_report.inputs.class_map import ClassMap, read_class_map
 from layout_report.inputs.documents import find_documents
 from layout_report.inputs.load import assemble, find_in_training
@@ -88,6 +88,8 @@ def inspect_inputs(truth: Any, predictions: Any | None, options: InputOptions) -
     model = (
         _no_predictions() if predictions is None else problems.attempt(read_side, predictions, options, is_truth=False)
     )
+    if source is not None and model is not None:
+        model = with_yolo_ids(model, source, options)
     is_valid &= problems.validate(model, is_truth=False)
     listed = None if options.classes is None else problems.attempt(read_class_list, options.classes)
     class_map = None if options.class_map is None else problems.attempt(read_class_map, options.class_map)

@@ -11,7 +11,7 @@ import numpy as np
 from layout_report.checks import Check
 from layout_report.inputs import stated
 from layout_report.inputs.boxes import build_boxes, has_scores, pose_names
-from layout_report.inputs.class_join import ClassJoin, join_classes
+from layout_report.inputs.class_join import ClassJoin, join_classes, with_yolo_ids
 from layout_report.inputs.class_map import ClassMap, read_class_map
 from layout_report.inputs.documents import shared_with
 from layout_report.inputs.loaded import Inputs
@@ -49,7 +49,7 @@ def load_many(truth: Any, predictions: Sequence[Any], options: InputOptions) -> 
     prepared.images.check_folder()
     models = []
     for given in predictions:
-        model = read_side(given, options, is_truth=False)
+        model = with_yolo_ids(read_side(given, options, is_truth=False), source, options)
         refuse(side_problems(model, is_truth=False))
         models.append((model, join_pages(source, model)))
     sizes = find_page_sizes(source, [(model, join.truth_page) for model, join in models], prepared.images, options)

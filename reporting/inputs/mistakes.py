@@ -12,7 +12,7 @@ from typing import get_args
 import numpy as np
 
 from layout_report.errors import InputError
-from layout_report.inputs.class_join import class_names
+from layout_report.inputs.class_join import LIST_IDS, class_names
 from layout_report.inputs.coordinates import NORMALISED, Reading
 from layout_report.inputs.sample import Sample
 from layout_report.inputs.stated import Frame
@@ -45,10 +45,13 @@ def _is_far_better(fit: float, than: float, boxes: int, evidence: float) -> bool
 
 def refuse_shifted_pages(shifted: Sample, step: int, fit: float, reading: Reading, predictions: Source) -> None:
     """`shifted` has each prediction `step` pages on from where it was read. Ids that count from 0, not 1, do that."""
-    if _is_far_better(shifted.fit(reading), fit, len(shifted), _STRONG_EVIDENCE):
+    if len(shifted) and _is_far_better(shifted.fit(reading), fit, len(shifted), _STRONG_EVIDENCE):
+        fix = "ids seem to be off by one. Use the truth's image ids, or its file names, as image_id"
+        if predictions.pages.names is not None:
+            fix = "numbers seem to be off by one. Count the pages from 1 in the names on both sides"
         raise InputError(
             f"{predictions.name}: the boxes fit the page {'after' if step > 0 else 'before'} their own far better, so "
-            "the page ids seem to be off by one. Use the truth's image ids, or its file names, as image_id."
+            f"the page {fix}."
         )
 
 
@@ -68,11 +71,16 @@ def refuse_misread_boxes(sample: Sample, fit: float, predictions: Source, option
     best = max(fits, key=lambda reading: fits[reading] - 0.03 * len(_changes(as_read, reading)))
     changes = _changes(as_read, best)
     before, after = (np.mean(sample.best_matches(reading)[1] >= 0.5) for reading in (as_read, best))
+    frame = best.frame
+    # Padding, or a resize that keeps each page's proportions, looks like a resize to some odd size.
+    is_odd = frame is not None and frame != as_read.frame and not frame.is_factor and frame.width != frame.height
+    caution = " If the images were padded, or not all of one size, scale the boxes back first." if is_odd else ""
     raise InputError(
         f"{predictions.name}: the boxes seem to be {' and '.join(change.meaning for change in changes)}. "
         f"Read that way, {after:.0%} of a sample match the truth, against {before:.0%}. "
         f"Pass {' '.join(change.option for change in changes)}, or "
         f"{' '.join(change.override or _own_size_option(sample) for change in changes)} to score them as they are."
+        f"{caution}"
     )
 
 
@@ -194,7 +202,7 @@ def refuse_shifted_classes(sample: Sample, reading: Reading, truth: Source, pred
             raise InputError(
                 f"{predictions.name}: the class ids ({_span(theirs)}) seem to be {meaning} ({_span(ours)}). Read that "
                 f"way, {agrees.mean():.0%} of a sample have the right class, against {agreeing / len(agrees):.0%}. "
-                "Pass the model's own list of classes with --classes."
+                f"Pass the model's own list of classes with --classes. {LIST_IDS}"
             )
 
 

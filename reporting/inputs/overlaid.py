@@ -1,5 +1,6 @@
 """One model's boxes laid on the truth's pages, before any is converted."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,7 +13,7 @@ from layout_report.inputs.mistakes import (
     refuse_shifted_classes,
     refuse_shifted_pages,
 )
-from layout_report.inputs.page_join import PageJoin
+from layout_report.inputs.page_join import PageJoin, by_shifted_page_number
 from layout_report.inputs.page_sizes import PageSizes
 from layout_report.inputs.sample import Sample
 from layout_report.inputs.truth import Truth
@@ -36,19 +37,23 @@ class Overlaid:
         sample = Sample.draw(self.truth.boxes, self.truth_placement, self.boxes, self.own_size)
         if len(sample) and leaves_room(fit := sample.fit(reading)):
             refuse_misread_boxes(sample, fit, self.model, options)
-            for step in (1, -1) if self.model.pages.names is None else ():
-                refuse_shifted_pages(self._shifted_sample(step), step, fit, reading, self.model)
+            for step, boxes in self._on_neighbouring_pages():
+                shifted = Sample.draw(self.truth.boxes, self.truth_placement, boxes, self.own_size)
+                refuse_shifted_pages(shifted, step, fit, reading, self.model)
         # Only now, since a misreading would explain negative sizes, and has the better fix.
         refuse(negative_sizes(self.model, reading.box_format, upwards=reading.upwards))
         if classes_by_id:
             refuse_shifted_classes(sample, reading, self.truth.source, self.model)
 
-    def _shifted_sample(self, step: int) -> Sample:
-        """Each prediction on the page with the next id, or the one before."""
-        rank = self.truth.tie_rank
-        neighbour = np.append(np.argsort(rank), -1)[rank + step]
-        shifted = on_truth_pages(self.boxes, neighbour)
-        return Sample.draw(self.truth.boxes, self.truth_placement, shifted, self.own_size)
+    def _on_neighbouring_pages(self) -> Iterator[tuple[int, SourceBoxes]]:
+        """Each prediction on the page with the next id or page number, and then on the one before."""
+        if self.model.pages.names is None:
+            rank = self.truth.tie_rank
+            for step in (1, -1):
+                yield step, on_truth_pages(self.boxes, np.append(np.argsort(rank), -1)[rank + step])
+        else:
+            for step, truth_page in by_shifted_page_number(self.truth.source.pages, self.model.pages):
+                yield step, on_truth_pages(self.model.boxes, truth_page)
 
 
 def overlay(truth: Truth, sizes: PageSizes, model: Source, pages: PageJoin, options: InputOptions) -> Overlaid:

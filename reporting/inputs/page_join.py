@@ -128,11 +128,20 @@ def _by_document_page(ours: SourcePages, theirs: SourcePages) -> Ints:
     return _by_key(our_keys if ours_from_0 == theirs_from_0 else [], their_keys)
 
 
+def by_shifted_page_number(ours: SourcePages, theirs: SourcePages) -> Iterator[tuple[int, Ints]]:
+    """The joins that would be right if one side counted each document's pages from 0, and the other from 1."""
+    our_keys, their_keys = _document_pages(ours), _document_pages(theirs)
+    for step in (1, -1):
+        yield step, _by_key(our_keys, [key and (key[0], key[1] + step) for key in their_keys])
+
+
 def _document_pages(pages: SourcePages) -> list[tuple[str, int] | None]:
     keys = []
     stated = zip(plain_names(pages), pages.documents or repeat(None), pages.page_no or repeat(None), strict=False)
     for name, document, number in stated:
         key = (document, number) if document and number is not None else document_and_number(with_slashes(name))
+        if key and key[0].endswith("/page"):
+            key = key[0].removesuffix("/page"), key[1]
         keys.append(key and (_stem(key[0]), key[1]))
     return keys
 

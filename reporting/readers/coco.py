@@ -25,7 +25,7 @@ from layout_report.readers.coco_records import (
 )
 from layout_report.readers.json_files import Json, is_list
 from layout_report.readers.masks import enclosing_boxes, read_outlines
-from layout_report.readers.source import Id, Source, SourceBoxes, SourceClasses, SourcePages
+from layout_report.readers.source import ULTRALYTICS, Id, Source, SourceBoxes, SourceClasses, SourcePages
 from layout_report.readers.values import number_in_order
 from layout_report.wording import counted
 
@@ -67,7 +67,15 @@ def read_coco(content: Json, name: str, *, polygons: bool) -> Source:
     checks = _left_out(boxes.page, len(data.images or ()) - pages.size.shape[1], name)
     if checks:
         boxes = boxes.take(np.flatnonzero(boxes.page >= 0))
-    return Source(name, "COCO" if data.images else "COCO results", pages, classes, boxes, checks)
+    format_name = "COCO" if data.images else ULTRALYTICS if _is_from_ultralytics(columns) else "COCO results"
+    return Source(name, format_name, pages, classes, boxes, checks)
+
+
+def _is_from_ultralytics(columns: Columns) -> bool:
+    """Its results have a file_name, and that name's stem as their image_id."""
+    if not columns.records or not (file_name := columns.records[0].file_name):
+        return False
+    return str(columns.image_ids[0]).lstrip("0") == file_name.rpartition(".")[0].lstrip("0")
 
 
 def _listed_pages(

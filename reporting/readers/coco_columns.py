@@ -43,6 +43,8 @@ class Columns:
 
     def add(self, boxes: list[Annotation]) -> None:
         scores = [box.score for box in boxes]
+        if boxes and scores[0] is None and isinstance(boxes[0].confidence, float | int):
+            scores = [box.confidence if isinstance(box.confidence, float | int) else None for box in boxes]
         self._scores.append(_floats(scores))
         unscored = np.count_nonzero(np.isnan(self._scores[-1]))
         if unscored and unscored > scores.count(None) and self.first_nan_score is None:

@@ -32,6 +32,7 @@ class Annotation(msgspec.Struct, gc=False):
     category_id: Id | None = None
     bbox: Bbox = Bbox()
     score: float | None = None
+    confidence: Any = None
     area: float | None = None
     iscrowd: int | bool | None = None
     precedence: int | None = None

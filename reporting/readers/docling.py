@@ -68,6 +68,8 @@ class _Document(Struct):
     pictures: list[_Item] = []
     key_value_items: list[_Item] = []
     form_items: list[_Item] = []
+    field_regions: list[_Item] = []
+    field_items: list[_Item] = []
     groups: list[_Group] = []
     name: str = ""
     origin: _Origin | None = None
@@ -107,6 +109,7 @@ def collect(content: Json, into: Collector) -> None:
 def _regions(document: _Document, into: Collector) -> list[_Item]:
     """Every item but the contents of pictures and tables. Their captions and footnotes lie outside them."""
     items = [*document.texts, *document.tables, *document.pictures, *document.key_value_items, *document.form_items]
+    items += document.field_regions + document.field_items
     children: dict[str, list[_Group]] = {}
     for node in (*items, *document.groups):
         if node.parent:

@@ -1,4 +1,4 @@
-"""PAGE XML, from the schema of 2009 to that of 2019: a file a page, with a polygon for each region."""
+"""PAGE XML, from the schema of 2009 to that of 2024: a file a page, with a polygon for each region."""
 
 import re
 from collections import Counter
@@ -20,7 +20,7 @@ NO_OUTLINE = Note("regions_without_outline", "Regions in {name} that have no poi
 
 _KINDS = [
     *("Text", "Image", "LineDrawing", "Graphic", "Table", "Chart", "Map", "Separator", "Maths", "Chem", "Music"),
-    *("Advert", "Noise", "Unknown", "Custom", "Frame"),
+    *("Advert", "Form", "Noise", "Unknown", "Custom", "Frame"),
 ]
 _SLICES = ("type", "primaryLanguage", "primaryScript")
 _STRUCTURE = re.compile(r"\bstructure\s*\{([^{}]*)\}")

@@ -13,6 +13,8 @@ from layout_report.options import BoxFormat
 
 Id = int | str
 
+ULTRALYTICS = "COCO results (Ultralytics)"  # a format whose class ids are one higher than its data.yaml's
+
 
 @dataclass(frozen=True)
 class SourcePages:

@@ -33,8 +33,8 @@ LABEL: tuple[str, ...] = (
     "categoryid",
     "cls",
 )
-LABEL += ("category", "name", "type")
-SCORE = ("score", "confidence", "conf", "confidencescore", "probability", "prob")
+LABEL += ("category", "name", "type", "labels")
+SCORE = ("score", "confidence", "conf", "confidencescore", "probability", "prob", "scores")
 UNIT = ("ssuid", "ssu")
 CROWD = ("iscrowd", "crowd")
 DIFFICULT = ("difficult",)

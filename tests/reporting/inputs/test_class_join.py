@@ -123,3 +123,18 @@ def test_a_class_map_can_swap_names_and_its_content_is_a_choice(tmp_path):
 def test_a_bad_class_map_is_refused(text, message, tmp_path):
     error = refusal(TRUTH, [], class_map=written(tmp_path, "map.toml", text))
     assert error.startswith("map.toml") and message in error
+
+
+@pytest.mark.parametrize(("ids", "expected"), [((1, 2), ["a", "b"]), ((3,), ["c"]), ((0, 1), ["a", "b"])])
+def test_ultralytics_results_count_classes_from_one(tmp_path, ids, expected):
+    names = written(tmp_path, "data.yaml", "names: [a, b, c]")
+    written(tmp_path, "007.txt", "0 0.5 0.5 0.2 0.2")
+    results = [box(category_id=class_id) | {"image_id": 7, "file_name": "007.jpg"} for class_id in ids]
+    for options in ({}, {"classes": names}):
+        inputs = load(tmp_path, results, page_size="100x100", **options)
+        assert labels(inputs.dataset) == expected
+        assert ("class_ids_from_one" in counts(inputs)) == (0 not in ids)
+
+
+def test_ultralytics_results_keep_their_ids_against_coco_truth():
+    assert labels(load(TRUTH, [box(category_id=2) | {"image_id": "a", "file_name": "a.jpg"}]).dataset) == ["Title"]

@@ -66,3 +66,10 @@ def test_a_flood_of_one_problem_is_cut_short():
 def test_names_are_printed_as_text():
     text = printed(inspect(data_set(classes=["[bold]x[/red]", "\x1b[2J:smile:"])))
     assert "[bold]x[/red]" in text and "\\x1b[2J:smile:" in text and "\x1b" not in text
+
+
+def test_ultralytics_results_are_shown_as_they_will_be_scored(tmp_path):
+    (tmp_path / "data.yaml").write_text("names: [a, b, c]")
+    results = [box(category_id=3) | {"image_id": "a", "file_name": "a.png"}]
+    found = inspect_inputs(data_set(), results, InputOptions(classes=tmp_path / "data.yaml"))
+    assert (found.problems, found.predictions.classes) == ((), (ClassCount("c", 2, 1),))

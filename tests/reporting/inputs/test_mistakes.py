@@ -174,3 +174,31 @@ def test_a_weak_real_model_is_still_caught_when_misread(real_data, change, optio
     sizes = {image["id"]: (image["width"], image["height"]) for image in truth["images"]}
     results = [result | {"bbox": change(result["bbox"], *sizes[result["image_id"]])} for result in results]
     assert f"Pass {option}," in refusal(truth, results, classes=folder / "tesseract.categories.json")
+
+
+def numbered_pages(pattern, first):
+    """Eight pages of one document, each with its boxes in a column of its own."""
+    images = [{"id": n, "file_name": pattern.format(n + first), "width": 900, "height": 900} for n in range(8)]
+    boxes = [
+        {"image_id": n, "category_id": 1, "bbox": [100 * n, 40 * row + 7 * n * n, 80, 30]}
+        for n in range(8)
+        for row in range(5)
+    ]
+    return {"images": images, "annotations": boxes, "categories": [{"id": 1, "name": "Text"}]}
+
+
+def test_page_numbers_from_0_against_numbers_from_1_are_refused():
+    message = refusal(numbered_pages("report_page_{}.png", 0), numbered_pages("report_page_{}", 1))
+    assert "the page before their own" in message and "page numbers seem to be off by one" in message
+
+
+def test_a_folder_of_pages_joins_with_its_documents_pages():
+    dataset = load(numbered_pages("report/page_{}.png", 1), numbered_pages("report_page_{}", 1)).dataset
+    assert np.array_equal(dataset.predictions.page, dataset.truth.page)
+
+
+def test_an_odd_size_comes_with_a_caution():
+    truth = numbered_pages("{}.png", 1)
+    for width, is_odd in ((450, False), (540, True)):
+        boxes = [one | {"bbox": resized(width, 450)(one["bbox"], 900, 900)} for one in truth["annotations"]]
+        assert ("padded" in refusal(truth, boxes)) == is_odd

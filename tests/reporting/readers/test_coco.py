@@ -279,3 +279,8 @@ def test_real_files_give_every_box_and_an_outline_for_each(real_data, path):
     boxes = read_coco(content, "f.json", polygons=True).boxes
     assert boxes.coordinates.T.tolist() == [record["bbox"] for record in json.loads(content)["annotations"]]
     assert set(boxes.outlines.box) == set(range(len(boxes)))
+
+
+def test_a_score_may_be_called_confidence():
+    results = [{"image_id": 1, "category_id": 1, "bbox": [0, 0, 1, 1], "confidence": value} for value in (1, 0.5)]
+    assert read_coco(results, "a.json", polygons=False).boxes.score.tolist() == [1, 0.5]

@@ -141,3 +141,8 @@ def test_omnidocbench_results():
     assert source.classes.ids == [0, 1]
     with pytest.raises(InputError, match=r"results\[1\]: category 7 is not in"):
         read_source({"categories": categories, "results": [result, result | {"category_id": 7}]})
+
+
+def test_docling_fields_are_regions():
+    fields = {f"{kind}s": [item(f"#/{kind}s/0", kind)] for kind in ("field_region", "field_item")}
+    assert read_source(document("form.pdf", [1], **fields)).classes.names == ["field_region", "field_item"]

@@ -158,3 +158,9 @@ def test_a_folder_with_a_table_for_each_page(tmp_path):
     write(tmp_path / "b.csv", "xmin,ymin,xmax,ymax,label\n5,6,7,8,title\n")
     with pytest.raises(InputError, match=r"a\.csv and b\.csv"):
         read_source(tmp_path)
+
+
+def test_headings_may_be_in_the_plural_as_torchvision_has_them(tmp_path):
+    (tmp_path / "a.csv").write_text("image,labels,scores,x1,y1,x2,y2\na,Text,0.5,1,2,3,4\n")
+    source = read_source(tmp_path / "a.csv")
+    assert (source.classes.names, source.boxes.score.tolist()) == (["Text"], [0.5])

@@ -176,3 +176,7 @@ def test_a_bad_number_is_located_far_into_a_large_file(read, shape):
     images = (f'<image name="p{at}">{good}{shape.format("x" if at == 1500 else 1)}</image>' for at in range(2500))
     with pytest.raises(InputError, match="shape 3 of p1500: a coordinate is 'x'"):
         read(f"<annotations>{''.join(images)}</annotations>")
+
+
+def test_page_forms_are_regions(read):
+    assert read(page(f"<FormRegion>{COORDS}</FormRegion>")).classes.names == ["form"]
