@@ -2,7 +2,8 @@
 
 The rules, in order. "Most of" is half the area or more; a region is a truth box that counts.
 
-1. merge        A prediction covers most of two or more regions that do not lie inside one another.
+1. merge        A prediction covers most of two or more regions that do not lie inside one another,
+                unless it is just the loose box of one of them and the smaller others have their own.
 2. split        Two or more predictions lie side by side within one region.
 3. wrong_class  A false prediction reaches the IoU threshold with an unfound region of another class.
 4. loose_fit    The closest prediction to an unfound region is too large, too small or shifted.
@@ -126,6 +127,7 @@ class _Rules:
         is_beside = shared < _MOST * np.minimum(self.truth_area[truth], self.truth_area[main[prediction]])
         is_merger = np.zeros(len(self.predictions), bool)
         is_merger[prediction[is_beside]] = True
+        is_merger &= ~self._only_overshoots(prediction, truth, iou, is_beside, main)
         false_mergers = np.flatnonzero(is_merger & self.is_open)
         self._explain(false_mergers, main[false_mergers], Cause.MERGE)
 
@@ -134,6 +136,20 @@ class _Rules:
         merger = np.full(len(self.truth), -1)
         merger[truth[merged]] = prediction[merged]
         return merger
+
+    def _only_overshoots(self, prediction: Ints, truth: Ints, iou: Floats, is_beside: Bools, main: Ints) -> Bools:
+        """Per prediction: is it one region's own box, which reaches over smaller neighbours that have theirs?"""
+        closest = np.zeros(len(self.truth))
+        np.maximum.at(closest, self.contacts.truth, self.contacts.iou)
+        is_depended_on = (self.lead[truth] < 0) & (iou == closest[truth])
+        is_own = (truth == main[prediction]) & (self.truth.label[truth] == self.predictions.label[prediction])
+        count = len(self.predictions)
+        own_area = sum_by(prediction, self.truth_area[truth] * (is_own & is_depended_on), count)
+        leaves_none_without = sum_by(prediction, is_beside & is_depended_on, count) == 0
+        overshoots: Bools = leaves_none_without & (
+            sum_by(prediction, self.truth_area[truth] * is_beside, count) < own_area
+        )
+        return overshoots
 
     def _splits_loose_fits_and_duplicates(self) -> Bools:
         prediction, truth, iou, is_inside = self._homes()

@@ -8,19 +8,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from layout_report.metrics.arrays import Floats, Ints, best_in_group
+from layout_report.metrics.arrays import Bools, Floats, Ints, best_in_group
 from layout_report.metrics.diagnosis.causes import NO_CAUSE, Cause, Causes
 from layout_report.metrics.evaluation import Evaluation
 
 
 @dataclass(frozen=True)
 class Faults:
-    cause: Ints  # a row per fault, as are the next five
+    cause: Ints  # a row per fault, as are the next six
     page: Ints
     region: Ints  # the truth box that it concerns most, or -1
     label: Ints  # the truth's class; for a spurious box, the predicted one
     predicted_label: Ints  # -1 for a missed region
     area: Floats
+    merges_own_class: Bools  # is one of the regions that it merges of the class that it predicts?
     of_prediction: Ints  # per prediction: the fault whose mending removes it, or -1
     of_truth: Ints  # per truth box: the fault whose mending gives it a prediction, or -1
     heir_of: Ints  # per truth box: the removed prediction whose rank that one takes, or -1 for the lowest kept rank
@@ -45,6 +46,10 @@ def find_faults(evaluation: Evaluation, causes: Causes) -> Faults:
     prediction = np.concatenate([causes.truth.partner, np.arange(len(predictions))])[anchors]
     predicted_label = np.append(predictions.label, -1)[prediction]
 
+    mended = np.flatnonzero(of_truth >= 0)
+    has_own_class = np.zeros(len(anchors), bool)
+    has_own_class[of_truth[mended[truth.label[mended] == predicted_label[of_truth[mended]]]]] = True
+
     heir_of = np.where(of_truth >= 0, causes.truth.partner, -1)
     parts = np.flatnonzero((prediction_anchor >= 0) & (prediction_anchor < len(truth)))
     strongest = parts[best_in_group(prediction_anchor[parts], -evaluation.detection.table.rank[parts].astype(float))]
@@ -56,6 +61,7 @@ def find_faults(evaluation: Evaluation, causes: Causes) -> Faults:
         label=np.where(region >= 0, np.append(truth.label, -1)[region], predicted_label),
         predicted_label=predicted_label,
         area=np.concatenate([truth.area, predictions.area])[anchors],
+        merges_own_class=has_own_class & (cause_at[anchors] == Cause.MERGE),
         of_prediction=of_prediction,
         of_truth=of_truth,
         heir_of=heir_of,

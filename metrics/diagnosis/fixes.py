@@ -156,7 +156,9 @@ class _Search:
         unchanged = in_file.all() and np.array_equal(is_kept, self.evaluation.is_kept)
         change = (self.held_out_before if unchanged else self._scores(trial, ~self.chooses)) - self.held_out_before
         dropped = len(self.evaluation.kept_rows) - int(is_kept.sum())
-        return Fix(trial.recipe, dropped, change, recommended=self._gain(trial) > 0 and change.helps)
+        # The VOC rules are for pictures, which are judged by mAP first.
+        harms_headline = self.evaluation.settings.protocol != "coco" and change.map <= -NOTICEABLE
+        return Fix(trial.recipe, dropped, change, self._gain(trial) > 0 and change.helps and not harms_headline)
 
     def _combined(self, helpful: list[tuple[_Trial, Fix]]) -> tuple[_Trial, Fix | None]:
         """The fewest of the helpful rules that do about as well as any combination of them."""

@@ -16,6 +16,7 @@ from layout_report.metrics.diagnosis.faults import Faults
 _TIMES_AS_COMMON = 2
 _EVIDENCE = 2  # log-likelihood needed beyond what trying every class gives by chance
 _DOMINANT = 2 / 3
+_NOTABLE = 0.05  # of all wrong names; among many scattered ones, two or three agree by chance
 _MOST_A_CAUSE = 30  # far more than the findings that are shown
 
 
@@ -37,7 +38,7 @@ def find_patterns(faults: Faults, truth_count: Floats, kept_count: Floats) -> li
             groups = list(_confused_pairs(faults, rest, len(truth_count)))
             rest = np.setdiff1d(rest, np.concatenate([rest[:0], *groups]), assume_unique=True)
         groups += _by_class(faults, rest, kept_count if cause == Cause.SPURIOUS else truth_count)
-        if cause == Cause.DUPLICATE:
+        if cause in (Cause.DUPLICATE, Cause.MERGE):
             groups = _joined_by_predicted_class(faults, groups)
         patterns += [_pattern(faults, cause, group) for group in groups]
     return patterns
@@ -45,11 +46,13 @@ def find_patterns(faults: Faults, truth_count: Floats, kept_count: Floats) -> li
 
 def _pattern(faults: Faults, cause: Cause, rows: Ints) -> Pattern:
     label, predicted = (_only(column[rows]) for column in (faults.label, faults.predicted_label))
+    if label is None and faults.merges_own_class[rows].all():
+        label = predicted  # the boxes of one class take in whatever lies next to their regions
     return Pattern(cause, rows, label, None if predicted in (label, -1) else predicted)
 
 
 def _joined_by_predicted_class(faults: Faults, groups: list[Ints]) -> list[Ints]:
-    """An extra Text box on headings, on captions and on footnotes is one habit."""
+    """An extra Text box on headings, on captions and on footnotes is one habit. So is one that takes them in."""
     joined: dict[int, list[Ints]] = {}
     for number, rows in enumerate(groups):
         predicted = _only(faults.predicted_label[rows])
@@ -69,8 +72,8 @@ def _confused_pairs(faults: Faults, rows: Ints, classes: int) -> Iterator[Ints]:
     for number in np.argsort(-count, kind="stable")[:_MOST_A_CAUSE]:
         wrong = count[number : number + 1].astype(float)
         evidence = stands_out(wrong, np.ones(1), of_class[number], classes - 1, _TIMES_AS_COMMON)[0]
-        is_favourite = count[number] >= max(2, _DOMINANT * of_class[number])
-        if is_favourite or evidence >= np.log(classes) + _EVIDENCE:
+        is_favourite = count[number] >= max(2, _DOMINANT * of_class[number], _NOTABLE * len(rows))
+        if is_favourite or evidence >= np.log(classes * (classes - 1)) + _EVIDENCE:
             yield rows[pair == pairs[number]]
 
 

@@ -14,7 +14,7 @@ Rule = Literal["threshold", "duplicates", "wrappers", "inner"]
 Recipe = dict[Rule, float]
 """Rules and their settings. They apply in this order, the last three to the boxes at or above the threshold:
 
-threshold   drop boxes that score below the setting
+threshold   drop boxes that score below the setting; one under `min_score` only lets more boxes count
 duplicates  drop a box whose IoU with a stronger surviving one, of any class, reaches the setting
 wrappers    drop a box that holds two or more others, which together fill at least the setting's share of it
 inner       drop a box of which at least the setting's share lies in a larger one
@@ -47,7 +47,7 @@ class PostProcessor:
         for rule, drops in (("duplicates", self._duplicates), ("wrappers", self._wrappers), ("inner", self._inner)):
             if rule in recipe:
                 is_kept[drops(self._pairs(threshold, is_kept), recipe[rule])] = False
-        return is_kept if "threshold" in recipe else is_kept | ~is_strong, is_kept
+        return is_kept if threshold > self._min_score else is_kept | ~is_strong, is_kept
 
     def _duplicates(self, pairs: _Nesting, iou: float) -> Bools:
         area = self._boxes.area

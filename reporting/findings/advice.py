@@ -11,6 +11,7 @@ RULE_LABELS: dict[Rule, str] = {
     "wrappers": "Drop wrapping boxes",
     "inner": "Drop inner boxes",
 }
+_AS_WRITTEN = "It has the truth's class ids and pixels, so score it without --classes or any option for coordinates."
 
 
 def recipe_text(recipe: Recipe) -> str:
@@ -45,7 +46,7 @@ def promise(fixes: Fixes, ignores_class: bool, file_name: str) -> str:
     """What the file that --write-fixed wrote will score."""
     named = _named(fixes.promised, ignores_class)
     scores = listed([f"{name} {text}" for name, value in named if (text := format_value(value, "score"))])
-    return f"On all pages, with --min-score {fixes.min_score:g}, {file_name} scores {scores}."
+    return f"On all pages, with --min-score {fixes.min_score:g}, {file_name} scores {scores}. {_AS_WRITTEN}"
 
 
 def _named(scores: Scores, ignores_class: bool) -> list[tuple[str, float]]:

@@ -75,11 +75,15 @@ class _Description:
         return "" if label is None or self.ignores_class else f"{self.dataset.classes[label]} "
 
     def _mostly(self) -> str:
-        """Names the main classes of a pattern that has several."""
-        count = np.bincount(self.faults.label[self.rows])
+        return self._main_classes(self.faults.label[self.rows])
+
+    def _main_classes(self, of_boxes: Ints) -> str:
+        """Names them, unless they are the pattern's own class or none stands out."""
+        count = np.bincount(of_boxes)
         labels = np.argsort(-count, kind="stable")[:3]
-        share = np.cumsum(count[labels]) / self.count
-        if self.of_class or (share[0] < _MOSTLY and share[-1] < _NEARLY_ALL):
+        share = np.cumsum(count[labels]) / len(of_boxes)
+        is_known = labels[0] == self.pattern.label and share[0] >= _MOSTLY
+        if is_known or (share[0] < _MOSTLY and share[-1] < _NEARLY_ALL):
             return ""
         last = 0 if share[0] >= _MOSTLY else np.searchsorted(share, _NEARLY_ALL)
         names = [self.dataset.classes[label] for label in labels[: last + 1]]
@@ -108,13 +112,16 @@ class _Description:
         return f"{self._boxes('repeat', f'extra {self._predicted()}')} {regions} a box{self._mostly()}"
 
     def _merge(self) -> str:
-        lost = int(np.isin(self.faults.of_truth[self.causes.truth.cause == Cause.MERGE], self.rows).sum())
-        regions = f"{self.of_class}regions with their neighbours" if self.of_class else "several regions"
-        if not lost:
+        lost = np.flatnonzero((self.causes.truth.cause == Cause.MERGE) & np.isin(self.faults.of_truth, self.rows))
+        if not len(lost):
             regions = f"several regions{', ' + self.of_class + 'among them,' if self.of_class else ''}"
-            return f"{self._boxes('wrap', self._predicted())} {regions} that have boxes of their own{self._mostly()}"
-        unfound = f"{counted(lost, 'region')} without a box of {'its' if lost == 1 else 'their'} own"
-        return f"{self._boxes('merge', self._predicted())} {regions}{self._mostly()}, leaving {unfound}"
+            return f"{self._boxes('wrap', self._predicted())} {regions} that have boxes of their own"
+        regions = f"{self.of_class}regions with their neighbours" if self.of_class else "several regions"
+        if self.of_class and self.count == 1:
+            regions = f"one {self.of_class}region with its neighbours"
+        unfound = f"{counted(len(lost), 'region')} without a box of {'its' if len(lost) == 1 else 'their'} own"
+        classes = self._main_classes(self.dataset.truth.label[lost]) if len(lost) > 1 else ""
+        return f"{self._boxes('merge', self._predicted())} {regions}, leaving {unfound}{classes}"
 
     def _split(self) -> str:
         return f"{self._share_are()} cut into several {self._predicted()}boxes{self._mostly()}"
@@ -124,10 +131,8 @@ class _Description:
         boxes = self.causes.truth.partner[regions]
         size = self.dataset.predictions.area[boxes] / self.dataset.truth.area[regions].clip(1e-9)
         way, share = _commonest(np.searchsorted([2 / 3, 3 / 2], size))
-        how = ("is too small", "is shifted", "is too large")[way] if share >= _MOSTLY else "fits too loosely"
-        return f"{self._share_are()} given a box that {how} to match{self._mostly()}".replace(
-            "shifted to", "too far off to"
-        )
+        how = ("is too small", "is too far off", "is too large")[way] if share >= _MOSTLY else "fits too loosely"
+        return f"{self._share_are()} given a box that {how} to match{self._mostly()}"
 
     def _spurious(self) -> str:
         boxes = self._false_boxes()
@@ -146,7 +151,9 @@ class _Description:
         doubted = int(np.isin(self.faults.of_truth[matches.truth[matches.is_hit()]], self.rows).sum())
         if doubted < self.count / 3:
             return ""
-        which = "It has" if self.count == 1 else f"{doubted:,} of them {'has' if doubted == 1 else 'have'}"
+        which = f"{doubted:,} of them {'has' if doubted == 1 else 'have'}"
+        if doubted == self.count:
+            which = "It has" if doubted == 1 else "Each has"
         return f" {which} a right box that scores below {self.judged.settings.min_score:g}."
 
     def _taxonomy_hint(self) -> str:

@@ -5,7 +5,7 @@ import pytest
 
 from layout_report import evaluate
 from support.planting import PLANTERS, plant
-from support.scenes import messy_scene, tidy_scene
+from support.scenes import coco, messy_scene, results, tidy_scene
 
 TABLE = 2
 
@@ -106,6 +106,23 @@ def test_misses_that_are_only_doubted_say_so():
     truth, predictions = tidy_scene(0)
     doubted = [box | {"score": 0.2} if box["category_id"] == TABLE else box for box in predictions]
     result = evaluate(truth, doubted)
-    assert "of them have a right box that scores below 0.25" in result.findings[0]["text"]
+    assert "Each has a right box that scores below 0.25" in result.findings[0]["text"]
     assert result.report.diagnosis.fixes.best.recipe == {"threshold": 0.2}
     assert "below" not in evaluate(*planted("missed", 0, {})[:2]).findings[0]["text"]
+
+
+def test_boxes_of_one_class_that_take_in_their_neighbours_are_one_finding():
+    pages = [[("Table", 10, 10, 40, 20), (below, 10, 34, 40, 24)] for below in ["Text", "Text", "Picture"] * 8]
+    (finding,) = evaluate(coco(pages), results([[("Table", 10, 10, 40, 54)]] * 24)).findings
+    assert (finding["kind"], finding["class"], finding["count"]) == ("merge", "Table", 24)
+    assert "leaving 48 regions without a box of their own, all of them Table, Text or Picture" in finding["text"]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_wrong_names_that_agree_by_chance_stay_in_the_one_finding(seed):
+    rng = random.Random(seed)
+    labels = [*range(11), *range(11), *[0, 1] * 100]
+    boxes = [{"image_id": page, "category_id": label, "bbox": [0, 0, 50, 50]} for page, label in enumerate(labels)]
+    called = [box | {"category_id": (box["category_id"] + rng.randrange(1, 11)) % 11} for box in boxes]
+    called[10]["category_id"] = called[21]["category_id"] = 3
+    assert [finding["other_class"] for finding in evaluate(boxes, called).findings] == [None]

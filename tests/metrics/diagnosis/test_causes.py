@@ -21,6 +21,8 @@ UPPER, LOWER, SMALL = ("Text", 10, 10, 40, 20), ("Text", 10, 34, 40, 20), ("Tabl
         ([UPPER], [("Text", 10, 10, 40, 10), ("Text", 10, 20, 40, 10)], ["split"], []),
         ([UPPER], [("Table", 10, 10, 40, 14), ("Table", 10, 24, 40, 6)], ["split", "split"], ["split"]),
         ([UPPER], [("Text", 10, 10, 40, 8)], ["loose_fit"], ["loose_fit"]),
+        ([UPPER, SMALL], [SMALL, ("Text", 10, 18, 40, 20)], ["loose_fit"], ["loose_fit"]),
+        ([UPPER, SMALL], [("Text", 10, 18, 40, 20)], ["merge"], ["merge", "merge"]),
         ([UPPER], [("Text", 0, 0, 70, 50)], ["loose_fit"], ["loose_fit"]),
         ([UPPER], [("Text", 10, 10, 40, 8), ("Text", 10, 10, 40, 7)], ["duplicate", "loose_fit"], ["loose_fit"]),
         ([UPPER], [("Text", 11, 11, 5, 3), ("Text", 30, 20, 5, 3)], ["spurious", "spurious"], ["missed"]),

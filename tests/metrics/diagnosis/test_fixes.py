@@ -86,3 +86,20 @@ def test_a_suppressed_box_suppresses_nothing():
     boxes = evaluate(coco(chain), results(chain)).report.dataset.predictions
     _, is_kept = PostProcessor(boxes, np.arange(5), 0.25).apply({"duplicates": 0.5})
     assert is_kept.tolist() == [True, False, True, False, True]
+
+
+def test_a_lower_threshold_takes_nothing_out_of_the_file():
+    truth, predictions = tidy_scene(0)
+    doubted = [box | {"score": (0.9, 0.12, 0.01)[row % 3]} for row, box in enumerate(predictions)]
+    fixes = evaluate(truth, doubted).report.diagnosis.fixes
+    assert (fixes.best.recipe, fixes.best.change.map, len(fixes.survivors)) == ({"threshold": 0.1}, 0, len(doubted))
+
+
+def test_where_map_leads_no_fix_may_lower_it():
+    truth, predictions = spoiled("inner")
+    right = len(truth["annotations"])
+    nested = [box | {"bbox": [box["bbox"][0] + 110, box["bbox"][1] + 5, 30, 30]} for box in predictions[1:400:12]]
+    truth["annotations"] += [{key: box[key] for key in ("image_id", "category_id", "bbox")} for box in nested]
+    predictions[right:] = [box | {"score": 0.3} for box in nested + predictions[right:]]
+    assert evaluate(truth, predictions).report.diagnosis.fixes.best.change.map < -0.005
+    assert evaluate(truth, predictions, protocol="voc").report.diagnosis.fixes.best is None
