@@ -21,7 +21,7 @@ from layout_report.metrics.settings import Settings
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support.simulation import LIST_ITEM, draw_model, draw_truth, relabelled, without_some
 
-SHAPES = {"documents": (2, 28), "single-pages": (1, 1)}
+SHAPES = {"documents": (2, 28), "single-pages": (1, 1), "books": (60, 60)}
 POWER = 0.8
 # Each planted regression: how to plant it, the rates to try, and the figure that measures it (a metric and a class).
 PLANTS = {

@@ -26,6 +26,7 @@ class Collapses:
     metric: list[str]  # "f1" or "cote", whichever fell further
     baseline: Floats
     candidate: Floats
+    doubtful: Ints  # other documents, which fell as far but are short enough to have done so by chance
 
 
 def emptied_pages(baseline: Evaluation, candidate: Evaluation) -> Ints:
@@ -42,7 +43,7 @@ def emptied_pages(baseline: Evaluation, candidate: Evaluation) -> Ints:
 
 
 def collapsed_documents(baseline: Diagnosis, candidate: Diagnosis, emptied: Ints) -> Collapses:
-    """Documents whose F1 or COTe fell to half or less, leaving aside the `emptied` pages."""
+    """Documents whose F1 or COTe fell to half or less, or that alone fell far, leaving aside the `emptied` pages."""
     documents = candidate.evaluation.dataset.pages.documents
     group, groups = documents.index + 1, len(documents.names) + 1
     group[emptied] = 0
@@ -58,15 +59,24 @@ def collapsed_documents(baseline: Diagnosis, candidate: Diagnosis, emptied: Ints
     before, after = figures(baseline), figures(candidate)
     truth = candidate.judged.page_box_counts.truth
     regions, fall = total(truth), np.nan_to_num(before - after)
-    is_halved = (fall >= _LEAST_FALL) & (before >= _LEAST_FALL) & (after <= _DOCUMENT_KEEPS * before)
+    has_fallen = (fall >= _LEAST_FALL) & (before >= _LEAST_FALL)
+    is_halved = has_fallen & (after <= _DOCUMENT_KEEPS * before)
     is_long = (total(truth > 0) >= _LONG_PAGES) & (regions >= _LONG_REGIONS)
     keeps = np.where(total(truth > 0) > 1, _WIPED_KEEPS, _WIPED_PAGE_KEEPS)
     is_wiped = (after[0] <= keeps * before[0]) & (fall[0] * regions >= _WIPED_REGIONS)
     swing = fall * np.sqrt(regions)
-    others = np.abs(swing) * ~is_halved.any(axis=0)
+    is_suspect = is_halved | (has_fallen & (has_fallen.any(axis=0).sum() == 1 < len(regions)))
+    others = np.abs(swing) * ~is_suspect.any(axis=0)
     stands_out = swing > _BEYOND_OTHERS * others.max(axis=1, keepdims=True)
-    loss = swing * (is_halved & (is_long | is_wiped | stands_out) & (regions >= _FEWEST_IN_DOCUMENT))
-    rows = np.flatnonzero(loss.any(axis=0))
-    rows = rows[np.argsort(-loss.max(axis=0)[rows], kind="stable")]
+    is_collapsed = (is_halved & (is_long | is_wiped)) | (is_suspect & stands_out)
+    loss = swing * (is_collapsed & (regions >= _FEWEST_IN_DOCUMENT))
+    rows, doubtful = _largest_first(loss), _largest_first(swing * is_halved * ~loss.any(axis=0))
     which = loss[:, rows].argmax(axis=0)
-    return Collapses(rows, [("f1", "cote")[index] for index in which], before[which, rows], after[which, rows])
+    metrics = [("f1", "cote")[index] for index in which]
+    return Collapses(rows, metrics, before[which, rows], after[which, rows], doubtful)
+
+
+def _largest_first(loss: Floats) -> Ints:
+    """The documents with a loss in either figure."""
+    rows = np.flatnonzero(loss.any(axis=0))
+    return rows[np.argsort(-loss.max(axis=0)[rows], kind="stable")]

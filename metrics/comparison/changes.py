@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from layout_report.metrics.arrays import Bools, Floats, Ints, number_distinct, sum_by
 from layout_report.metrics.comparison.figure_terms import class_terms, group_terms
+from layout_report.metrics.comparison.luck import Luck
 from layout_report.metrics.comparison.significance import Family, random_signs
 from layout_report.metrics.comparison.terms import Layout, Terms
 from layout_report.metrics.evaluation import Evaluation
@@ -16,8 +17,9 @@ from layout_report.metrics.model import Dataset, Pages
 from layout_report.metrics.resampling import Resampling
 
 ALPHA = 0.05
-# How the chance of a false alarm is shared out. The rest is left for the rules on collapses.
-_BENCHMARK_SHARE, _CLASS_SHARE, _SLICE_SHARE = 0.3, 0.25, 0.15
+# How the chance of a false alarm is shared between benchmark, classes and slices. The rest is left for collapses.
+_SHARES = (0.3, 0.25, 0.15)
+_AGREEMENT = 0.1  # of a family's chance of a false alarm, for each change that pages have confirmed already
 LOWER_IS_BETTER = ("overlap", "trespass", "excess")
 EVERY = -1
 _OFFSET = 0.7
@@ -37,6 +39,7 @@ class Changes:
     high: Floats
     p_value: Floats  # corrected, so that it is compared with ALPHA; NaN for a collapse, which has its own rule
     counts: Bools
+    may_be_luck: Bools  # it would count, if there were more documents than these few
 
     @classmethod
     def joined(cls, parts: Sequence["Changes"]) -> Self:
@@ -66,16 +69,22 @@ def slice_sums(pages: Pages, per_page: Floats) -> Floats:
 
 
 def resampling_for(dataset: Dataset) -> Resampling:
-    return Resampling.of(dataset.pages, most_lots=_MOST_CELLS // max(len(dataset.classes), 1))
+    pages = dataset.pages
+    resampling = Resampling.of(pages, most_lots=_MOST_CELLS // max(len(dataset.classes), 1))
+    if resampling.unit == "documents" or resampling.lots == len(pages):
+        return resampling
+    # Pages that share a lot should share their document too, for `Luck` to tell the documents apart.
+    place = np.argsort(np.argsort(pages.documents.index, kind="stable"))
+    return replace(resampling, lot=place * resampling.lots // len(pages))
 
 
 def measure_changes(
-    baseline: Evaluation, candidate: Evaluation, resampling: Resampling, min_change: float, tries: int
+    baseline: Evaluation, candidate: Evaluation, resampling: Resampling, min_change: float, tries: int, churn: float
 ) -> Changes:
-    """`tries` is the number of comparisons that this one is among, or was picked from."""
+    """`tries` is the number of comparisons that this one is among, or was picked from. `churn` is as for `Luck`."""
     pages, signs = candidate.dataset.pages, random_signs(resampling.lots)
-    whole = Layout.whole(resampling)
-    benchmark, classes, slices = (_Rows(Family(resampling, signs)) for _ in range(3))
+    whole, luck = Layout.whole(resampling), Luck(pages, resampling, churn)
+    benchmark, classes, slices = (_Rows(Family(resampling, signs), luck, share / tries) for share in _SHARES)
     benchmark.add(group_terms(baseline, whole), group_terms(candidate, whole), EVERY, EVERY)
     labels = np.arange(len(candidate.dataset.classes))
     classes.add(class_terms(baseline, whole), class_terms(candidate, whole), labels, EVERY)
@@ -88,9 +97,9 @@ def measure_changes(
             numbers = first_slice + first + np.arange(groups)
             slices.add(group_terms(baseline, layout), group_terms(candidate, layout), EVERY, numbers)
         first_slice += len(grouping.names)
-    shares = ((benchmark, _BENCHMARK_SHARE), (classes, _CLASS_SHARE), (slices, _SLICE_SHARE))
-    changes = Changes.joined([rows.judged(share / tries, min_change) for rows, share in shares if rows.columns])
-    return replace(changes, counts=changes.counts & ~_is_offset(changes))
+    changes = Changes.joined([rows.judged(min_change) for rows in (benchmark, classes, slices) if rows.columns])
+    is_own = ~_is_offset(changes)
+    return replace(changes, counts=changes.counts & is_own, may_be_luck=changes.may_be_luck & is_own)
 
 
 def _is_offset(changes: Changes) -> Bools:
@@ -110,22 +119,26 @@ def _is_offset(changes: Changes) -> Bools:
 
 
 class _Rows:
-    """The rows of one family of tests."""
+    """The rows of one family of tests, which has a `share` of the chance of a false alarm."""
 
-    def __init__(self, family: Family) -> None:
-        self.family = family
+    def __init__(self, family: Family, luck: Luck, share: float) -> None:
+        self.family, self.luck, self.share = family, luck, share
         self.columns: list[list[NDArray[np.generic]]] = []
 
     def add(self, baseline: dict[str, Terms], candidate: dict[str, Terms], label: Ints | int, at: Ints | int) -> None:
-        for metric, terms in baseline.items():
-            found = self.family.add(terms, candidate[metric])
-            figures = (found.baseline, found.candidate, found.low, found.high, found.statistic)
+        level, is_benchmark = _AGREEMENT * ALPHA * self.share, bool(np.all(label == EVERY) and np.all(at == EVERY))
+        for metric, before in baseline.items():
+            after, ideal = candidate[metric], int(metric not in LOWER_IS_BETTER)
+            found = self.family.add(before, after)
+            is_lucky = self.luck.could_explain(before, after, ideal, level, is_benchmark=is_benchmark)
+            figures = (found.baseline, found.candidate, found.low, found.high, found.statistic, found.tail, is_lucky)
             self.columns.append(list(np.broadcast_arrays(metric, label, at, *figures)))
 
-    def judged(self, share: float, min_change: float) -> Changes:
-        metric, label, at, before, after, low, high, statistic = map(np.concatenate, zip(*self.columns, strict=True))
-        p_value = np.minimum(self.family.p_values(statistic) / share, 1)
-        counts = (p_value <= ALPHA) & (np.abs(after - before) >= min_change - 1e-12)
+    def judged(self, min_change: float) -> Changes:
+        *described, statistic, tail, is_lucky = map(np.concatenate, zip(*self.columns, strict=True))
+        _, label, at, before, after, _, _ = described
+        p_value = np.minimum(self.family.p_values(statistic, tail) / self.share, 1)
+        is_clear = (p_value <= ALPHA) & (np.abs(after - before) >= min_change - 1e-12)
         rows = np.lexsort((at, label))
         rows = rows[~(np.isnan(before) & np.isnan(after))[rows]]
-        return Changes(*(column[rows] for column in (metric, label, at, before, after, low, high, p_value, counts)))
+        return Changes(*(column[rows] for column in (*described, p_value, is_clear & ~is_lucky, is_clear & is_lucky)))

@@ -8,7 +8,7 @@ import numpy as np
 from layout_report.metrics.arrays import Bools, Floats, Ints, count_by
 from layout_report.metrics.comparison.attribution import accounted_for
 from layout_report.metrics.comparison.breakage import Collapses, collapsed_documents, emptied_pages
-from layout_report.metrics.comparison.changes import Changes, measure_changes, resampling_for
+from layout_report.metrics.comparison.changes import EVERY, Changes, measure_changes, resampling_for
 from layout_report.metrics.comparison.shifts import Shift, Turnover
 from layout_report.metrics.comparison.subpixel import settled
 from layout_report.metrics.comparison.swings import recall_swings
@@ -128,7 +128,13 @@ class Difference:
 
     def _measured(self, candidate: Diagnosis) -> Changes:
         evaluations = (self.baseline.evaluation, candidate.evaluation)
-        return measure_changes(*evaluations, self.resampling, self.min_change, self.tries)
+        return measure_changes(*evaluations, self.resampling, self.min_change, self.tries, self._churn)
+
+    @property
+    def _churn(self) -> float:
+        """Of the regions that the better model does not find, the share that the other does."""
+        was, now = (model.causes.truth.cause != NO_CAUSE for model in (self.baseline, self.candidate))
+        return float(min((was & ~now).sum(), (now & ~was).sum()) / max(min(was.sum(), now.sum()), 1))
 
     def _breakage(self) -> tuple[list[Shift], Ints]:
         """The breakage as shifts, and the pages whose faults it explains."""
@@ -149,11 +155,17 @@ class Difference:
             # Many collapsed documents are the symptom of the other shifts, not a cause beside them.
             if shift.kind != COLLAPSED_DOCUMENT or shift.place:
                 shares[number] = accounted_for(shift, self.changes, rows, self.candidate.evaluation)
+            # Where most pages are empty, that is the cause even of what was wrong on them already.
+            if shift.kind == EMPTY_PAGES and len(self.emptied) > len(self.dataset.pages) / 2:
+                shares[number] = shares[number].clip(_LEAST_SHARE)
         # The shares are rough, so together they can come to more than the whole.
         together = shares.clip(0).sum(axis=0)
         is_cause = shares >= _LEAST_SHARE * np.maximum(together, 1)
         largest = shares.argmax(axis=0) if shifts else 0
         is_main = (together >= _LEAST_SHARE) & (np.arange(len(shifts))[:, None] == largest)
+        # A habit that is spread over classes, and is a lesser cause in one of them, is no finding of its own.
+        is_spread = np.array([shift.label is None for shift in shifts], bool)
+        is_cause[is_spread & ~is_main.any(axis=1)] &= self.changes.label[rows] == EVERY
         return [
             Explanation(shift, is_worse, rows[causes], rows[leads])
             for shift, causes, leads in zip(shifts, is_cause | is_main, is_main, strict=True)

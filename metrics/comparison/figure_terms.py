@@ -60,8 +60,10 @@ def _f1(hits: Floats, false: Floats, truth: Floats) -> Terms:
 
 def _pixel_f1(evaluation: Evaluation, layout: Layout, *, by_class: bool) -> Terms:
     """A mean of the classes' ratios. Each matrix cell counts for its row's class and for its column's."""
-    pixels, classes = evaluation.pixels, len(evaluation.dataset.classes)
-    page, index = np.tile(pixels.group, 2), np.concatenate([pixels.row, pixels.column])
+    # Pages of one lot and group are added up first, which leaves far fewer cells. The first stands for them all.
+    alike, first_page = number_distinct(layout.lot * (layout.groups + 1) + layout.group + 1)
+    pixels, classes = evaluation.pixels.regrouped(alike), len(evaluation.dataset.classes)
+    page, index = np.tile(first_page[pixels.group], 2), np.concatenate([pixels.row, pixels.column])
     is_truth, is_right = np.arange(len(page)) < len(pixels.row), np.tile(pixels.row == pixels.column, 2)
     rows = np.flatnonzero((index != BACKGROUND) & (layout.group[page] >= 0))
     page, label, area = page[rows], index[rows] - 1, np.tile(pixels.value, 2)[rows]

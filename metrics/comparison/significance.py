@@ -3,7 +3,8 @@
 Intervals come from the bootstrap. Significance comes from swapping the two models on random documents: if they are
 equally good, that changes nothing, however few documents a slice has. Each change is studentised, and judged against
 the largest one that its family shows under swapping (max-T), which corrects for the number of tests without counting
-related tests twice.
+related tests twice. Ten documents can be swapped in only 1,024 ways, so for overwhelming evidence, which is needed
+among many comparisons, a t-test takes over.
 """
 
 import math
@@ -11,12 +12,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from layout_report.metrics.arrays import Floats, Ints
+from layout_report.metrics.arrays import Floats, Ints, count_by
+from layout_report.metrics.comparison.agreement import agreement
 from layout_report.metrics.comparison.terms import Terms
 from layout_report.metrics.resampling import Resampling
 
 SWAPS = 2000
 FEWEST_FOR_INTERVAL = 3
+_FEWEST_FOR_T_TEST = 10  # fewer lots could agree exactly by chance
 _Z = 1.96
 # Under random signs, a studentised sum's tail is never more than this many times the normal distribution's.
 _TAIL_BOUND = 3.2
@@ -32,6 +35,7 @@ class Estimates:
     low: Floats
     high: Floats
     statistic: Floats  # 0 where there is no evidence either way
+    tail: Floats  # an uncorrected p-value that needs no swaps
 
 
 class Family:
@@ -39,15 +43,16 @@ class Family:
 
     def __init__(self, resampling: Resampling, signs: Floats) -> None:
         self._draws, self._signs = resampling.draws, signs
+        self._pages = count_by(resampling.lot, resampling.lots)[:, None]
         self._largest = np.zeros(len(signs))
         self._tests = 0
 
     def add(self, baseline: Terms, candidate: Terms) -> Estimates:
         change = candidate.value - baseline.value
-        lots = (baseline.has_data | candidate.has_data).sum(axis=0)
+        has_data = baseline.has_data | candidate.has_data
         # The influences add up to 0, so drawing every lot once moves nothing.
         moved = self._draws @ (candidate.influence - baseline.influence)
-        low, high = change + np.percentile(moved, [2.5, 97.5], axis=0) * _widening(lots)
+        low, high = change + np.percentile(moved, [2.5, 97.5], axis=0) * _widening(has_data.sum(axis=0))
 
         part = candidate.part - baseline.part
         spread = np.sqrt((part**2).sum(axis=0))
@@ -57,12 +62,14 @@ class Family:
         self._tests += len(tested)
         statistic = np.zeros(len(change))
         statistic[tested] = np.maximum(part.sum(axis=0) * np.sign(change[tested]), 0)
-        return Estimates(baseline.value, candidate.value, low, high, statistic)
-
-    def p_values(self, statistic: Floats) -> Floats:
-        """Once every test is added. The bound takes over where the swaps are too few to tell."""
-        as_large = len(self._largest) - np.searchsorted(np.sort(self._largest), statistic - 1e-9)
         tail = np.array([math.erfc(value / math.sqrt(2)) for value in statistic])
+        agreed = agreement(part, self._pages * has_data[:, tested], _FEWEST_FOR_T_TEST)
+        tail[tested] = np.minimum(tail[tested], np.where(statistic[tested] > 0, agreed, 1))
+        return Estimates(baseline.value, candidate.value, low, high, statistic, tail)
+
+    def p_values(self, statistic: Floats, tail: Floats) -> Floats:
+        """Once every test is added. The tail takes over where the swaps are too few to tell."""
+        as_large = len(self._largest) - np.searchsorted(np.sort(self._largest), statistic - 1e-9)
         p: Floats = np.minimum((as_large + 1) / (len(self._largest) + 1), _TAIL_BOUND * max(self._tests, 1) * tail)
         return p
 

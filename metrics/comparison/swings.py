@@ -15,6 +15,7 @@ from layout_report.metrics.diagnosis.diagnosis import Diagnosis
 from layout_report.metrics.resampling import Resampling
 
 _CLASS_FALL, _CLASS_KEEPS, _FEWEST_IN_CLASS = 0.3, 0.6, 10
+_FEWEST_TO_VANISH = 5  # regions that the better model found, of a class that the other no longer predicts
 _SLICE_FALL, _FEWEST_IN_SLICE = 0.25, 30
 _FEWEST_PAGES = 2
 _CHANCE = 0.003  # of a false alarm, for classes and for slices
@@ -31,7 +32,8 @@ def recall_swings(baseline: Diagnosis, candidate: Diagnosis, resampling: Resampl
     rows += [(label, at, after, before) for label, at, before, after in (*rises.of_classes(), *rises.of_slices())]
     labels, slices, before, after = np.array(rows).reshape(-1, 4).T
     blank, metric = np.full(len(rows), np.nan), np.full(len(rows), "recall")
-    return Changes(metric, labels.astype(int), slices.astype(int), before, after, blank, blank, blank, after != before)
+    counts = np.ones(len(rows), bool)
+    return Changes(metric, labels.astype(int), slices.astype(int), before, after, blank, blank, blank, counts, ~counts)
 
 
 class _Falls:
@@ -42,6 +44,10 @@ class _Falls:
         self.flags = (counted, was_found, is_found)
         self.gain = is_found.astype(float) - was_found
         self.whole = self._tally(counted)
+        model, classes = worse.evaluation, len(self.dataset.classes)
+        is_predicted = sum_by(model.dataset.predictions.label, model.is_kept, classes) > 0
+        before, after = (sum_by(self.dataset.truth.label, flag, classes) for flag in (was_found, is_found))
+        self.has_vanished = (before >= _FEWEST_TO_VANISH) & (after == 0) & ~is_predicted
 
     def of_classes(self) -> list[Swing]:
         truth, classes = self.dataset.truth, len(self.dataset.classes)
@@ -51,7 +57,7 @@ class _Falls:
         variance = np.fmax(ratio(unrest, regions), ratio(unrest.sum(), regions.sum()))
         all_size, all_lost = self.whole[0], self.whole[1] - self.whole[2]
         clearest, tests = [], 0
-        for label in np.flatnonzero(regions >= _FEWEST_IN_CLASS).tolist():
+        for label in np.flatnonzero((regions >= _FEWEST_IN_CLASS) | self.has_vanished).tolist():
             size, before, after, pages = self._tally(truth.label == label)
             lost, is_tried = before - after, size >= _FEWEST_IN_CLASS
             tests += int(is_tried.sum())
@@ -59,6 +65,8 @@ class _Falls:
             # What the other classes lost on the same pages is those pages' bad luck, or else a wider regression.
             shared = size * np.nan_to_num(ratio(all_lost - lost, all_size - size)).clip(0)
             clarity = _clarity(lost - shared, size * variance[label]) * (is_large & is_tried)
+            if self.has_vanished[label] and pages[EVERY] >= _FEWEST_PAGES:
+                clarity[EVERY] = np.inf
             at = EVERY if clarity[EVERY] == clarity.max() else int(clarity.argmax())
             clearest.append((clarity[at], (label, at, before[at] / size[at], after[at] / size[at])))
         return [swing for clarity, swing in clearest if clarity > self._needed(tests)]

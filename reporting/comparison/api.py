@@ -13,6 +13,7 @@ from layout_report.comparison.pair import Pair, on_same_pages
 from layout_report.comparison.review import LEADING, MIN_CHANGE, Entry, Review, Standing, checked_min_change
 from layout_report.errors import InputError
 from layout_report.inputs.load import load_many
+from layout_report.inputs.loaded import Inputs
 from layout_report.inputs.page_names import numbered_apart
 from layout_report.metrics.arrays import Ints, mean_of_defined
 from layout_report.metrics.comparison.alignment import page_prints, same_pages
@@ -58,10 +59,22 @@ def compare_files(
     min_change: float = MIN_CHANGE,
 ) -> Comparison:
     """The same from inputs, reading the truth once."""
-    min_change, models = checked_min_change(min_change), load_many(truth, [baseline, *candidates], options)
+    min_change = checked_min_change(min_change)
+    models = _sharing_truth(load_many(truth, [baseline, *candidates], options))
     settings = replace(settings, protocol=models[0].protocol, metrics=ALL_METRICS)
     files = paths_among(truth, baseline, *candidates, options.classes, options.class_map, options.train)
     return _compared([Report(inputs, settings, date) for inputs in models], min_change, files)
+
+
+def _sharing_truth(models: list[Inputs]) -> list[Inputs]:
+    """Models that were loaded together, and number the classes alike, need only one copy of the truth."""
+    first = models[0].dataset
+    return [
+        replace(each, dataset=replace(each.dataset, truth=first.truth))
+        if (each.dataset.classes, each.dataset.poses) == (first.classes, first.poses)
+        else each
+        for each in models
+    ]
 
 
 def _compared(reports: list[Report], min_change: float, input_files: tuple[Path, ...]) -> Comparison:

@@ -8,7 +8,7 @@ import numpy as np
 
 from layout_report.checks import Check
 from layout_report.comparison.findings import ChangeFinding, change_findings, shortlist
-from layout_report.comparison.sentences import Wording
+from layout_report.comparison.sentences import Wording, first_names
 from layout_report.images.search import ImageSearch
 from layout_report.metrics.arrays import Floats, Ints, count_by, number_distinct, sum_by
 from layout_report.metrics.comparison.alignment import aligned, only_pages
@@ -17,14 +17,13 @@ from layout_report.metrics.comparison.difference import Difference
 from layout_report.metrics.comparison.figure_terms import GROUP_METRICS
 from layout_report.metrics.diagnosis.causes import Cause
 from layout_report.metrics.model import Dataset
-from layout_report.metrics.resampling import FEWEST_DOCUMENTS
 from layout_report.report import Report
 from layout_report.tables import Table, rows_of, take_rows
 from layout_report.wording import counted
 
 Verdict = Literal["regressed", "mixed", "unchanged", "improved"]
 WORST_FIRST: tuple[Verdict, ...] = ("regressed", "mixed", "unchanged", "improved")
-_FEW_LOTS = 30
+_FEW_DOCUMENTS = 30
 
 
 def verdict_of(*, is_worse: bool, is_better: bool) -> Verdict:
@@ -206,6 +205,7 @@ class Pair:
             "fixed": self.regions[1],
             "empty_pages": [pages.names[page] for page in difference.emptied],
             "collapsed_documents": [pages.documents.names[each] for each in difference.collapses.document],
+            "doubtful_documents": [pages.documents.names[each] for each in difference.collapses.doubtful],
             "faults": list(rows_of(self.faults)),
             "confusion_change": [
                 {"class": labels[row], "other_class": labels[column], "change": self.confusion_change[row, column]}
@@ -214,23 +214,37 @@ class Pair:
         }
 
     @cached_property
+    def passed_over(self) -> list[str]:
+        """What may look like a regression or an improvement, and why it does not count."""
+        difference, changes, sentences = self.difference, self.difference.changes, []
+        if len(doubtful := difference.collapses.doubtful):
+            names = first_names([self.dataset.pages.documents.names[each] for each in doubtful])
+            sentences.append(
+                f"F1 or COTe fell by half or more in {counted(len(doubtful), 'short document')} ({names}). That does "
+                f"not count, since a short document can fall so far by chance."
+            )
+        if len(lucky := np.flatnonzero(changes.may_be_luck)):
+            is_part = (changes.label != EVERY) | (changes.slice != EVERY)
+            row = min(lucky.tolist(), key=lambda row: (changes.gain[row] > 0, is_part[row], -abs(changes.gain[row])))
+            others = f", as may {counted(len(lucky) - 1, 'other change')}" if len(lucky) > 1 else ""
+            sentences.append(
+                f"{self.wording.change(row)}. That does not count: on so few documents it may be the luck of one "
+                f"training run{others}."
+            )
+        if difference.discounted:
+            some = counted(difference.discounted, "significant change does", "significant changes do")
+            sentences.append(f"{some} not count, being due to boxes that moved by less than a pixel.")
+        return [f"{self.model}, against {self.against}: {sentence}" for sentence in sentences]
+
+    @cached_property
     def cautions(self) -> list[str]:
         """Whatever changes how this pair should be read."""
-        resampling, cautions = self.difference.resampling, []
-        if resampling.lots < _FEW_LOTS:
-            few = counted(resampling.lots, resampling.unit[:-1])
-            cautions.append(f"With only {few}, a change must be large and widespread to count.")
-        if resampling.unit == "pages":
-            cautions.append(
-                f"There are fewer than {FEWEST_DOCUMENTS} documents, so pages are resampled instead, and the verdict "
-                "holds for these documents only."
-            )
-        cautions = [" ".join(cautions)] if cautions else []
-        if discounted := self.difference.discounted:
-            cautions.append(
-                f"{self.model}: {counted(discounted, 'significant change does', 'significant changes do')} not count, "
-                f"being due to boxes that are less than a pixel from those of {self.against}."
-            )
+        cautions, documents = self.passed_over.copy(), len(self.dataset.pages.documents.names)
+        if documents < _FEW_DOCUMENTS:
+            caution = f"With only {counted(documents, 'document')}, a change must be large or widespread to count."
+            if self.difference.resampling.unit == "pages":
+                caution += " The intervals come from resampling pages, and hold for these pages' documents only."
+            cautions.append(caution)
         before, after = (
             [each.text for each in side.checks if each.prominent] for side in (self.baseline, self.candidate)
         )

@@ -86,9 +86,12 @@ class Wording:
             emptied = self.difference.emptied
             documents = [pages.documents.names[each] for each in np.unique(pages.documents.index[emptied])]
             lost = f"{counted(len(emptied), 'page')} lost all {'its' if len(emptied) == 1 else 'their'} predictions"
+            model = self.difference.candidate.evaluation
+            if np.isin(emptied, model.dataset.predictions.page).any():
+                lost += f" with a score of {model.settings.min_score:g} or more"
             if len(emptied) > _NAMED and len(documents) < len(emptied):
-                return f"{lost}, in {_some(documents)}."
-            return f"{lost}: {_some([pages.names[page] for page in emptied])}."
+                return f"{lost}, in {first_names(documents)}."
+            return f"{lost}: {first_names([pages.names[page] for page in emptied])}."
         names = [pages.documents.names[document] for document in collapses.document]
         row = names.index(shift.place.value) if shift.place else 0
         fall = (
@@ -96,7 +99,7 @@ class Wording:
         )
         if shift.place or len(names) == 1:
             return f"The document {names[row]} collapsed: its {fall}.{self._commonest_fault(shift)}"
-        return f"{len(names):,} documents collapsed: {_some(names)}. In the first, {fall}."
+        return f"{len(names):,} documents collapsed: {first_names(names)}. In the first, {fall}."
 
     def _claim(self, shift: Shift, before: int, after: int) -> str:
         of_class, since = self._of_class(shift), "up from" if after > before else "down from"
@@ -169,5 +172,5 @@ def _moved(before: float, after: float) -> str:
     return f"{verb} from {format_value(before, 'score')} to {format_value(after, 'score')}"
 
 
-def _some(names: list[str]) -> str:
+def first_names(names: list[str]) -> str:
     return listed([*names[:_NAMED], f"{len(names) - _NAMED:,} more"] if len(names) > _NAMED else names)

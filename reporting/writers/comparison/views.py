@@ -21,9 +21,10 @@ MARKS = {"worse": "✖", "better": "✔", "regressed": "✖", "improved": "✔",
 MARKS_MEAN = "✖ marks a regression that counts, and ✔ an improvement."
 VERDICT_COLOURS = {"regressed": palette.BAD, "mixed": palette.BAD, "unchanged": palette.MUTED, "improved": palette.GOOD}
 METHOD = (
-    "Intervals come from 1,000 paired resamples of documents, and are not corrected, so one may leave out 0 although "
-    "its change does not count. Significance comes from swapping the two models on random documents. A class's COTe "
-    "is taken over the area of its regions. Overlap, Trespass or Excess that only moves with Coverage does not count."
+    "Intervals come from 1,000 paired resamples of documents (of pages, with under ten documents), and are not "
+    "corrected, so one may leave out 0 although its change does not count. Significance comes from swapping the two "
+    "models on random ones. A class's COTe is taken over the area of its regions. Overlap, Trespass or Excess that "
+    "only moves with Coverage does not count."
 )
 _LEAST_SPAN = 0.04
 

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from layout_report.metrics.comparison import changes as changes_module
+from layout_report.metrics.comparison.agreement import agreement
 from layout_report.metrics.comparison.changes import EVERY, measure_changes
 from layout_report.metrics.comparison.difference import Difference
 from layout_report.metrics.comparison.figure_terms import class_terms, group_terms
@@ -80,7 +81,9 @@ def test_intervals_agree_with_scoring_every_resample_again():
     candidate = relabelled(random, without_some(random, candidate, 0.05), 0.5)
     resampling = Resampling.of(baseline.pages)
     resampling = replace(resampling, draws=resampling.draws[:200])
-    changes = measure_changes(Evaluation(baseline, Settings()), Evaluation(candidate, Settings()), resampling, 0.01, 1)
+    changes = measure_changes(
+        Evaluation(baseline, Settings()), Evaluation(candidate, Settings()), resampling, 0.01, 1, 0
+    )
 
     def figures(model, draws):
         pages = np.repeat(np.arange(len(model.pages)), draws[resampling.lot].astype(int))
@@ -158,3 +161,36 @@ def test_many_slices_are_measured_a_few_at_a_time(monkeypatch):
 )
 def test_onset(values, expected):
     assert onset(np.array(values)) == expected
+
+
+def test_luck_with_a_few_long_documents_rarely_raises_an_alarm():
+    pairs = [difference(*two_models(seed, 90, (30, 30))[1:]) for seed in range(40)]
+    assert sum(each.changes.may_be_luck.any() for each in pairs) >= 10
+    assert sum(each.is_worse or each.is_better for each in pairs) <= 3
+
+
+@pytest.mark.parametrize("documents", [1, 2, 5])
+def test_few_documents_still_show_a_change_of_code_and_a_blatant_retraining(documents):
+    random, baseline, retrained = two_models(9, 60, (60 // documents,) * 2)
+    assert difference(baseline, without_some(random, baseline, 0.08)).is_worse
+    assert difference(baseline, without_some(random, retrained, 0.4)).is_worse
+
+
+def test_ten_documents_that_agree_are_enough_among_many_comparisons():
+    random, baseline, _ = two_models(10, 150, (15, 15))
+    assert difference(baseline, without_some(random, baseline, 0.15), tries=100).is_worse
+
+
+def test_pages_that_share_a_lot_share_their_document(monkeypatch):
+    _, model, _ = two_models(11, 90, (30, 30))
+    monkeypatch.setattr(changes_module, "_MOST_CELLS", 15 * len(model.classes))
+    lot = changes_module.resampling_for(model).lot
+    assert len(set(lot)) == len(set(zip(lot, model.pages.documents.index, strict=True))) == 15
+
+
+@pytest.mark.parametrize(("freedom", "t", "p_value"), [(2, 4.303, 0.05), (9, 4.781, 0.001), (30, 2.75, 0.01)])
+def test_agreement_is_students_t_test(freedom, t, p_value):
+    noise = np.random.default_rng(0).normal(size=(freedom + 1, 1))
+    change = (noise - noise.mean()) / noise.std(ddof=1) + t / np.sqrt(freedom + 1)
+    pages = np.arange(1.0, freedom + 2)[:, None]
+    assert agreement(change * pages, pages, 3) == pytest.approx(p_value, rel=0.002)

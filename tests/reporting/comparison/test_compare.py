@@ -173,6 +173,56 @@ def test_one_collapsed_document_fails_the_gate(model, rng, retrained):
 def test_a_model_with_no_predictions_is_reported(model):
     comparison = compared(model, without(model, model.predictions.score >= 0))
     assert comparison.findings[0]["text"].startswith("500 pages lost all their predictions")
+    assert "unexplained" not in [each["kind"] for each in comparison.findings]
+
+
+def test_a_page_whose_scores_sank_is_not_said_to_have_no_boxes(model):
+    boxes = model.predictions
+    comparison = compared(model, with_boxes(model, score=np.where(boxes.page == 7, 0.1, boxes.score)))
+    assert comparison.findings[0]["text"] == "1 page lost all its predictions with a score of 0.25 or more: page_7.png."
+
+
+def misnamed_in_document(model, document, share):
+    inside = np.flatnonzero(model.pages.documents.index[model.predictions.page] == document)
+    label = model.predictions.label.copy()
+    label[inside[: round(share * len(inside))]] = 8
+    return with_boxes(model, label=label)
+
+
+def test_a_document_that_alone_fell_far_counts_though_it_kept_over_half(model):
+    (finding,) = compared(model, misnamed_in_document(model, 5, 0.42)).findings
+    assert (finding["kind"], finding["document"]) == ("collapsed_document", "doc_5")
+
+
+def test_a_short_document_that_may_have_halved_by_chance_is_still_named(model, rng):
+    short = int(np.bincount(model.pages.documents.index).argmin())
+    comparison = compared(model, misnamed_in_document(draw_model(rng, model), short, 0.58))
+    assert not comparison.regressed and f"doc_{short}" in comparison.cautions[0]
+    assert f"doc_{short}" in comparison.pairs[0].summary["doubtful_documents"]
+
+
+def test_a_rare_class_that_is_no_longer_predicted_counts():
+    truth, boxes = demo("truth"), demo("model_a")
+    (table,) = (each["id"] for each in truth["categories"] if each["name"] == "Table")
+    rare = [each for each in boxes if each["category_id"] == table]
+    pages = {each["image_id"] for each in rare}
+    truth["annotations"] = [a for a in truth["annotations"] if a["category_id"] != table or a["image_id"] in pages]
+    assert sum(each["category_id"] == table for each in truth["annotations"]) < 10
+    comparison = compare(evaluate(truth, boxes), evaluate(truth, [each for each in boxes if each not in rare]))
+    assert comparison.regressed and named(comparison.findings[0])[:2] == ("missed", "Table")
+
+
+def test_a_change_that_may_be_luck_is_told_without_failing_the_gate():
+    random = np.random.default_rng(3)
+    truth = draw_truth(random, 120, (60, 60))
+    comparison = compared(draw_model(random, truth), draw_model(random, truth))
+    assert comparison.verdict == "unchanged" and "may be the luck of one training run" in comparison.cautions[0]
+
+
+def test_no_two_of_the_demos_findings_open_with_one_figure():
+    comparison = compare(*(evaluate(demo("truth"), demo(name)) for name in ("model_a", "model_b")))
+    openings = [each["text"].partition(":")[0] for each in comparison.findings]
+    assert len(set(openings)) == len(openings) and comparison.pairs[0].benchmark["cote"]["outcome"] == "better"
 
 
 @pytest.mark.parametrize("where", ["everywhere", "manuals"])
