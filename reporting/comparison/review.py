@@ -29,6 +29,14 @@ CHANGE_KEYS = (
     *("model", "against", "scope", "class", "slice", "metric", "baseline", "candidate", "change", "low", "high"),
     *("p_value", "counts", "outcome", "why"),
 )
+_PHRASES = {
+    ("regressed", False): "regressed",
+    ("mixed", False): "improved in places and regressed in others",
+    ("regressed", True): "did not recover from an earlier regression",
+    ("mixed", True): "improved, but did not fully recover from an earlier regression",
+    ("unchanged", False): "did not change measurably",
+    ("improved", False): "improved",
+}
 
 
 @dataclass(frozen=True)
@@ -54,6 +62,7 @@ class Standing:
     figures: dict[str, float]  # by the keys of LEADING
     pair: Pair | None  # against the baseline, or against the run before
     note: str = ""
+    is_old_news: bool = False  # every open regression began before the latest run
 
 
 @dataclass(repr=False, eq=False)
@@ -121,14 +130,16 @@ class Review:
         """When a change counts, as a sentence."""
         return (
             f"A change counts when it is at least {self.min_change:g} and is significant at 5% after correcting for "
-            "all the tests made. Emptied pages, and documents, classes or slices that collapsed, always count."
+            "all the tests made. Emptied pages count too, as do documents, classes or slices that collapsed."
         )
 
     def verdicts_in_words(self) -> str:
         """ "b regressed and c improved"."""
-        phrases = {"mixed": "improved in places and regressed in others", "unchanged": "did not change measurably"}
-        names = {verdict: [each.model for each in self.standings if each.verdict == verdict] for verdict in WORST_FIRST}
-        return "; ".join(f"{listed(some)} {phrases.get(verdict, verdict)}" for verdict, some in names.items() if some)
+        names = {
+            phrase: [each.model for each in self.standings if (each.verdict, each.is_old_news) == state]
+            for state, phrase in _PHRASES.items()
+        }
+        return "; ".join(f"{listed(some)} {phrase}" for phrase, some in names.items() if some)
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: {self.headline}>"

@@ -10,14 +10,16 @@ from layout_report.comparison.findings import ChangeFinding
 from layout_report.comparison.pair import Pair, Verdict, on_same_pages, verdict_of
 from layout_report.comparison.review import LEADING, Entry, Standing
 from layout_report.history.dating import Dating
+from layout_report.history.run_file import read_inputs
 from layout_report.history.store import StoredRun
 from layout_report.history.trend import Trend
 from layout_report.metrics.arrays import Ints, mean_of_defined
 from layout_report.metrics.comparison.alignment import same_pages
 from layout_report.metrics.settings import Settings
+from layout_report.report import Report
 from layout_report.wording import counted, listed
 
-_CLASS_MEMORY = 12  # runs: after that, a loss in one class of a model that is better overall is an accepted trade
+_MEMORY = 12  # runs: after that, a loss in one class or page of a model that is better overall is an accepted trade
 
 
 class ModelWeek:
@@ -52,14 +54,15 @@ class ModelWeek:
 
     @property
     def standing(self) -> Standing:
-        if self.previous:
-            began = [
-                each.first_run.date for each in self.entries if each.first_run and each.first_run is not self.latest
-            ]
-            since = f"since {min(began)}" if began else ""
-            return Standing(self.name, self.verdict, self.previous.figures("candidate"), self.previous, since)
-        figures = {key: float(self.trend.series(key)[-1]) for key in LEADING}
-        return Standing(self.name, None, figures, None, "no earlier run")
+        if self.previous is None:
+            figures = {key: float(self.trend.series(key)[-1]) for key in LEADING}
+            return Standing(self.name, None, figures, None, "no run to compare with")
+        began = [each.first_run for each in self.entries if each.first_run]
+        earlier = [run.date for run in began if run is not self.latest]
+        since = f"since {min(earlier)}" if earlier else ""
+        note = f"(regressed {since})" if since and self.verdict == "mixed" else since
+        is_old_news = bool(earlier) and self.latest not in began and not self.previous.difference.is_worse
+        return Standing(self.name, self.verdict, self.previous.figures("candidate"), self.previous, note, is_old_news)
 
     @cached_property
     def entries(self) -> list[Entry]:
@@ -93,10 +96,10 @@ class ModelWeek:
             pages = same_pages(run.prints, self.latest.prints)
             reports = on_same_pages(run.report(self.settings), latest, pages)
             pair = Pair(reports, self.name, f"{role} ({run.date})", self.min_change, tries)
-            if len(pages[0]) < max(len(run.prints), len(self.latest.prints)):
+            if more := [len(each.prints) for each in (self.latest, run) if len(each.prints) > len(pages[0])]:
                 self.cautions.append(
                     f"{self.name}: the truth changed since {run.date}, so that run is compared on the "
-                    f"{counted(len(pages[0]), 'page')} that did not change, of {len(self.latest.prints):,}."
+                    f"{counted(len(pages[0]), 'page')} that did not change, of {more[0]:,}."
                 )
             return pair
 
@@ -112,6 +115,26 @@ class ModelWeek:
             pair = against(run, f"its best run for {name}", 2 * models * older)
             if any(each.is_worse and each.class_name == name for each in pair.findings):
                 self.drifts.append((run, pair))
+        if not any(len(pair.difference.emptied) for _, pair in self.drifts) and (full := self._before_emptying(latest)):
+            pair = against(full, "its run before pages emptied", 2 * models * older)
+            if len(pair.difference.emptied):
+                self.drifts.append((full, pair))
+
+    def _before_emptying(self, latest: Report) -> StoredRun | None:
+        """The last recent run with boxes on a page that has been empty for two. A better model can hide that too."""
+        dataset = latest.dataset
+        empty = self.latest.prints[
+            np.setdiff1d(dataset.truth.page, dataset.predictions.page[latest.evaluation.is_kept])
+        ]
+        for run in reversed(self.trend.runs[-1 - _MEMORY : -1]):
+            if not len(empty):
+                break
+            boxes = read_inputs(run.path).dataset.predictions
+            had_boxes = np.isin(empty, run.prints[boxes.page[boxes.score >= self.settings.min_score]])
+            if had_boxes.any() and run is not self.runs[-2]:
+                return run
+            empty = empty[~had_boxes]
+        return None
 
     def _best_run(self) -> StoredRun:
         """By the mean of the leading figures. Of equals, the latest."""
@@ -122,7 +145,7 @@ class ModelWeek:
         """The class whose AP is most clearly below its recent best, and that run. Gains elsewhere can hide this."""
         furthest, clearest = ("", self.latest), 0.0
         for name, count in zip(classes, regions, strict=False):
-            recent = np.nan_to_num(self.trend.series("ap", name))[::-1][: _CLASS_MEMORY + 1]
+            recent = np.nan_to_num(self.trend.series("ap", name))[::-1][: _MEMORY + 1]
             gap = recent.max() - recent[0]
             if gap >= self.min_change and gap * np.sqrt(count) > clearest:
                 furthest, clearest = (name, self.trend.runs[-1 - recent.argmax()]), gap * np.sqrt(count)

@@ -80,6 +80,12 @@ def read_history(folder: Path) -> tuple[list[StoredRun], list[Path]]:
     return [runs[key] for key in sorted(runs)], [path for path, run in zip(paths, read, strict=True) if not run]
 
 
+def is_from(path: Path, date: datetime.date) -> bool:
+    """Does a run's file name give that date or a later one? A damaged file has no other date."""
+    named = re.match(r"\d{4}-\d\d-\d\d", path.name)
+    return named is not None and named[0] >= date.isoformat()
+
+
 def _read(path: Path) -> StoredRun | None:
     try:
         return StoredRun(path, *read_header(path))

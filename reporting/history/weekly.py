@@ -11,7 +11,7 @@ from layout_report.comparison.review import MIN_CHANGE, Review, checked_min_chan
 from layout_report.errors import InputError
 from layout_report.history.model_week import ModelWeek
 from layout_report.history.run_file import DamagedRunError
-from layout_report.history.store import StoredRun, read_history
+from layout_report.history.store import StoredRun, is_from, read_history
 from layout_report.options import PathLike
 from layout_report.wording import listed
 
@@ -25,12 +25,12 @@ class Weekly(Review):
     kind, title = "weekly", "Weekly summary"
 
     images: PathLike | None = None
+    lacks_newest: bool = False  # so the verdict may be last week's
 
     @property
     def headline(self) -> str:
-        if not self.pairs:
-            return "There is no earlier run to compare with yet."
-        return f"{self.verdicts_in_words()}."
+        verdicts = self.verdicts_in_words() or "There is no earlier run that can be compared with the latest"
+        return f"{verdicts}.{' One of the newest runs is damaged, and was left out.' * self.lacks_newest}"
 
     def write(self, folder: PathLike | None = None, *, images: PathLike | None = None) -> list[Path]:
         return super().write(folder, images=images or self.images)
@@ -63,6 +63,11 @@ def _summary(runs: list[StoredRun], damaged: list[Path], images: PathLike | None
     cautions = [f"{path.name} is damaged, and was left out." for path in damaged]
     if retired := sorted(by_model.keys() - active.keys()):
         cautions.append(f"Left out, with no run in the last {_RETIRED_AFTER.days // 7} weeks: {listed(retired)}.")
+    cautions += [
+        f"{week.name} has had no run since {week.latest.date}."
+        for week in weeks
+        if newest.date - week.latest.date >= datetime.timedelta(weeks=1)
+    ]
     if len(weeks) > 1 and all(len(own) == 1 for own in by_model.values()):
         cautions.append(
             "Runs are compared with those of the same name. To follow one model, store each with one --name."
@@ -82,4 +87,5 @@ def _summary(runs: list[StoredRun], damaged: list[Path], images: PathLike | None
         min_change=min_change,
         trends=[week.trend for week in weeks],
         images=images,
+        lacks_newest=any(is_from(path, newest.date) for path in damaged),
     )

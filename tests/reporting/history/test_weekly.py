@@ -84,6 +84,34 @@ def test_breakage_is_dated_too(model, tmp_path):
     assert told(weekly(tmp_path)) == [("empty_pages", day(2))]
 
 
+def test_an_emptied_page_stays_open_in_a_model_that_got_better(model, tmp_path):
+    emptied = without(model, model.predictions.page == 7)
+    store(tmp_path, [missing(model, 0.05), emptied, emptied, emptied])
+    assert told(weekly(tmp_path)) == [("empty_pages", day(1))]
+
+
+def test_the_headline_tells_an_old_regression_from_a_new_one(model, tmp_path):
+    store(tmp_path, [model, missing(model, 0.2)])
+    assert weekly(tmp_path).headline == "model regressed."
+    store(tmp_path, [missing(model, 0.2)], first=2)
+    assert weekly(tmp_path).headline == "model did not recover from an earlier regression."
+    store(tmp_path, [missing(model, 0.1)], first=3)
+    assert weekly(tmp_path).headline == "model improved, but did not fully recover from an earlier regression."
+
+
+@pytest.mark.parametrize("damaged", [0, 2])
+def test_the_headline_says_when_the_newest_run_is_damaged(model, tmp_path, damaged):
+    store(tmp_path, [model] * 3)
+    sorted(tmp_path.iterdir())[damaged].write_bytes(b"")
+    assert ("damaged" in weekly(tmp_path).headline) == bool(damaged)
+
+
+def test_a_model_that_missed_this_week_is_named(model, tmp_path):
+    store(tmp_path, [model] * 2, name="a")
+    store(tmp_path, [model] * 3, name="b")
+    assert weekly(tmp_path).cautions == [f"a has had no run since {day(1)}."]
+
+
 def test_each_name_has_its_own_history_and_a_retired_one_no_say(model, tmp_path):
     store(tmp_path, [model, renamed(model)], name="retired")
     store(tmp_path, [renamed(model), model], first=20, name="a")

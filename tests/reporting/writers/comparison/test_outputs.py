@@ -83,7 +83,7 @@ def test_libreoffice_opens_both_workbooks(demo, tmp_path):
 def test_the_mail_is_a_draft_that_mail_clients_can_show(demo):
     message = read_mail(demo.folder / "weekly.eml")
     body = message.get_body(("html",)).get_content()
-    assert (message["X-Unsent"], message["To"]) == ("1", None) and "model_b regressed" in message["Subject"]
+    assert (message["X-Unsent"], message["To"]) == ("1", None) and "model_b did not recover" in message["Subject"]
     assert not re.search(r"<svg|<style|<script|data:|var\(", body) and "called Text" in body
     pictures = {part["Content-ID"][1:-1]: part.get_content() for part in message.walk() if part["Content-ID"]}
     assert set(re.findall(r'src="cid:([^"]+)"', body)) == set(pictures) and len(pictures) == 6
