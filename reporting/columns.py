@@ -6,8 +6,8 @@ from typing import Literal
 
 from layout_report.metrics.settings import Settings
 
-Kind = Literal["text", "count", "score", "change", "share"]
-"""score: 0.486. change: +0.031. share: 41.2%. count: 12,345."""
+Kind = Literal["text", "count", "score", "change", "share", "threshold"]
+"""score: 0.486. change: +0.031. share: 41.2%. count: 12,345. threshold: 0.25."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,8 @@ def format_value(value: float | str | None, kind: Kind) -> str:
         return ""
     if kind in ("count", "text"):
         return f"{value:,.0f}"
+    if kind == "threshold":
+        return f"{value:g}".replace("-", "−")
     if kind == "change":
         return f"{value:+.3f}".replace("-", "−") if round(value, 3) else "0.000"
     value = round(value, 9)
@@ -64,6 +66,7 @@ def columns_for(settings: Settings) -> dict[str, Column]:
         _name("key", "Slice", "The page attribute that defines the slice."),
         _name("value", "Value", "The value that the slice's pages share."),
         _name("cause", "Cause", "Why a box is wrong. Every wrong box has exactly one cause."),
+        _name("meaning", "What it is", "The definition of the cause."),
         _count("page_no", "Page no.", "The page's number within its document."),
         _count("pages", "Pages", "The number of pages."),
         _count("documents", "Documents", "The number of documents."),
@@ -113,9 +116,16 @@ def columns_for(settings: Settings) -> dict[str, Column]:
         Column("map50_gain", f"mAP@{iou} gain", f"The rise in mAP@{iou} if this alone were mended.", "change", None),
         Column("cote_gain", "COTe gain", "The rise in COTe if this alone were mended.", "change", None),
         Column("f1_gain", "F1 gain", "The rise in F1 if this alone were mended.", "change", None),
-        Column("cote_change", "COTe", "The change in COTe, on the half that did not choose the setting.", "change"),
-        Column("f1_change", "F1", "The change in F1, on the half that did not choose the setting.", "change"),
-        Column("map_change", f"mAP{at}", "The change in mAP, on the half that did not choose the setting.", "change"),
+        _name("fix", "Fix", "A step to apply to the model's output."),
+        _name("recipe", "Best setting", "Chosen on one half of the data."),
+        _count("dropped", "Boxes dropped", "On all pages. Negative where a lower threshold adds some."),
+        Column("cote_change", "Change in COTe", "On the half of the data that did not choose the setting.", "change"),
+        Column("f1_change", "Change in F1", "On the half of the data that did not choose the setting.", "change"),
+        Column(
+            "map_change", f"Change in mAP{at}", "On the half of the data that did not choose the setting.", "change"
+        ),
+        _name("use", "Use it?", "A fix helps if it gains on both halves of the data, and by more than mAP loses."),
+        Column("threshold", "Threshold", "Predictions with a lower score are dropped.", "threshold", None),
         Column("coverage_share", "Share of Coverage", "The predicted class's part of all Coverage.", "share", None),
         Column("overlap_share", "Share of Overlap", "The predicted class's part of all Overlap.", "share", None),
         Column("trespass_share", "Share of Trespass", "The predicted class's part of all Trespass.", "share", None),

@@ -1,5 +1,6 @@
 """The one set of colours that every output uses. Text on any of its fills has a contrast of at least 4.5:1."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from layout_report.metrics.overlay import State
@@ -44,8 +45,6 @@ STATE_OPACITY = 0.4
 PREDICTED_OUTLINE = "#c2187a"  # dashed; the truth's outline is solid INK
 
 
-def rate_fill(rate: float, *, right: bool) -> str | None:
-    """The fill of a matrix cell, or None for one that is empty or undefined."""
-    steps, starts = (RIGHT_STEPS, RIGHT_FROM) if right else (WRONG_STEPS, WRONG_FROM)
-    reached = sum(rate >= start for start in starts)
-    return steps[reached - 1] if reached else None
+def step_labels(starts: Sequence[float]) -> list[str]:
+    """For the legend of a scale."""
+    return [f"< {starts[1]:.0%}", *(f"≥ {start:.0%}" for start in starts[1:])]

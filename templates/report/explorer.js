@@ -161,15 +161,14 @@ class Explorer {
     return [await entry.unpacked, entry.image ?? one(`#image-${entry.page}`)?.getAttribute("href")];
   }
 
-  /** A finding's example, among the finding's other pages. One that is not drawn is an ordinary link. */
+  /** A finding's example, among the finding's other pages. */
   openExample(event, page, finding) {
     const rowOf = new Map([...this.drawn.values()].map((entry) => [entry.page, entry.row]));
-    if (!rowOf.has(page)) return;
     event.preventDefault();
     const examples = all(`.example[data-finding="${finding}"]`).map((link) => rowOf.get(Number(link.dataset.page)));
     const { amounts, mark } = linkQuery(`finding:${finding}:0`, this.listing, this.vocabulary);
     const others = [...this.drawn.keys()].filter((row) => amounts[row] >= 0).sort((a, b) => amounts[b] - amounts[a]);
-    this.open(rowOf.get(page), [...new Set([...examples, ...others])].filter((row) => this.drawn.has(row)), mark);
+    this.open(rowOf.get(page), [...new Set([...examples, ...others])], mark);
   }
 
   async open(row, rows, mark) {

@@ -49,15 +49,29 @@ function thumbnail(record, image, vocabulary, mark) {
   return drawing;
 }
 
-/** "Table → Picture", or "3 × Text → Text" for a merge. */
-function faultClasses({ boxes }, { classes }) {
-  const sides = SIDES.map((side) => {
-    const labels = boxes.filter((box) => box.side === side).map((box) => box.label);
-    const names = [...new Set(labels)].map((label) => `\u2068${classes[label]}\u2069`);
-    if (names.length > 2) return counted(labels.length, ...(side === "truth" ? ["region"] : ["box", "boxes"]));
-    return names.length === 1 && labels.length > 1 ? `${labels.length} × ${names[0]}` : names.join(", ");
-  });
-  return [...new Set(sides)].filter(Boolean).join(" → ");
+/** What went wrong, to follow the name of its cause: "Table called Picture", or "3 Text regions in one box". */
+function faultWords({ cause, label, predictedLabel, boxes }, { classes, causes }) {
+  const name = (at) => `\u2068${classes[at]}\u2069`;
+  const [truth, predicted] = [name(label), name(predictedLabel)];
+  const [regions, parts] = SIDES.map((side) => boxes.filter((box) => box.side === side));
+  const kinds = [...new Set(regions.map((box) => box.label))].map(name);
+  const count = regions.length;
+  // Regions that other boxes find are no part of a merge, so one or none may be left.
+  const merged =
+    count < 2 ? `${truth} and more`
+    : kinds.length === 1 ? `${count} ${truth} regions`
+    : count === 2 ? kinds.join(" and ")
+    : `${count} regions`;
+  const called = label === predictedLabel ? "" : `, called ${predicted}`;
+  return {
+    wrong_class: `${truth} called ${predicted}`,
+    duplicate: `extra ${predicted} box${label === predictedLabel ? "" : ` on ${truth}`}`,
+    merge: `${merged} in one box`,
+    split: `${truth} in ${parts.length > 1 ? parts.length : "several"} boxes`,
+    loose_fit: truth + called,
+    spurious: `${predicted} box`,
+    missed: truth,
+  }[causes[cause][2]];
 }
 
 function boxDetails(box, { classes, poses, causes }) {

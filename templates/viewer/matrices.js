@@ -2,7 +2,7 @@
 
 const SHORT = new Intl.NumberFormat("en-US", { notation: "compact", minimumSignificantDigits: 3, maximumSignificantDigits: 3 });
 const shortCount = (count) =>
-  count < 1 ? "<1" : count < 9999.5 ? NUMBERS.format(Math.round(count)) : SHORT.format(count).replace("K", "k");
+  count < 1 ? "<1" : count < 9999.5 ? NUMBERS.format(Math.round(count)) : SHORT.format(count).replace("K", "k").replace("B", "G");
 
 /** As `format_value` rounds: never to a false 0 or 1, and an exact tie to the even digit. */
 function rateText(rate, factor, digits) {
@@ -40,7 +40,7 @@ function pageMatrix(name, record, { classes, steps, ignoresClass }) {
     const [value, diagonal] = [values.get(`${row} ${column}`), row === column ? " diagonal" : ""];
     if (!value) return element("td", { class: diagonal });
     const [text, rate] = shown(value, inRow[row], inColumn[column], row);
-    const tone = diagonal ? "r" : ignoresClass ? "n" : "w";
+    const tone = diagonal ? "r" : ignoresClass && row && column ? "n" : "w";
     return element("td", { class: tone + steps[tone].filter((start) => rate >= start).length + diagonal }, text);
   };
   const axes = element("th", { scope: "col", class: "axes" }, element("span", {}, "Predicted →"), element("span", {}, "Truth ↓"));

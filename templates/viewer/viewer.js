@@ -111,7 +111,7 @@ class Viewer {
     const percent = (share) => `${100 * Math.min(Math.max(share, 0), 1)}%`;
     const [side, gap] = left < 0.55 * width ? ["left", left / width] : ["right", 1 - right / width];
     const style = `${side}:${percent(gap)};top:${percent(top / height)};max-width:${percent(1 - gap)}`;
-    return element("span", { style }, element("b", {}, cause), ` ${faultClasses(fault, this.vocabulary)}`);
+    return element("span", { style }, element("b", {}, `${cause}:`), ` ${faultWords(fault, this.vocabulary)}`);
   }
 
   /** Moves a label down until it is on the stage, and hides none of those before it. */
@@ -143,7 +143,7 @@ class Viewer {
     const leave = () => this.point([]);
     const click = () => this.stage.closeIn(boundsOf(fault.boxes));
     const listeners = { click, focus: enter, pointerenter: enter, blur: leave, pointerleave: leave };
-    const text = [element("span", { class: "tag", title: meaning }, cause), faultClasses(fault, this.vocabulary)];
+    const text = [element("span", { class: "tag", title: meaning }, cause), faultWords(fault, this.vocabulary)];
     return element("li", {}, element("button", { type: "button", class: isMarked ? "marked" : undefined, ...listeners }, ...text));
   }
 

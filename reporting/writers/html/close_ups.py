@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -26,13 +27,14 @@ def close_up(record: PageRecord, finding: int, classes: Sequence[str]) -> CloseU
     """The costliest of a finding's faults on a page."""
     fault = next((fault.number for fault in record.faults if fault.finding == finding), None)
 
-    def involved(boxes: Columns, outlines: list[str]) -> tuple[list[str], list[str]]:
-        rows = [row for row, number in enumerate(boxes["fault"]) if number == fault]
-        return [outlines[row] for row in rows], list(dict.fromkeys(classes[boxes["label"][row]] for row in rows))
+    def involved(boxes: Columns, values: list[Any]) -> list[Any]:
+        return [value for value, number in zip(values, boxes["fault"], strict=True) if number == fault]
+
+    def names(boxes: Columns, key: str) -> list[str]:
+        return [classes[label] for label in dict.fromkeys(involved(boxes, boxes[key])) if label >= 0]
 
     drawing = record.drawing
-    truth, truth_classes = involved(record.truth, drawing.truth)
-    predictions, predicted_classes = involved(record.predictions, drawing.predictions)
+    truth, predictions = involved(record.truth, drawing.truth), involved(record.predictions, drawing.predictions)
     if not truth and not predictions:
         return None
     page = np.array([drawing.width, drawing.height])
@@ -42,7 +44,9 @@ def close_up(record: PageRecord, finding: int, classes: Sequence[str]) -> CloseU
     size = np.array([width, width / _SHAPE])
     corner = np.where(size < page, np.clip((low + high - size) / 2, 0, page - size), (page - size) / 2)
     view_box = " ".join(f"{length:.0f}" for length in (*corner, *size))
-    return CloseUp(view_box, truth, predictions, truth_classes, predicted_classes)
+    # A duplicate's region is found, and so is no part of the fault.
+    truth_classes = names(record.truth, "label") or names(record.predictions, "partnerLabel")
+    return CloseUp(view_box, truth, predictions, truth_classes, names(record.predictions, "label"))
 
 
 def _points(outline: str) -> np.typing.NDArray[np.int64]:

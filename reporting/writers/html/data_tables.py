@@ -8,15 +8,19 @@ from typing import NamedTuple
 import numpy as np
 
 from layout_report.columns import CAUSES, Column
-from layout_report.findings.advice import RULE_LABELS, recipe_text
-from layout_report.metrics.arrays import Bools, Ints
-from layout_report.metrics.diagnosis.fixes import Fixes
+from layout_report.metrics.arrays import Ints
 from layout_report.metrics.pose import PoseScores
 from layout_report.report import Report
 from layout_report.tables import Table, take_rows
-
-_GAINS = ("map50_gain", "cote_gain", "f1_gain")
-_CAUSE_COUNTS = ("faults", "false_positives", "false_negatives")
+from layout_report.writers.shown import (
+    CAUSE_COUNTS,
+    CLASS_SHARES,
+    GAINS,
+    class_shares,
+    costliest_first,
+    is_used,
+    judged_columns,
+)
 
 
 class Entry(NamedTuple):
@@ -65,20 +69,12 @@ def _bar(value: float, full: float | None) -> int | None:
     return None if not full or math.isnan(value) else round(100 * min(max(value / full, 0), 1))
 
 
-def group_figures(report: Report) -> list[str]:
+def table_figures(report: Report) -> list[str]:
     """The figures of a page, document or slice that fit across a screen, the one that ranks them first."""
     ceiling = ["cote_ceiling"] if "cote_ceiling" in report.headline else []
     cote = ["cote", *ceiling, "coverage", "overlap", "trespass", "excess"]
     boxes = ["f1", "map", "pixel_f1"] if report.dataset.classes_mostly_agree else ["mean_iou"]
     return [*boxes, *cote] if report.map_leads else [*cote, *boxes]
-
-
-def judged_column(report: Report, key: str) -> Column:
-    """A column of causes or fixes, whose mAP and F1 ignore class between two taxonomies."""
-    column = report.columns[key]
-    if report.diagnosis.ignores_class and key.startswith(("map", "f1")):
-        return replace(column, label=f"{column.label}, any class")
-    return column
 
 
 def class_table(report: Report, most: int) -> DataTable:
@@ -105,60 +101,41 @@ def class_order(report: Report) -> Ints:
     return order[is_used(report)[order]]
 
 
-def is_used(report: Report) -> Bools:
-    """Per class: does either side have a box of it?"""
-    used: Bools = np.add(report.classes["truth_boxes"], report.classes["predictions"]) > 0
-    return used
-
-
 def _main_causes(report: Report) -> list[str]:
     totals, main = report.diagnosis.by_cause_and_class, [""] * len(report.dataset.classes)
-    for row in _costliest_first(report, report.causes_by_class)[::-1].tolist():
+    for row in costliest_first(report, report.causes_by_class)[::-1].tolist():
         main[totals.label[row]] = CAUSES[report.causes_by_class["cause"][row]][0]
     return main
-
-
-def _costliest_first(report: Report, causes: Table) -> Ints:
-    map_gain, cote_gain = (np.nan_to_num(np.asarray(causes[key])) for key in _GAINS[:2])
-    cost = map_gain if report.map_leads else np.maximum(map_gain, cote_gain)
-    order = np.lexsort((-np.asarray(causes["faults"]), -cost))
-    return order[np.asarray(causes["faults"])[order] > 0]
 
 
 def cause_table(report: Report, most: int, *, by_class: bool) -> DataTable:
     """Each gain has a bar of its own, on one scale. They are never stacked, since they do not add up."""
     causes = report.causes_by_class if by_class else report.causes
     totals = report.diagnosis.by_cause_and_class if by_class else report.diagnosis.by_cause
-    order = _costliest_first(report, causes)
+    order = costliest_first(report, causes)
     names, meanings = ([CAUSES[key][part] for key in causes["cause"]] for part in (0, 1))
-    about = report.columns["class"] if by_class else Column("meaning", "What it is", "", "text", None)
-    largest = float(np.nan_to_num([causes[key] for key in _GAINS]).max(initial=0.001))
+    about = report.columns["class" if by_class else "meaning"]
+    largest = float(np.nan_to_num([causes[key] for key in GAINS]).max(initial=0.001))
     return data_table(
         "By cause and class" if by_class else "By cause",
         take_rows({**causes, "cause": names, "meaning": meanings}, order),
-        [report.columns["cause"], about, *(judged_column(report, key) for key in (*_CAUSE_COUNTS, *_GAINS))],
+        [report.columns["cause"], about, *(judged_columns(report)[key] for key in (*CAUSE_COUNTS, *GAINS))],
         links=[f"fault:{totals.cause[row]}:{totals.label[row]}" for row in order.tolist()],
-        bars=dict.fromkeys(_GAINS, largest),
+        bars=dict.fromkeys(GAINS, largest),
         most=most,
     )
 
 
 def class_cote_table(report: Report, most: int) -> DataTable:
-    keys = ("coverage_share", "overlap_share", "trespass_share", "missed_share", "missed_rate")
-    dataset = report.dataset
-    sides = [dataset.model_has] * 3 + [dataset.truth_has] * 2
-    shares = [
-        np.where(has, getattr(report.diagnosis.class_cote, key), np.nan) for key, has in zip(keys, sides, strict=True)
-    ]
-    table: Table = {"class": dataset.classes, **dict(zip(keys, shares, strict=True))}
-    order = np.argsort(-np.nansum(shares[1:4], axis=0), kind="stable")
+    table = class_shares(report)
+    order = np.argsort(-np.nansum([table[key] for key in CLASS_SHARES[1:4]], axis=0), kind="stable")
     order = order[is_used(report)[order]]
     return data_table(
         "Shares",
         take_rows(table, order),
-        [report.columns[key] for key in ("class", *keys)],
+        [report.columns[key] for key in ("class", *CLASS_SHARES)],
         links=[f"class:{label}" for label in order.tolist()],
-        bars=dict.fromkeys(keys, 1),
+        bars=dict.fromkeys(CLASS_SHARES, 1),
         most=most,
     )
 
@@ -169,7 +146,7 @@ def slice_table(report: Report, most: int) -> DataTable:
     places = [(attribute, value) for attribute, size in enumerate(sizes) for value in range(size)]
     order = report.worst_first(report.slices)[:most]
     order = order[np.argsort([places[row][0] for row in order.tolist()], kind="stable")]
-    figures = group_figures(report)
+    figures = table_figures(report)
     table = data_table(
         "Slices",
         take_rows(report.slices, order),
@@ -193,26 +170,3 @@ def pose_table(report: Report, pose: PoseScores) -> DataTable:
     return data_table(
         "Poses", {"pose": pose.names, "support": pose.support, **rates}, columns, links=links, bars={"f1": 1}
     )
-
-
-def fix_table(report: Report, fixes: Fixes) -> DataTable:
-    named = {RULE_LABELS[rule]: fix for rule, fix in fixes.single.items()}
-    if fixes.best and len(fixes.best.recipe) > 1:
-        named["Together"] = fixes.best
-    table: Table = {
-        "fix": list(named),
-        "recipe": [recipe_text(fix.recipe) for fix in named.values()],
-        "dropped": [fix.dropped for fix in named.values()],
-        **{f"{key}_change": [getattr(fix.change, key) for fix in named.values()] for key in ("cote", "f1", "map")},
-        "verdict": [
-            "Recommended" if fix is fixes.best else "Helps" if fix.recommended else "No" for fix in named.values()
-        ],
-    }
-    columns = [
-        Column("fix", "Fix", "", "text", None),
-        Column("recipe", "Best setting", "Chosen on one half of the data.", "text", None),
-        Column("dropped", "Boxes dropped", "On all pages; negative where a lower threshold adds boxes.", "count", None),
-        *(judged_column(report, f"{key}_change") for key in ("cote", "f1", "map")),
-        Column("verdict", "Use it?", "", "text", None),
-    ]
-    return data_table("Fixes", table, columns)

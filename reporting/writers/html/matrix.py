@@ -8,7 +8,7 @@ import numpy as np
 
 from layout_report.columns import format_value
 from layout_report.metrics.arrays import Floats, Ints
-from layout_report.palette import RIGHT_FROM, WRONG_FROM
+from layout_report.palette import RIGHT_FROM, WRONG_FROM, step_labels
 
 DENSE_FROM = 19  # columns
 
@@ -36,7 +36,7 @@ class Matrix:
         return len(self.columns) >= DENSE_FROM
 
 
-_TONES = {"r": ("Right", RIGHT_FROM), "w": ("Wrong", WRONG_FROM), "n": ("Share", WRONG_FROM)}
+_TONES = {"r": ("Right", RIGHT_FROM), "w": ("Wrong", WRONG_FROM), "n": ("Between taxonomies", WRONG_FROM)}
 
 
 def shaded_cells(
@@ -50,24 +50,26 @@ def shaded_cells(
 ) -> list[list[Cell]]:
     """The rows and columns in `block` of a square matrix, shaded by `rates` on the palette's fixed scales.
 
-    `tones` are those of the diagonal and of the rest. `link` is a format for a cell's row and column.
+    `tones` are those of the diagonal, of the rest and, if it differs, of Background's row and column. `link` is a
+    format for a cell's row and column.
     """
     rows, columns = block
     values, rates = (np.nan_to_num(matrix[np.ix_(rows, columns)]) for matrix in (values, rates))
-    on, off = (np.searchsorted(_TONES[tone][1], rates, "right") for tone in tones)
+    steps = {tone: np.searchsorted(_TONES[tone][1], rates, "right") for tone in tones}
     empty, empty_diagonal = Cell(""), Cell("", "diagonal")
     cells = [[empty_diagonal if row == column else empty for column in columns.tolist()] for row in rows.tolist()]
     for down, across in np.argwhere(values).tolist():
         row, column = rows[down], columns[across]
-        classes = f"{tones[0]}{on[down, across]} diagonal" if row == column else f"{tones[1]}{off[down, across]}"
+        tone = tones[0 if row == column else 1 if row and column else -1]
+        classes = f"{tone}{steps[tone][down, across]}{' diagonal' if row == column else ''}"
         cells[down][across] = Cell(text(float(values[down, across])), classes, link.format(row, column))
     return cells
 
 
 def legend(tones: str = "rw") -> dict[str, list[Cell]]:
-    """Each tone's steps, labelled with the rate at which they begin."""
+    """Each tone's steps."""
     return {
-        _TONES[tone][0]: [Cell(f"≥{100 * start:g}%", f"{tone}{step}") for step, start in enumerate(_TONES[tone][1], 1)]
+        _TONES[tone][0]: [Cell(text, f"{tone}{step}") for step, text in enumerate(step_labels(_TONES[tone][1]), 1)]
         for tone in tones
     }
 

@@ -13,9 +13,7 @@ def notebook_html(report: Report) -> str:
         render(
             "notebook/notebook.html.j2",
             report=report,
-            scope=summary.scope(report),
-            tiles=summary.tiles(report),
-            steps=summary.cote_steps(report),
+            **summary.first_screen(report),
             classes=class_table(report, _CLASSES),
         )
     )

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import numpy as np
 
-from layout_report.columns import GROUP_FIGURES
 from layout_report.metrics.arrays import Ints
 from layout_report.metrics.batches import cut_by_work, in_parallel
 from layout_report.progress import Progress
@@ -14,6 +13,7 @@ from layout_report.tables import VIEWS_FOLDER
 from layout_report.writers.html.environment import environment, render, scripts, styles
 from layout_report.writers.html.packing import script_json
 from layout_report.writers.html.page_records import PageRecords, vocabulary
+from layout_report.writers.shown import group_figures
 
 VIEWER_SCRIPTS = (
     "common/controls.js",
@@ -27,7 +27,7 @@ _BOXES_A_BATCH = 15_000
 
 def viewer_markup(report: Report) -> str:
     """The page view's controls and panels, which report.html and pages/ share."""
-    return render("viewer/viewer.html.j2", figures=[report.columns[key] for key in GROUP_FIGURES])
+    return render("viewer/viewer.html.j2", figures=[report.columns[key] for key in group_figures(report)])
 
 
 def page_work(report: Report, pages: Ints) -> Ints:
@@ -44,7 +44,7 @@ def write_page_views(report: Report, folder: Path, views: list[str | None], prog
     order = report.page_order[[views[page] is not None for page in report.page_order.tolist()]]
     files = [str(views[page]).removeprefix(f"{VIEWS_FOLDER}/") for page in order.tolist()]
     neighbours = [None, *files, None]
-    records, labels = PageRecords(report), [report.columns[key].label for key in GROUP_FIGURES]
+    records, labels = PageRecords(report), [report.columns[key].label for key in group_figures(report)]
     key = environment().get_template("common/drawing.html.j2").module.state_key()  # type: ignore[attr-defined]
     for batch in cut_by_work(page_work(report, order), _BOXES_A_BATCH):
         progress(f"Writing page views: {batch.start:,} of {len(order):,}")

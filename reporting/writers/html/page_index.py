@@ -12,7 +12,7 @@ from layout_report.metrics.diagnosis.causes import NO_CAUSE
 from layout_report.metrics.matrices import GroupMatrices
 from layout_report.report import Report
 from layout_report.tables import Table
-from layout_report.writers.html.data_tables import group_figures
+from layout_report.writers.html.data_tables import table_figures
 from layout_report.writers.html.packing import pack, pack_numbers, script_json, thousandths
 from layout_report.writers.html.page_records import finding_of_fault
 
@@ -34,7 +34,7 @@ class Listing:
 class PageIndex:
     def __init__(self, report: Report, views: list[str | None]) -> None:
         self.report, self.views = report, views
-        self.figures = group_figures(report)
+        self.figures = table_figures(report)
         self.has_documents = len(report.dataset.pages.documents.names) < len(report.dataset.pages)
         self.faults = np.bincount(report.diagnosis.faults.page, minlength=len(views))
         self._lists = _lists(report)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from layout_report import palette
-from layout_report.columns import CAUSES, GROUP_FIGURES, format_value
+from layout_report.columns import CAUSES, format_value
 from layout_report.metrics.arrays import Bools, Ints, expand_ranges, ratio
 from layout_report.metrics.diagnosis.causes import BoxCauses
 from layout_report.metrics.matrices import GroupMatrices
@@ -15,6 +15,7 @@ from layout_report.metrics.model import Boxes
 from layout_report.metrics.overlay import State
 from layout_report.report import Report
 from layout_report.writers.html.drawing import Drawing, drawings, spans
+from layout_report.writers.shown import group_figures
 
 Columns = dict[str, list[Any]]
 
@@ -33,7 +34,7 @@ class PageRecord:
     document: str
     drawing: Drawing
     shares: list[str]  # per state: of the content, and for Excess of the background
-    figures: list[str]  # `GROUP_FIGURES`
+    figures: list[str]  # `group_figures`
     truth: Columns  # a row for each of the drawing's outlines
     predictions: Columns
     below_threshold: int
@@ -47,7 +48,7 @@ def vocabulary(report: Report) -> dict[str, Any]:
     return {
         "classes": report.dataset.classes,
         "poses": report.dataset.poses,
-        "causes": list(CAUSES.values()),
+        "causes": [[*words, key] for key, words in CAUSES.items()],
         "states": [[state.key, state.colour] for state in palette.STATES.values()],
         "opacity": palette.STATE_OPACITY,
         "steps": {"r": palette.RIGHT_FROM, "w": palette.WRONG_FROM, "n": palette.WRONG_FROM},
@@ -89,7 +90,7 @@ class PageRecords:
         predictions = _by_page(self._predictions, self._kept_page, pages)
         faults = _by_page(self._faults, self._fault_page, pages)
         pixels, boxes = _cells(evaluation.pixels, pages), _cells(report.diagnosis.box_confusion, pages)
-        figures = np.column_stack([np.asarray(report.pages[key])[pages] for key in GROUP_FIGURES]).tolist()
+        figures = np.column_stack([np.asarray(report.pages[key])[pages] for key in group_figures(report)]).tolist()
         drawn = drawings(evaluation, pages)
         shares = ratio([drawing.state_areas for drawing in drawn], evaluation.units.area[pages, None])
         shares[:, State.EXCESS] = evaluation.page_cote["excess"][pages]

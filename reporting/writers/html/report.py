@@ -61,9 +61,7 @@ class _Document:
             "views": views,
             "max_mb": max_mb,
             "title": f"{report.name} on {report.inputs.truth_name}: layout report",
-            "scope": summary.scope(report),
-            "tiles": summary.tiles(report),
-            "steps": summary.cote_steps(report),
+            **summary.first_screen(report),
             "kinds": {key: label for key, (label, _) in CAUSES.items()} | {"shared_documents": "Seen in training"},
         }
 

@@ -11,7 +11,6 @@ from layout_report.metrics.arrays import Floats, Ints
 from layout_report.metrics.matrices import Confusion
 from layout_report.metrics.pose import PoseScores
 from layout_report.report import BACKGROUND, Report
-from layout_report.writers.html.data_tables import is_used
 from layout_report.writers.html.matrix import (
     DENSE_FROM,
     Cell,
@@ -22,6 +21,7 @@ from layout_report.writers.html.matrix import (
     legend,
     shaded_cells,
 )
+from layout_report.writers.shown import is_used
 
 Block = tuple[Ints, Ints]
 Text = Callable[[float], str]
@@ -61,8 +61,8 @@ class ReportMatrices:
         rows, columns = (np.sort(side[np.argsort(-area[side], kind="stable")][: most_classes + 1]) for side in used)
         self.block = rows, columns
         self.left_out = len(np.union1d(*used)) - len(np.union1d(rows, columns))
-        # Between two taxonomies, a cell off the diagonal is not a mistake.
-        self.tones = "rw" if report.dataset.classes_mostly_agree else "rn"
+        # Between two taxonomies, a pair of classes is not a mistake.
+        self.tones = "rw" if report.dataset.classes_mostly_agree else "rnw"
         self.is_dense = len(columns) >= DENSE_FROM
 
     def confusions(self) -> list[MatrixPanel]:
@@ -90,7 +90,7 @@ class ReportMatrices:
         text = as_whole_percent if self.is_dense else as_share
         for key, what in _COTE_READINGS.items():
             shares = np.pad(getattr(self.report.diagnosis.class_cote, key), (1, 0))
-            tones = self.tones if key == "coverage" else "ww"
+            tones = self.tones[:2] if key == "coverage" else "ww"
             matrix = Matrix(
                 self.report.columns[key].label,
                 rows,

@@ -7,9 +7,10 @@ from typing import NamedTuple
 import numpy as np
 from markupsafe import Markup
 
-from layout_report.columns import COCO_FIGURE_LABELS, GROUP_FIGURES, format_value
+from layout_report.columns import COCO_FIGURE_LABELS, format_value
 from layout_report.metrics.diagnosis.fixes import Fixes
 from layout_report.report import Report
+from layout_report.writers import shown
 from layout_report.writers.html import data_tables
 from layout_report.writers.html.charts import LineChart, curve_path, line_chart
 from layout_report.writers.html.environment import render
@@ -52,13 +53,13 @@ def analysis(report: Report, detail: Detail) -> Markup:
 def closing(report: Report) -> Markup:
     """What to do, and how the report was made."""
     fixes = report.diagnosis.fixes
-    further = ("map50", "map_uncapped", "map_any_class", "f1_any_class", "cote_pooled")
-    keys = [key for key in dict.fromkeys((*GROUP_FIGURES, *further)) if not math.isnan(report.benchmark[key])]
+    keys = [key for key in shown.benchmark_figures(report) if not math.isnan(report.benchmark[key])]
     return render(
         "report/closing.html.j2",
         report=report,
         fixes=fixes,
-        fix_table=fixes and data_tables.fix_table(report, fixes),
+        fix_table=fixes and _fix_table(report, fixes),
+        settings=shown.settings(report),
         chart=_threshold_chart(report, fixes) if fixes and fixes.curve else None,
         figures=[report.columns[key] for key in keys],
         coco=[
@@ -85,8 +86,13 @@ def _curves(report: Report) -> list[Curve]:
     ]
 
 
+def _fix_table(report: Report, fixes: Fixes) -> data_tables.DataTable:
+    table, columns = shown.fix_table(fixes), shown.judged_columns(report)
+    return data_tables.data_table("Fixes", table, [columns[key] for key in table])
+
+
 def _threshold_chart(report: Report, fixes: Fixes) -> LineChart:
-    series = {data_tables.judged_column(report, key).label: fixes.curve[key] for key in ("cote", "f1", "map50")}
+    series = {shown.judged_columns(report)[key].label: fixes.curve[key] for key in ("cote", "f1", "map50")}
     marks = {report.settings.min_score: "now"}
     if fixes.best and "threshold" in fixes.best.recipe:
         marks[fixes.best.recipe["threshold"]] = "recommended"

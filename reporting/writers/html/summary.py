@@ -2,17 +2,12 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 from layout_report.columns import Column, format_value
 from layout_report.report import Report
 from layout_report.wording import counted
-
-
-@dataclass(frozen=True)
-class Tile:
-    column: Column
-    value: str
-    interval: str
+from layout_report.writers import shown
 
 
 @dataclass(frozen=True)
@@ -26,7 +21,17 @@ class Step:
     length: float
 
 
-def scope(report: Report) -> str:
+def first_screen(report: Report) -> dict[str, Any]:
+    """What report/summary.html.j2 needs."""
+    return {
+        "scope": _scope(report),
+        "tiles": shown.headlines(report),
+        "interval_note": shown.interval_note(report),
+        "steps": _cote_steps(report),
+    }
+
+
+def _scope(report: Report) -> str:
     benchmark = report.benchmark
     documents = (
         f" in {counted(benchmark['documents'], 'document')}" if benchmark["documents"] < benchmark["pages"] else ""
@@ -35,21 +40,7 @@ def scope(report: Report) -> str:
     return f"{counted(benchmark['pages'], 'page')}{documents}, {boxes[0]}, {boxes[1]}"
 
 
-def tiles(report: Report) -> list[Tile]:
-    def interval(key: str) -> str:
-        low, high = (format_value(bound, "score") for bound in report.diagnosis.intervals.bounds.get(key, (None, None)))
-        return f"{low} to {high}" if low and high else ""
-
-    shown = [
-        Tile(report.columns[key], format_value(report.benchmark[key], "score"), interval(key))
-        for key in report.headline
-    ]
-    if pose := report.evaluation.pose:
-        shown.append(Tile(report.columns["macro_f1"], format_value(pose.macro_f1, "score"), ""))
-    return [tile for tile in shown if tile.value]
-
-
-def cote_steps(report: Report) -> list[Step]:
+def _cote_steps(report: Report) -> list[Step]:
     """Coverage, less Overlap, less Trespass, leaves COTe. Empty where the truth is."""
     coverage, overlap, cote, excess = (report.benchmark[key] for key in ("coverage", "overlap", "cote", "excess"))
     if math.isnan(cote):

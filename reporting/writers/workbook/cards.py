@@ -1,26 +1,19 @@
 """A row of headline figures, each large and with its meaning."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from layout_report import palette
-from layout_report.columns import Column
+from layout_report.writers.shown import Headline
 from layout_report.writers.workbook.sheet import Sheet
 from layout_report.writers.workbook.styles import NUMBER_FORMATS, Style, number_formats
 
 _CARD = Style(fill=palette.WASH, indent=1, gutter=True)
 
 
-@dataclass(frozen=True)
-class Card:
-    column: Column
-    value: float
-    detail: str = ""  # a short line under the value
-
-
-def write_cards(sheet: Sheet, cards: Sequence[Card], columns: int) -> None:
+def write_cards(sheet: Sheet, cards: Sequence[Headline], columns: int) -> None:
     """Across this many columns of a sheet with a `grid`. The first card leads."""
     top, edges = sheet.row, np.linspace(0, columns, len(cards) + 1).round().astype(int).tolist()
     for number, card in enumerate(cards):
@@ -30,8 +23,8 @@ def write_cards(sheet: Sheet, cards: Sequence[Card], columns: int) -> None:
         small = replace(plain, size=9, valign="top", wrap=True)
         sheet.put(top, first, card.column.label, replace(plain, bold=True, valign="bottom"), span)
         sheet.put(top + 1, first, card.value, replace(plain, size=26, bold=True, number=shown), span)
-        sheet.put(top + 2, first, card.detail, replace(small, bold=True), span)
+        sheet.put(top + 2, first, card.interval, replace(small, bold=True), span)
         sheet.put(top + 3, first, card.column.meaning, replace(small, colour=palette.MUTED), span)
-    for row, height in enumerate((26, 42, 17 if any(card.detail for card in cards) else 2), top):
+    for row, height in enumerate((26, 42, 17 if any(card.interval for card in cards) else 2), top):
         sheet.heighten(row, height)
     sheet.row += 4

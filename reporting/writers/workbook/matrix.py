@@ -94,7 +94,7 @@ def write_legend(sheet: Sheet, scales: Mapping[str, Sequence[tuple[str, str]]]) 
 
 def rate_scale(steps: Sequence[str], starts: Sequence[float]) -> list[tuple[str, str]]:
     """One of the palette's scales, for `write_legend`."""
-    return list(zip([f"< {starts[1]:.0%}", *(f"≥ {start:.0%}" for start in starts[1:])], steps, strict=True))
+    return list(zip(palette.step_labels(starts), steps, strict=True))
 
 
 def write_heads(sheet: Sheet, axes: Axes, margins: Sequence[str] = (), *, compact: bool | None = None) -> range:
@@ -136,7 +136,7 @@ def write_body(
     labels = [*axes.rows, *(margin.label for margin in below)]
     for row, label in enumerate(labels, top):
         sheet.put(row, 0, label, _LABEL)
-        sheet.heighten(row, 20 if compact else 24)
+        sheet.heighten(row, 20 if compact else 22)
     sheet.widen(0, min(max(widest(labels, _LABEL) + 2, _LABEL_WIDTHS[0]), _LABEL_WIDTHS[1]))
     for column in range(columns):
         sheet.widen(1 + column, _width(body.values[:, column], body.kind, value, compact))

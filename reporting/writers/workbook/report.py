@@ -15,12 +15,15 @@ def write_workbook(report: Report, path: Path, views: Sequence[str | None]) -> N
     book, shown = Book(f"Layout report: {report.name}", report.date), ShownClasses(report)
     book.sheet("Summary")
     classes.write_classes(book.sheet("Classes"), report)
+    if len(report.diagnosis.faults):
+        classes.write_causes(book.sheet("Causes"), report)
     for name in matrices.VIEWS:
         matrices.write_pixel_matrix(book.sheet(name), shown)
     matrices.write_box_matrix(book.sheet("Confusion"), report, shown)
     book.sheet("Drill-down")
     cote.write_cote(book.sheet("COTe"), report, shown)
-    lists.write_slices(book.sheet("Slices"), report)
+    if report.dataset.pages.attributes:
+        lists.write_slices(book.sheet("Slices"), report)
     lists.write_documents(book.sheet("Documents"), report)
     page_links = lists.write_pages(book.sheet("Pages"), report, views)
     lists.write_errors(book.sheet("Errors"), report, views)
@@ -29,5 +32,5 @@ def write_workbook(report: Report, path: Path, views: Sequence[str | None]) -> N
     about.write_about(book.sheet("About"), report)
     # These two come last because they add the hidden sheets.
     drill_down.write_drill_down(book.sheet("Drill-down"), report, shown, views)
-    summary.write_summary(book.sheet("Summary"), report, page_links)
+    summary.write_summary(book.sheet("Summary"), report, page_links, has_views=any(views))
     book.save(path)

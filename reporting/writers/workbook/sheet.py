@@ -5,6 +5,7 @@ import math
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+from layout_report.writers.workbook.printing import set_up_printing
 from layout_report.writers.workbook.styles import BODY, HEADING, NOTE, TITLE, Style, as_link
 from layout_report.writers.workbook.text import height_of, printable
 
@@ -17,8 +18,6 @@ Value = str | float | None
 MOST_LINKS = 65_530  # Excel's limit for a sheet
 _COLUMN, _ROW, _TALLEST_ROW = 64, 20, 545
 _PROSE_WIDTHS = (760, 1300)
-_A3, _A4, _MARGIN = 8, 9, 0.45
-_PRINTABLE = (1030, 670)  # of A4 in landscape, within the margins
 
 
 def link_to(sheet: str, row: int = 0) -> str:
@@ -133,7 +132,6 @@ class Sheet:
         """Keep the rows down to the header, and the first columns, on the screen. `repeat` it on each printed page."""
         self.worksheet.freeze_panes(header.stop, columns)
         if repeat:
-            self.worksheet.repeat_rows(header.start, header.stop - 1)
             self._printed_header = header
 
     def finish(self) -> None:
@@ -149,7 +147,9 @@ class Sheet:
         self.worksheet.hide_gridlines(2)
         # Names such as 0001 are text on purpose.
         self.worksheet.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})
-        self._set_up_printing(self.width(0, max(used, prose_span)))
+        tops = [0, *itertools.accumulate(self._heights.get(row, _ROW) for row in range(self.row))]
+        width = self.width(0, max(used, prose_span))
+        set_up_printing(self.worksheet, width, tops, self._section_starts, self._printed_header)
 
     def _prose_span(self, used: int) -> int:
         least, most = _PROSE_WIDTHS
@@ -162,33 +162,3 @@ class Sheet:
         for row, column, span, text, style in self._wrapped:
             self.heighten(row, height_of(text, style, self.width(column, span)))
         self._wrapped.clear()
-
-    def _set_up_printing(self, width: int) -> None:
-        worksheet = self.worksheet
-        across, down = _PRINTABLE
-        worksheet.set_paper(_A3 if width > 2 * across else _A4)
-        if width < across and self.row * _ROW > 2 * down:
-            across, down = down, across
-        else:
-            worksheet.set_landscape()
-        worksheet.fit_to_pages(1, 0)
-        worksheet.set_margins(_MARGIN, _MARGIN, _MARGIN, 0.65)
-        worksheet.set_footer("&L&9&A&R&9Page &P of &N")
-        worksheet.set_h_pagebreaks(self._page_breaks(down * max(width / across, 1)))
-
-    def _page_breaks(self, page_height: float) -> list[int]:
-        """Before each section that would not fit on what is left of its page."""
-        if not self._section_starts:
-            return []
-        tops = [0, *itertools.accumulate(self._heights.get(row, _ROW) for row in range(self.row))]
-        header = tops[self._printed_header.stop] - tops[self._printed_header.start]
-        breaks, page_top = [], 0.0
-        for start, end in itertools.pairwise([*self._section_starts, self.row]):
-            while tops[start] - page_top > page_height:  # the last section ran over
-                page_top += page_height
-            overflows = tops[end] - page_top > page_height and tops[start] - page_top > page_height / 2
-            fills_a_page = tops[end] - tops[start] > 0.7 * page_height and start != self._section_starts[0]
-            if overflows or fills_a_page:
-                breaks.append(start)
-                page_top = tops[start] - header
-        return breaks

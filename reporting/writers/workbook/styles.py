@@ -77,6 +77,7 @@ NUMBER_FORMATS: dict[Kind, str] = {
     "score": "0.000;−0.000",
     "change": "+0.000;−0.000;0.000",
     "share": "0.0%;−0.0%",
+    "threshold": "0.00##;−0.00##",
 }
 
 
@@ -86,7 +87,7 @@ def as_link(style: Style) -> Style:
 
 def number_formats(values: Floats, kind: Kind) -> dict[int, str]:
     """A format for each value that the usual one would round to a false 0, 1 or sign."""
-    if kind in ("text", "count"):
+    if kind in ("text", "count", "threshold"):
         return {}
     near_zero = (values != 0) & (np.abs(values) <= 0.0005)
     near_one = (values >= 0.9995) & (values < 1)

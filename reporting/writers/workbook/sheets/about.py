@@ -3,15 +3,14 @@
 import math
 from collections.abc import Iterable
 
-from layout_report.columns import CAUSES, COCO_FIGURE_LABELS, GROUP_FIGURES, Column
-from layout_report.metrics.resampling import RESAMPLES
+from layout_report.columns import COCO_FIGURE_LABELS, Column
 from layout_report.report import Report
 from layout_report.version import VERSION
+from layout_report.writers import shown
 from layout_report.writers.workbook.sheet import Sheet
 from layout_report.writers.workbook.table import Field, write_table
 
-_WIDTHS = (190, 90, 90, 90, 680)
-_BENCHMARK_ONLY = ("cote_pooled", "map_uncapped", "map_any_class", "f1_any_class")
+_WIDTHS = (170, 90, 80, 80, 70, 650)
 _COUNTS = ("pages", "documents", "truth_boxes", "predictions")
 _DEFINED_HERE = ("ap", "iou", "pixel_precision", "pixel_recall", "faults", "false_positives", "false_negatives")
 _TERMS = {
@@ -22,7 +21,6 @@ _TERMS = {
     "Blank cell": "The figure is undefined, such as the precision of a class that is never predicted.",
     "Dot": "In a matrix, 0. In a large matrix 0 is blank, and a dot is a rate under 0.5%.",
 }
-_SETTINGS = {"iou": "IoU threshold", "min_score": "Score threshold", "document_rule": "Documents from"}
 
 
 def write_about(sheet: Sheet, report: Report) -> None:
@@ -32,12 +30,8 @@ def write_about(sheet: Sheet, report: Report) -> None:
     _write_figures(sheet, report)
 
     sheet.heading("Settings", "Two reports can be compared only if their signatures are the same.")
-    settings = [
-        (_SETTINGS.get(key, key.replace("_", " ").replace("-", " ").capitalize()), str(value))
-        for key, value in report.described_settings.items()
-    ]
-    made = [("Date", report.date.isoformat()), ("Made by", f"layout-report {VERSION}"), ("Signature", report.signature)]
-    _write_pairs(sheet, ("Setting", "Value"), [("Model", report.name), *settings, *made])
+    made = [("Made", f"{report.date.isoformat()}, by layout-report {VERSION}"), ("Signature", report.signature)]
+    _write_pairs(sheet, ("Setting", "Value"), [("Model", report.name), *shown.settings(report), *made])
 
     sheet.heading(
         "Input checks",
@@ -51,15 +45,13 @@ def write_about(sheet: Sheet, report: Report) -> None:
 
     sheet.heading("Terms")
     columns = [(report.columns[key].label, report.columns[key].meaning) for key in _DEFINED_HERE]
-    _write_pairs(sheet, ("Term", "Meaning"), [*_TERMS.items(), *columns, *CAUSES.values()])
+    _write_pairs(sheet, ("Term", "Meaning"), [*_TERMS.items(), *columns])
 
 
 def _write_figures(sheet: Sheet, report: Report) -> None:
     benchmark, intervals = report.benchmark, report.diagnosis.intervals
-    has_intervals = any(not math.isnan(low) for low, _ in intervals.bounds.values())
-    sheet.heading("The benchmark's figures", resampling_note(report) if has_intervals else "")
-    is_coco = report.settings.protocol == "coco"
-    keys = [key for key in (*GROUP_FIGURES, *_BENCHMARK_ONLY) if is_coco or key not in ("map50", "map_uncapped")]
+    sheet.heading("The benchmark's figures", shown.interval_note(report))
+    keys = shown.benchmark_figures(report)
     low, high = zip(*(intervals.bounds.get(key, (math.nan, math.nan)) for key in keys), strict=True)
     write_table(
         sheet,
@@ -68,13 +60,13 @@ def _write_figures(sheet: Sheet, report: Report) -> None:
             _numbers("Value", [benchmark[key] for key in keys]),
             _numbers("95% from", low),
             _numbers("95% to", high),
-            _texts("Meaning", [report.columns[key].meaning for key in keys]),
+            _texts("Meaning", [report.columns[key].meaning for key in keys], span=2),
         ],
     )
     sheet.skip(16)
     counts = Field(Column("count", "Count", "", "count"), [benchmark[key] for key in _COUNTS], span=1)
     columns = [report.columns[key] for key in _COUNTS]
-    meanings = _texts("Meaning", [column.meaning for column in columns], span=3)
+    meanings = _texts("Meaning", [column.meaning for column in columns], span=4)
     write_table(sheet, [_texts("Data", [column.label for column in columns]), counts, meanings])
     if not all(map(math.isnan, benchmark["coco"])):
         sheet.heading(
@@ -82,13 +74,9 @@ def _write_figures(sheet: Sheet, report: Report) -> None:
             "As pycocotools prints them. AR is average recall, with so many boxes a page and class. "
             "Small is an area up to 32 × 32 pixels, and large is one from 96 × 96.",
         )
-        write_table(sheet, [_texts("Figure", COCO_FIGURE_LABELS), _numbers("Value", benchmark["coco"])])
-
-
-def resampling_note(report: Report) -> str:
-    if report.diagnosis.intervals.unit == "documents":
-        return f"The 95% intervals come from {RESAMPLES:,} resamples of whole documents, since their pages are alike."
-    return f"The 95% intervals come from {RESAMPLES:,} resamples of pages, because there are fewer than ten documents."
+        labels, values = COCO_FIGURE_LABELS, benchmark["coco"]
+        precision = [_texts("Precision", labels[:6]), _numbers("AP", values[:6])]
+        write_table(sheet, [*precision, _texts("Recall", labels[6:], span=2), _numbers("AR", values[6:])])
 
 
 def _write_pairs(sheet: Sheet, labels: tuple[str, str], pairs: Iterable[tuple[str, str]]) -> None:

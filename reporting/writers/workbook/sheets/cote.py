@@ -7,6 +7,7 @@ import numpy as np
 from layout_report.columns import format_value
 from layout_report.report import Report
 from layout_report.tables import take_rows
+from layout_report.writers.shown import CLASS_SHARES, class_shares
 from layout_report.writers.workbook.matrix import (
     NEUTRAL,
     RIGHT,
@@ -23,7 +24,6 @@ from layout_report.writers.workbook.sheet import Sheet
 from layout_report.writers.workbook.sheets.shown_classes import ShownClasses
 from layout_report.writers.workbook.table import fields_of, write_table
 
-_SHARES = ("coverage_share", "overlap_share", "trespass_share", "missed_share", "missed_rate")
 _MATRICES = {
     "coverage": ("Coverage: who covers whom", "of all the content that the column's boxes cover"),
     "overlap": ("Overlap: who overlaps on whom", "of the content that the column's boxes share with other boxes"),
@@ -79,7 +79,6 @@ def _write_shares(sheet: Sheet, report: Report, shown: ShownClasses, span: int =
         "The first three columns are about the boxes that the model gave a class. The last two are about the truth's "
         "regions of that class: their part of all the missed area, and how much of their own area is missed.",
     )
-    by_class = vars(report.diagnosis.class_cote)
-    table = take_rows({"class": report.dataset.classes, **by_class}, np.union1d(shown.rows[1:], shown.columns[1:]) - 1)
-    name, *shares = fields_of(table, report.columns, ("class", *_SHARES))
+    table = take_rows(class_shares(report), np.union1d(shown.rows[1:], shown.columns[1:]) - 1)
+    name, *shares = fields_of(table, report.columns, ("class", *CLASS_SHARES))
     write_table(sheet, [name, *(replace(field, span=span, shade=field.shade or "bar") for field in shares)])

@@ -30,7 +30,7 @@ MOST_CHOICES = 32_767  # what Excel's drop-down holds
 MOST_VALUES = 1_000_000  # for each of slices, documents and pages
 FIGURES, VIEW = 1, 2
 _FIRST_ROW, _FIRST_COLUMN = 3, 3
-_LONGEST_CHOICE = 240  # Excel cuts a choice at 255 characters
+_LONGEST_CHOICE = 240  # Excel cuts a choice at 255 characters, and counts an emoji as two
 
 
 @dataclass(frozen=True)
@@ -151,8 +151,8 @@ class DrillData:
 
 
 def _distinct(name: str, taken: set[str]) -> str:
-    half = _LONGEST_CHOICE // 2
-    short = choice = name if len(name) <= _LONGEST_CHOICE else f"{name[:half]}…{name[-half:]}"
+    half = _LONGEST_CHOICE // (4 if max(name) > "\uffff" else 2)
+    short = choice = name if len(name) <= 2 * half else f"{name[:half]}…{name[-half:]}"
     if choice in taken:
         choice = f"{short} (#{len(taken) + 1})"
     taken.add(choice)

@@ -1,14 +1,11 @@
-"""Which figures a model's sheets show, and how."""
+"""How a model's sheets shade their figures."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
-from layout_report.columns import Column
-from layout_report.report import Report
 from layout_report.writers.workbook.table import Field
 
 _WITH_BARS = ("cote", "map", "ap", "f1", "pixel_f1")
-_BY_CLASS = ("map50_gain", "f1_gain", "f1_change", "map_change")
 
 
 def with_bars(fields: Sequence[Field]) -> list[Field]:
@@ -16,9 +13,6 @@ def with_bars(fields: Sequence[Field]) -> list[Field]:
     return [replace(field, shade="bar") if field.column.key in _WITH_BARS else field for field in fields]
 
 
-def cause_columns(report: Report) -> dict[str, Column]:
-    """The columns, as the causes and fixes use them: between two taxonomies, those ignore class."""
-    if not report.diagnosis.ignores_class:
-        return report.columns
-    renamed = {key: replace(report.columns[key], label=f"{report.columns[key].label} (any class)") for key in _BY_CLASS}
-    return report.columns | renamed
+def with_gains_shaded(fields: Sequence[Field]) -> list[Field]:
+    """What mending a fault would gain is what the fault costs, so it has the hue of mistakes."""
+    return [replace(field, shade="wrong") if field.column.kind == "change" else field for field in fields]

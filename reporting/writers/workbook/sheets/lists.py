@@ -5,16 +5,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from layout_report.columns import CAUSES, GROUP_FIGURES, Column
+from layout_report.columns import CAUSES, Column
 from layout_report.report import Report
 from layout_report.tables import Table, error_table, take_rows
 from layout_report.wording import counted
+from layout_report.writers.shown import group_figures
 from layout_report.writers.workbook.sheet import Sheet, link_to
 from layout_report.writers.workbook.sheets.figures import with_bars
 from layout_report.writers.workbook.table import MOST_ROWS, Field, fields_of, write_list
 
 MOST_ERRORS = 5_000
 _MOST_ATTRIBUTES = 3
+FOLDER_NOTE = "The links need the pages folder beside this file."
 _HINT = "Select a heading to see what it means."
 _VIEW = Column("view", "View", "A link to the page's image, with the errors drawn on it.", "text", None)
 _SIDE = Column("side", "Box", "A prediction that matches no region, or a region that none matches.", "text", None)
@@ -23,15 +25,12 @@ _SIDES = {"prediction": "False box", "truth": "Unfound region"}
 
 def write_slices(sheet: Sheet, report: Report) -> None:
     what = "A slice is the pages that share a value of a page attribute, such as a category or a language."
-    if not len(report.slices["key"]):
-        sheet.title("Slices", f"{what} These pages have no such attribute, so there are no slices.")
-        return
     table = _worst_first(sheet, report, report.slices, "slice", f"{what} ")
     write_list(sheet, fields_of(table, report.columns, ("key", "value", "pages")) + _figures(report, table), pinned=2)
 
 
 def write_documents(sheet: Sheet, report: Report) -> None:
-    rule = f"Documents come from {report.inputs.document_rule}. "
+    rule = f"Grouping: {report.inputs.document_rule}. "
     table = _worst_first(sheet, report, report.documents, "document", rule)
     write_list(sheet, fields_of(table, report.columns, ("document", "pages")) + _figures(report, table))
 
@@ -73,13 +72,15 @@ def write_errors(sheet: Sheet, report: Report, views: Sequence[str | None]) -> N
         else counted(total, "wrong box", "wrong boxes")
     )
     rest = " In Python, result.errors has them all." if total > MOST_ERRORS else ""
+    links = _view_links(views, np.asarray(table["page_index"]).tolist())
+    rest += f" {FOLDER_NOTE}" if links else ""
     sheet.title("Errors", f"{extent}, costliest first. The boxes of one fault are together.{rest} {_HINT}")
     table["cause"] = [CAUSES[cause][0] for cause in table["cause"]]
     table["side"] = [_SIDES[side] for side in table["side"]]
     columns = report.columns | {"side": _SIDE, "class": replace(report.columns["class"], label="Truth class")}
     fields = [
         *fields_of(table, columns, ["page"]),
-        *_view_links(views, np.asarray(table["page_index"]).tolist()),
+        *links,
         *fields_of(table, columns, ("cause", "side", "class", "other_class", "score", "iou")),
     ]
     write_list(sheet, fields)
@@ -96,12 +97,8 @@ def _worst_first(sheet: Sheet, report: Report, table: Table, thing: str, note: s
 
 
 def _figures(report: Report, table: Table) -> list[Field]:
-    """Without those that say nothing: a ceiling that is always 1, and VOC's `map50`, which is its `map`."""
-    silent = set() if report.settings.protocol == "coco" else {"map50"}
-    if not (np.asarray(table["cote_ceiling"]) < 1 - 1e-9).any():
-        silent.add("cote_ceiling")
-    keys = [key for key in GROUP_FIGURES if key not in silent]
-    if report.map_leads:
+    keys = group_figures(report)
+    if report.map_leads and "map" in keys:
         keys = keys[keys.index("map") :] + keys[: keys.index("map")]
     return with_bars(fields_of(table, report.columns, [*keys, "truth_boxes", "predictions"]))
 
@@ -116,5 +113,5 @@ def _views_note(views: Sequence[str | None]) -> str:
     count = sum(view is not None for view in views)
     if not count:
         return ""
-    which = "" if count == len(views) else f"The first {count:,} have a view. "
-    return f"{which}The links need the pages folder beside this file. "
+    which = "" if count == len(views) else f"The worst {count:,} have a view. "
+    return f"{which}{FOLDER_NOTE} "

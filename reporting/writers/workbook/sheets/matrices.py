@@ -78,7 +78,7 @@ def write_pixel_matrix(sheet: Sheet, shown: ShownClasses) -> None:
     sheet.title(view.title, view.reading + _example(view, shown) + shown.caveats)
     write_legend(sheet, shown.legend)
     sheet.skip()
-    sheet.pin(write_heads(sheet, shown.axes, [TRUTH_TOTAL]), repeat=shown.axes.is_large)
+    sheet.pin(write_heads(sheet, shown.axes, [TRUTH_TOTAL]), repeat=len(shown.rows) > len(shown.columns))
     _write_pixels(sheet, shown.axes, view, pixels, shown.fills(view.rates(pixels)))
 
     sheet.heading("Background and content", "The same, with all classes taken as one: is the content found at all?")

@@ -7,26 +7,20 @@ import numpy as np
 
 from layout_report import palette
 from layout_report.columns import CAUSES, Column
-from layout_report.findings.advice import RULE_LABELS, recipe_text
 from layout_report.metrics.diagnosis.fixes import Fixes
 from layout_report.report import Report
 from layout_report.tables import Table, take_rows
+from layout_report.writers import shown
 from layout_report.writers.workbook.charts import Place, bar_chart, line_chart
 from layout_report.writers.workbook.sheet import Sheet
-from layout_report.writers.workbook.sheets.figures import cause_columns
+from layout_report.writers.workbook.sheets.figures import with_gains_shaded
 from layout_report.writers.workbook.styles import BODY
 from layout_report.writers.workbook.table import Field, fields_of, has_values, write_table
 
 # The sheet is a grid. Text and tables take its left part, and charts the rest.
 COLUMNS, LEFT, COLUMN_WIDTH = 24, 15, 52
 _ADVICE = replace(BODY, fill=palette.RIGHT_STEPS[0], indent=1)
-_FIX_COLUMNS = {
-    "fix": Column("fix", "Fix", "", "text"),
-    "setting": Column("setting", "Best setting", "Chosen on one half of the data.", "text"),
-    "dropped": Column("dropped", "Boxes dropped", "On all pages. Negative where a lower threshold adds some.", "count"),
-    "helps": Column("helps", "Helps", "Whether it gains on both halves, and by more than mAP loses.", "text"),
-    "threshold": Column("threshold", "Threshold", "Predictions with a lower score are dropped."),
-}
+_CAUSE_ROW, _CHART_FRAME = 34, 70  # the frame is a chart's title and legend
 
 
 def beside(sheet: Sheet, top: int, height: int, down: int = 0) -> Place:
@@ -42,39 +36,32 @@ def write_causes(sheet: Sheet, report: Report) -> None:
     sheet.heading(
         "What each cause costs",
         "Every wrong box has one cause. A gain is how much the score would rise, or fall, if that cause alone were "
-        "mended, so the gains do not add up. The Classes sheet has them by class, and Errors lists the boxes.",
+        "mended, so the gains do not add up. The Causes sheet has them by class, and Errors lists the boxes.",
     )
-    columns, top = cause_columns(report), sheet.row
+    columns, top = shown.judged_columns(report), sheet.row
     gains = [key for key in ("map50_gain", "cote_gain") if has_values(report.causes[key])]
-    cost = np.nan_to_num([report.causes[key] for key in ("map50_gain", "cote_gain")[: 1 if report.map_leads else 2]])
-    table = take_rows(report.causes, np.lexsort((-np.asarray(report.causes["faults"]), -cost.max(axis=0).clip(0))))
+    table = take_rows(report.causes, shown.costliest_first(report, report.causes))
     table["cause"] = [CAUSES[cause][0] for cause in table["cause"]]
     spans = {"cause": 3, "faults": 2, "false_positives": 2, "false_negatives": 2}
     fields = _spanning(table, columns, spans | {"map50_gain": 2, "cote_gain": 2, "f1_gain": 2})
-    rows = write_table(
-        sheet, [replace(field, shade="wrong") if field.column.kind == "change" else field for field in fields]
-    )
-    for row in rows:
-        sheet.heighten(row, 34)
+    for row in write_table(sheet, with_gains_shaded(fields)):
+        sheet.heighten(row, _CAUSE_ROW)
     if gains:
-        occurring = take_rows(table, np.flatnonzero(table["faults"]))
-        series = {columns[key].label: np.round(occurring[key], 3) for key in gains}
-        place = beside(sheet, top, sheet.height_since(top))
-        bar_chart(sheet, place, "The gain from mending one cause alone", list(occurring["cause"]), series)
+        series = {columns[key].label: np.round(table[key], 3) for key in gains}
+        place = beside(sheet, top, max(sheet.height_since(top), _CHART_FRAME + _CAUSE_ROW * len(table["cause"])))
+        bar_chart(sheet, place, "The gain from mending one cause alone", list(table["cause"]), series)
 
 
 def write_fixes(sheet: Sheet, report: Report) -> None:
-    fixes, columns = report.diagnosis.fixes, cause_columns(report) | _FIX_COLUMNS
+    fixes, columns = report.diagnosis.fixes, shown.judged_columns(report)
     sheet.heading("What to do")
     sheet.heighten(sheet.row, 28)
     sheet.paragraph(report.advice, _ADVICE)
     if fixes is None:
         return
     sheet.skip()
-    spans = {"fix": 4, "setting": 8, "dropped": 2, "cote_change": 2, "f1_change": 3, "map_change": 3, "helps": 2}
-    for key in ("cote_change", "f1_change", "map_change"):
-        columns[key] = replace(columns[key], label=f"Change in {columns[key].label}")
-    fields = _spanning(_fix_table(fixes), columns, spans)
+    spans = {"fix": 4, "recipe": 7, "dropped": 2, "cote_change": 2, "f1_change": 3, "map_change": 3, "use": 3}
+    fields = _spanning(shown.fix_table(fixes), columns, spans)
     write_table(sheet, [replace(field, shade="change") if field.column.kind == "change" else field for field in fields])
     sheet.paragraph(
         f"Each setting was chosen on half of the {fixes.unit}, and its changes were measured on the other half."
@@ -84,27 +71,8 @@ def write_fixes(sheet: Sheet, report: Report) -> None:
         _write_curve(sheet, report, fixes, columns)
 
 
-def _fix_table(fixes: Fixes) -> Table:
-    named = {RULE_LABELS[rule]: fix for rule, fix in fixes.single.items()}
-    if fixes.best and len(fixes.best.recipe) > 1:
-        named["Recommended together"] = fixes.best
-    return {
-        "fix": list(named),
-        "setting": [recipe_text(fix.recipe) for fix in named.values()],
-        "dropped": [fix.dropped for fix in named.values()],
-        **{
-            f"{key}_change": np.array([getattr(fix.change, key) for fix in named.values()])
-            for key in ("cote", "f1", "map")
-        },
-        "helps": ["Yes" if fix.recommended else "No" for fix in named.values()],
-    }
-
-
 def _write_curve(sheet: Sheet, report: Report, fixes: Fixes, columns: Mapping[str, Column]) -> None:
-    any_class = " Class is ignored." if report.diagnosis.ignores_class else ""
-    sheet.heading(
-        "Scores at each threshold", f"On all pages. The threshold in use is {report.settings.min_score:g}.{any_class}"
-    )
+    sheet.heading("Scores at each threshold", f"On all pages. The threshold in use is {report.settings.min_score:g}.")
     top, curve = sheet.row, fixes.curve
     spans = {"threshold": 2, "cote": 3, "f1": 3, "precision": 2, "recall": 2, "map50": 3}
     fields = _spanning(dict(curve), columns, spans)

@@ -5,6 +5,7 @@ import numpy as np
 from layout_report.metrics.arrays import Bools, Floats, Ints
 from layout_report.metrics.matrices import BACKGROUND, Confusion
 from layout_report.report import Report
+from layout_report.writers.shown import is_used
 from layout_report.writers.workbook.matrix import NEUTRAL, RIGHT, WRONG, Axes, Fills, rate_fills, rate_scale
 
 MOST_CLASSES = 100  # on an axis; the Drill-down sheet's data needs a column for each pair, and Excel has 16,384
@@ -17,7 +18,9 @@ class ShownClasses:
     def __init__(self, report: Report) -> None:
         values = report.evaluation.confusion().values
         area = values.sum(axis=0) + values.sum(axis=1)
-        block = report.matrix_block
+        # A model's own list may name many classes that it never gives.
+        is_listed = np.append(True, report.dataset.truth_has | is_used(report))
+        block = [side[is_listed[side]] for side in report.matrix_block]
         self.rows, self.columns = (_largest(indices, area) for indices in block)
         self.left_out = len(np.union1d(np.setdiff1d(block[0], self.rows), np.setdiff1d(block[1], self.columns)))
         labels = report.matrix_labels

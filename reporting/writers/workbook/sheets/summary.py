@@ -8,15 +8,15 @@ from dataclasses import replace
 import numpy as np
 
 from layout_report import palette
-from layout_report.columns import format_value
 from layout_report.findings.finding import Finding
 from layout_report.metrics.overlay import State
 from layout_report.report import Report
 from layout_report.wording import counted
-from layout_report.writers.workbook.cards import Card, write_cards
+from layout_report.writers import shown
+from layout_report.writers.workbook.cards import write_cards
 from layout_report.writers.workbook.charts import bar_chart
 from layout_report.writers.workbook.sheet import Sheet
-from layout_report.writers.workbook.sheets.about import resampling_note
+from layout_report.writers.workbook.sheets.lists import FOLDER_NOTE
 from layout_report.writers.workbook.sheets.remedies import (
     COLUMN_WIDTH,
     COLUMNS,
@@ -35,13 +35,13 @@ _RANK = replace(BODY, size=13, bold=True, colour=palette.ACCENT, align="center",
 _SMALL = replace(CELL, size=9, colour=palette.MUTED, valign="top")
 
 
-def write_summary(sheet: Sheet, report: Report, page_link: Callable[[int], str]) -> None:
+def write_summary(sheet: Sheet, report: Report, page_link: Callable[[int], str], *, has_views: bool) -> None:
     sheet.grid(COLUMNS, COLUMN_WIDTH)
     sheet.title(report.name, _subtitle(report))
     sheet.skip(4)
-    write_cards(sheet, _cards(report), COLUMNS)
-    if not math.isnan(report.diagnosis.intervals.bounds["cote"][0]):
-        sheet.paragraph(resampling_note(report), replace(NOTE, size=9, valign="vcenter"))
+    write_cards(sheet, shown.headlines(report), COLUMNS)
+    if note := shown.interval_note(report):
+        sheet.paragraph(note, replace(NOTE, size=9, valign="vcenter"))
     if report.cautions:
         sheet.skip(6)
         sheet.heighten(sheet.row, 24)
@@ -53,6 +53,8 @@ def write_summary(sheet: Sheet, report: Report, page_link: Callable[[int], str])
     sheet.heading("What is wrong, costliest first" if report.findings else "What is wrong", span=LEFT)
     for rank, finding in enumerate(report.findings, 1):
         _write_finding(sheet, report, rank, finding, page_link)
+    if report.findings and has_views:
+        sheet.paragraph(FOLDER_NOTE, replace(NOTE, size=9, valign="vcenter"), LEFT)
     if not report.findings:
         sheet.paragraph(
             "Nothing: every region is found, and every kept prediction matches one.", replace(BODY, indent=1), LEFT
@@ -76,16 +78,6 @@ def _subtitle(report: Report) -> str:
             report.date.isoformat(),
         ]
     )
-
-
-def _cards(report: Report) -> list[Card]:
-    cards = []
-    for key in report.headline:
-        low, high = (format_value(end, "score") for end in report.diagnosis.intervals.bounds.get(key, (None, None)))
-        cards.append(Card(report.columns[key], report.benchmark[key], low and f"95%: {low} to {high}"))
-    if pose := report.evaluation.pose:
-        cards.append(Card(report.columns["macro_f1"], pose.macro_f1))
-    return cards
 
 
 def _write_finding(sheet: Sheet, report: Report, rank: int, finding: Finding, page_link: Callable[[int], str]) -> None:

@@ -136,6 +136,25 @@ def test_hovering_and_the_keyboard_give_class_score_iou_and_cause(view, tmp_path
     expect(page.locator(".tip")).to_contain_text(details)
 
 
+@pytest.mark.parametrize(
+    ("regions", "predictions", "label"),
+    [
+        (2, [(1, (100, 50, 400, 500))], "Merge: 2 Text regions in one box"),
+        (1, [(1, (100, 50, 400, 110)), (1, (100, 190, 400, 110))], "Split: Text in 2 boxes"),
+        (1, [(1, (100, 50, 400, 250)), (2, (100, 50, 400, 240))], "Duplicate: extra Title box on Text"),
+        (1, [(2, (100, 50, 400, 250))], "Wrong class: Text called Title"),
+        (1, [(1, (100, 150, 400, 250))], "Loose fit: Text"),
+        (1, [(1, (100, 50, 400, 250)), (2, (100, 600, 99, 99))], "Spurious: Title box"),
+        (1, [], "Missed: Text"),
+    ],
+)
+def test_a_fault_is_labelled_in_words(report_of, regions, predictions, label):
+    boxes = [box(1, kind, bbox, score=0.9 - at / 10) for at, (kind, bbox) in enumerate(predictions)]
+    with report_of(data_set(boxes=REGIONS[:regions]), boxes) as (page, _):
+        page.locator("#gallery button").click()
+        assert re.sub("[\u2068\u2069]", "", page.locator(".labels > span").text_content()) == label
+
+
 def test_zoom_by_button_key_wheel_and_fault(view, tmp_path):
     written(tmp_path, REGIONS[2:], [])
     page = view()

@@ -4,6 +4,7 @@ import io
 import json
 import re
 
+import lxml.html
 import pandas as pd
 import pypdfium2
 import pytest
@@ -41,7 +42,7 @@ def test_the_summary_has_the_headline_in_order_with_intervals(page, demo):
     assert texts(page, ".tiles .value") == [format_value(report.benchmark[key], "score") for key in report.headline]
     low, high = report.diagnosis.intervals.bounds["cote"]
     assert texts(page, ".tiles .interval")[0] == f"95%: {low:.3f} to {high:.3f}"
-    expect(page.locator("#summary")).to_contain_text("resampling pages, since there are fewer than ten documents")
+    expect(page.locator("#summary")).to_contain_text("resamples of pages, since there are fewer than ten documents")
 
 
 def test_findings_causes_and_fixes_are_the_results(page, demo):
@@ -84,6 +85,13 @@ def test_every_link_within_the_file_has_a_target(page):
     targets = set(page.locator('a[href^="#"]').evaluate_all("links => links.map(link => link.hash)"))
     assert len(targets) > 10
     assert [target for target in targets if page.locator(target).count() != 1] == []
+
+
+@pytest.mark.parametrize("max_mb", [10, 0.1])
+def test_the_findings_link_to_no_file_that_an_attachment_lacks(demo, tmp_path, max_mb):
+    demo.result.write(tmp_path, formats="html", max_html_mb=max_mb)
+    links = lxml.html.parse(tmp_path / "report.html").xpath("//a/@href")
+    assert {link[0] for link in links} == {"#"}
 
 
 def test_axe_finds_nothing_serious(page):
@@ -157,6 +165,28 @@ def test_two_taxonomies_show_the_block_and_the_cautions(report_of):
         assert [row[0] for row in body] == ["Background", "Text", "Title", "List-item", "Table"]
         assert texts(page, ".caution li") == result.report.cautions != []
         assert "F1, any class" in texts(page, ".tiles dt")
+        cells = page.locator('#matrices [data-tab="Confusion"] table').first.locator("td:not(.diagonal):has(a)")
+        tones = cells.evaluate_all("cells => cells.map(cell => [cell.firstChild.dataset.list, cell.className[0]])")
+        # To miss content, or to take background for it, is wrong in any taxonomy.
+        assert {("0" in link.split(":"), tone) for link, tone in tones} == {(True, "w"), (False, "n")}
+        page.locator("#gallery button").first.click()
+        expect(page.locator(".figures dt").first).to_be_visible()
+        assert texts(page, ".figures dt") == ["COTe", "Coverage", "Overlap", "Trespass", "Excess", "Mean IoU"]
+
+
+def test_under_voc_s_rules_no_figure_is_named_twice(report_of):
+    with report_of(data_set(), [box(score=0.9)], protocol="voc") as (page, _):
+        for place in (".glossary th", ".figures dt"):
+            assert texts(page, place).count("mAP@0.5") == 1
+
+
+def test_a_close_up_names_the_class_on_each_side(report_of):
+    region, apart = (50, 50, 300, 200), (50, 500, 300, 200)
+    predictions = [box(bbox=region, score=0.9), box(1, 2, region, score=0.8), box(1, 2, apart, score=0.7)]
+    with report_of(data_set(boxes=[box(bbox=region)]), predictions) as (page, _):
+        for cause, truth in (("Duplicate", "Text"), ("Spurious", "no such region")):
+            caption = page.locator(".findings li", has_text=cause).locator("figcaption > span")
+            assert caption.all_text_contents()[:2] == [f"Truth: {truth}", "Model: Title"]
 
 
 def test_documents_seen_in_training_are_a_finding_with_its_pages(report_of, tmp_path):

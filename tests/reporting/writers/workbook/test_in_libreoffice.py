@@ -9,6 +9,7 @@ import pytest
 
 from layout_report import evaluate
 from layout_report.sample_data import FOLDER
+from layout_report.writers.workbook.sheets.shown_classes import ShownClasses
 from support.libreoffice import converted
 from support.scenes import coco, messy_scene
 from support.workbooks import awkward_scene, matrix, matrix_cells, opened, texts, values_of, written
@@ -78,7 +79,8 @@ def errors_in(book):
 def test_the_drill_down_equals_the_result_s_matrices(scenes, recalculated, scene, choice, group):
     result, book = scenes[scene][0], values_of(recalculated[scene, choice])
     for title, name in MATRICES.items():
-        expected = result.confusion(**group, matrix=name).to_numpy()[np.ix_(*result.report.matrix_block)]
+        axes = ShownClasses(result.report)
+        expected = result.confusion(**group, matrix=name).to_numpy()[np.ix_(axes.rows, axes.columns)]
         shown = matrix(book["Drill-down"], f"{title}:", expected.shape)
         assert shown == pytest.approx(expected, rel=1e-12, nan_ok=True)
     assert (book["Drill-down"]["A4"].value == "Open this page") == ("page" in group)
@@ -113,3 +115,5 @@ def test_in_print_no_number_is_hidden_and_the_last_column_is_on_the_first_page(s
         assert not [page for page in pages if "###" in page]
         assert re.search(r"Truth\s+pixels", next(page for page in pages if page.startswith("Confusion")))
         assert "Predictions" in next(page for page in pages if page.startswith("Pages"))
+        if pdf.stem == "demo":
+            assert len(pages) <= 18

@@ -33,7 +33,7 @@ from support.workbooks import (
 )
 
 SHEETS = [
-    *("Summary", "Classes", "Confusion", "Precision", "Recall", "F1", "Drill-down", "COTe"),
+    *("Summary", "Classes", "Causes", "Confusion", "Precision", "Recall", "F1", "Drill-down", "COTe"),
     *("Slices", "Documents", "Pages", "Errors", "About"),
 ]
 BOX = ("Text", 10, 10, 40, 20)
@@ -86,9 +86,12 @@ def test_the_benchmark_has_the_numbers_of_the_json(book, result, summary):
     shown = {row["Figure"]: row for row in table(book["About"], "Figure")}
     shown |= {row["Data"]: {"Value": row["Count"]} for row in table(book["About"], "Data")}
     figures = dict(summary["benchmark"])
-    twelve = table(book["About"], "Figure", after=row_of(book["About"], "COCO's twelve"))
-    assert [row["Figure"] for row in twelve] == list(COCO_FIGURE_LABELS)
-    assert np.array([number(row["Value"]) for row in twelve]) == same(figures.pop("coco"))
+    coco_rows = table(book["About"], "Precision", after=row_of(book["About"], "COCO's twelve"))
+    twelve = {
+        row[name]: number(row[value]) for name, value in (("Precision", "AP"), ("Recall", "AR")) for row in coco_rows
+    }
+    assert list(twelve) == list(COCO_FIGURE_LABELS)
+    assert np.array(list(twelve.values())) == same(figures.pop("coco"))
     for key, value in figures.items():
         assert shown[result.report.columns[key].label]["Value"] == same(value)
     for key in ("cote", "f1", "pixel_f1"):
@@ -109,34 +112,33 @@ def test_the_tables_have_the_numbers_of_the_json(book, folder, result, summary):
     assert_same_rows(table(book["Slices"], "Slice"), summary["slices"], columns, ["key", "value"], keys)
     keys = [key for key in summary["classes"][0] if key != "class"]
     assert_same_rows(table(book["Classes"], "Class"), summary["classes"], columns, ["class"], keys)
-    causes = [row | {"cause": CAUSES[row["cause"]][0]} for row in summary["causes"]]
+    causes = [row | {"cause": CAUSES[row["cause"]][0]} for row in summary["causes"] if row["faults"]]
     keys = ["faults", "false_positives", "false_negatives", "map50_gain", "cote_gain", "f1_gain"]
     assert_same_rows(table(book["Summary"], "Cause"), causes, columns, ["cause"], keys)
 
 
-def test_the_causes_of_each_class(book, summary):
-    sheet = book["Classes"]
-    top = row_of(sheet, "Class", after=2)
-    band, shown = None, {}
-    for above, label, *cells in sheet.iter_cols(min_row=top - 1, values_only=True):
-        band = above or band
-        shown |= {(band, label, name.value): cell for name, cell in zip(sheet["A"][top:], cells, strict=True)}
-    bands = {"faults": "Faults, by cause", "map50_gain": "mAP@0.5 gain if mended", "cote_gain": "COTe gain if mended"}
-    assert summary["causes_by_class"]
-    for row in summary["causes_by_class"]:
-        for key, band in bands.items():
-            assert number(shown[band, CAUSES[row["cause"]][0], row["class"]]) == same(row[key])
+def test_the_causes_of_each_class(book, result, summary):
+    causes = [row | {"cause": CAUSES[row["cause"]][0]} for row in summary["causes_by_class"]]
+    keys = ["faults", "false_positives", "false_negatives", "map50_gain", "cote_gain", "f1_gain"]
+    shown = table(book["Causes"], "Cause")
+    assert_same_rows(shown, causes, result.report.columns, ["cause", "class"], keys)
+    costs = [max(row["mAP@0.5 gain"], row["COTe gain"]) for row in shown]
+    assert costs == sorted(costs, reverse=True)
+    classes = {row["Class"]: row for row in table(book["Classes"], "Class")}
+    assert [classes[row["class"]][row["cause"]] for row in causes] == [row["faults"] for row in causes]
 
 
 def test_the_fixes_and_the_curve(book, summary):
     fixes, shown = summary["fixes"], table(book["Summary"], "Fix")
     assert fixes["text"] in texts(book["Summary"])
     for fix, row in zip(fixes["rules"], shown, strict=False):
-        assert (row["Best setting"], row["Helps"]) == (fix["text"], "Yes" if fix["helps"] else "No")
+        assert (row["Best setting"], row["Use it?"] != "No") == (fix["text"], fix["helps"])
         changes = [row[f"Change in {label}"] for label in ("COTe", "F1", "mAP")]
         assert np.array(changes) == same([fix[f"{key}_change"] for key in ("cote", "f1", "map")])
     assert len(shown) >= len(fixes["rules"]) == 4
+    assert [row["Use it?"] for row in shown].count("Recommended") == 1
     curve = table(book["Summary"], "Threshold")
+    assert book["Summary"].cell(row_of(book["Summary"], "Threshold") + 1, 1).number_format.startswith("0.00#")
     assert np.array([row["COTe"] for row in curve]) == same(fixes["threshold_curve"]["cote"])
 
 
@@ -201,6 +203,14 @@ def test_without_views_a_finding_links_to_its_page_s_row(result, tmp_path):
         sheet, place = cell.hyperlink.location.split("!")
         assert book[sheet.strip("'")][place].value == cell.value
     assert "View" not in texts(book["Pages"])
+    assert not [text for sheet in book for text in texts(sheet) if lists.FOLDER_NOTE in text]
+
+
+def test_each_sheet_that_links_to_files_says_what_the_links_need(book):
+    linking = [sheet for sheet in book if any(cell.hyperlink for row in sheet.iter_rows() for cell in row)]
+    assert [sheet.title for sheet in linking] == ["Summary", "Pages", "Errors"]
+    for sheet in linking:
+        assert any(lists.FOLDER_NOTE in text for text in texts(sheet))
 
 
 def test_errors_lists_every_wrong_box_or_says_how_many_it_left_out(book, result, tmp_path, monkeypatch):
@@ -221,7 +231,9 @@ def test_headers_are_frozen_lists_have_filters_and_sheets_print_one_page_wide(bo
         assert sheet.freeze_panes or name in ("Summary", "About")
         assert sheet.sheet_properties.pageSetUpPr.fitToPage
         assert (sheet.page_setup.fitToWidth or 1, sheet.page_setup.fitToHeight) == (1, 0)
-    for name in ("Classes", "Slices", "Documents", "Pages", "Errors"):
+    for name in ("Classes", "Causes", "Slices", "Documents", "Pages", "Errors"):
+        headers = [cell.value for cell in book[name][book[name].auto_filter.ref][0]]
+        assert len(set(headers)) == len(headers)
         assert book[name].auto_filter.ref.endswith(str(book[name].max_row))
 
 
@@ -246,7 +258,7 @@ def test_two_taxonomies_show_the_block_and_call_no_pair_wrong(tmp_path):
     book = values_of(written(result, tmp_path / "book.xlsx"))
     rows = matrix_cells(book["Recall"], "Recall:")
     assert [row[0].value for row in rows] == ["Background", "Text", "Table", "Picture", "Predicted pixels"]
-    assert [cell.value for cell in book["Recall"][rows[0][0].row - 1][1:4]] == ["Background", "para", "image"]
+    assert [cell.value for cell in book["Recall"][rows[0][0].row - 1][1:4]] == ["Background", "para", "Truth pixels"]
     assert (rows[1][2].value, fill_of(rows[1][2])) == (1, palette.NEUTRAL_STEPS[-1])
     assert "mAP" not in texts(book["Pages"])
     assert result.report.cautions
@@ -368,7 +380,9 @@ def test_it_is_whole_at_the_size_of_doclaynet(tmp_path):
         image["doc_name"] = f"document {image['id'] // 30}"
     result = evaluate(truth, results([[BOX]] * pages))
     with zipfile.ZipFile(written(result, tmp_path / "book.xlsx")) as archive:
-        part = f"sheet{SHEETS.index('Pages') + 1}.xml"
+        names = re.findall(r'<sheet name="([^"]+)"', archive.read("xl/workbook.xml").decode())
+        assert not {"Causes", "Slices"} & set(names)  # there is no fault, and no page attribute
+        part = f"sheet{names.index('Pages') + 1}.xml"
         sheet = archive.read(f"xl/worksheets/{part}").decode()
         links = re.findall(r'Target="(pages[^"]+)"', archive.read(f"xl/worksheets/_rels/{part}.rels").decode())
     assert len(links) == 65_530
