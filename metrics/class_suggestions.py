@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from layout_report.metrics.arrays import Floats
 from layout_report.metrics.evaluation import Evaluation
 
 _ON_NOTHING = 0.6  # a predicted class with this share on Background marks something that the truth does not label
@@ -29,3 +30,16 @@ def suggest_classes(evaluation: Evaluation) -> dict[str, dict[str, str]]:
         if given.max() > matrix[label + 1, 0]:
             suggestions["truth"][names[label]] = names[given.argmax()]
     return suggestions
+
+
+def looks_reordered(box_confusion: Floats) -> bool:
+    """Are boxes rarely named rightly, and yet mostly with one name for each class, different from every other's?"""
+    paired = box_confusion[1:, 1:]
+    classes = np.flatnonzero(paired.max(axis=1, initial=0) >= 2)
+    if len(classes) < 2:
+        return False
+    called = paired[classes].argmax(axis=1)
+    consistent = sum(paired[classes, name].max() for name in np.unique(called))
+    return bool(
+        len(np.unique(called[called != classes])) >= 2 and consistent >= max(0.7 * paired.sum(), 2 * paired.trace())
+    )

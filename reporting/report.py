@@ -17,7 +17,7 @@ from layout_report.findings.finding import Finding
 from layout_report.findings.ranking import rank_findings
 from layout_report.inputs.loaded import Inputs
 from layout_report.metrics.arrays import Ints
-from layout_report.metrics.class_suggestions import suggest_classes
+from layout_report.metrics.class_suggestions import looks_reordered, suggest_classes
 from layout_report.metrics.diagnosis.diagnosis import Diagnosis
 from layout_report.metrics.evaluation import Evaluation
 from layout_report.metrics.settings import Settings
@@ -152,6 +152,11 @@ class Report:
     def cautions(self) -> list[str]:
         """Whatever changes how the headline figures should be read."""
         cautions = [check.text for check in self.checks if check.prominent]
+        if not self.diagnosis.ignores_class and looks_reordered(self.diagnosis.box_confusion.total()):
+            cautions.append(
+                "Most boxes fit, but each class is steadily given another's name. The model probably numbers its "
+                "classes in another order; if so, these figures are too low. Pass its own list with --classes."
+            )
         if "map_uncapped" in self.headline:
             cautions.append(
                 "Some pages have over 100 regions of one class, and COCO's mAP counts only 100 boxes there. "

@@ -75,3 +75,11 @@ def test_the_suggested_class_map_can_be_passed_straight_back(real_data, model, t
     assert mapped.benchmark["f1"] > unmapped.benchmark["f1"]
     assert mapped.benchmark["pixel_f1"] > unmapped.benchmark["pixel_f1"]
     assert mapped.signature != unmapped.signature
+
+
+@pytest.mark.parametrize("truth", ["truth-yolo", "truth-voc", "truth-cvat.xml"])
+def test_the_fixed_file_scores_as_promised_against_any_format(real_data, truth, tmp_path):
+    truth, fixed = real_data / "voc2007" / truth, tmp_path / "fixed.json"
+    fixes = evaluate(truth, real_data / "voc2007/detections-coco.json", write_fixed=fixed).report.diagnosis.fixes
+    again = evaluate(truth, fixed, min_score=fixes.min_score)
+    assert figures(again, ("cote", "f1", "map")) == [fixes.promised.cote, fixes.promised.f1, fixes.promised.map]

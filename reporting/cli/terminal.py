@@ -57,7 +57,8 @@ class Terminal:
         self._heading("What to do")
         self._paragraph(report.advice)
         if fixed and (fixes := report.diagnosis.fixes):
-            self._paragraph(promise(fixes, report.diagnosis.ignores_class, fixed.name))
+            has_outlines = len(report.dataset.predictions.outlines) > 0
+            self._paragraph(promise(fixes, report.diagnosis.ignores_class, has_outlines, fixed.name))
 
     def show_verdict(self, headline: str, findings: Sequence[dict[str, Any]]) -> None:
         if not self.quiet:

@@ -42,11 +42,12 @@ def advice(fixes: Fixes | None, ignores_class: bool) -> str:
     )
 
 
-def promise(fixes: Fixes, ignores_class: bool, file_name: str) -> str:
+def promise(fixes: Fixes, ignores_class: bool, has_outlines: bool, file_name: str) -> str:
     """What the file that --write-fixed wrote will score."""
     named = _named(fixes.promised, ignores_class)
     scores = listed([f"{name} {text}" for name, value in named if (text := format_value(value, "score"))])
-    return f"On all pages, with --min-score {fixes.min_score:g}, {file_name} scores {scores}. {_AS_WRITTEN}"
+    options = f"--min-score {fixes.min_score:g}{' --shapes polygon' * has_outlines}"
+    return f"On all pages, with {options}, {file_name} scores {scores}. {_AS_WRITTEN}"
 
 
 def _named(scores: Scores, ignores_class: bool) -> list[tuple[str, float]]:

@@ -79,7 +79,7 @@ def _one_sided_classes(dataset: Dataset) -> Iterator[Check]:
             text = sentence.format(counted(len(names), "class", "classes"), first_few(names))
             # A class that the model lacks scores 0 in every mean over classes, however few its boxes.
             prominent = boxes is dataset.truth or boxes_of_class.sum() > _NOTABLE_SHARE * len(boxes)
-            yield Check(kind, len(names), f"{text} --class-map can merge or drop classes.", bool(prominent))
+            yield Check(kind, len(names), text, bool(prominent))
 
 
 def _shapes(dataset: Dataset, boxes: Boxes, one: str, many: str) -> Iterator[Check]:

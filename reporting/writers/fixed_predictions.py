@@ -27,11 +27,18 @@ def fixed_predictions(report: Report) -> bytes:
         rows[box].setdefault("segmentation", []).append(outlines.points[:, start : start + length].T.ravel())
     # Ties in score go by file order, so that order is kept.
     results = [rows[row] for row in stable_order(boxes.position).tolist()]
-    if dataset.truth_has.all() and dataset.model_has.all():
+    gave_sizes = any(check.kind == "size_from_predictions" for check in inputs.checks)
+    if dataset.truth_has.all() and dataset.model_has.all() and not gave_sizes:
         return ENCODER.encode(results)
-    # A bare list could not name the model's own classes.
+    # A bare list could not name the model's own classes, or give the page sizes that the truth lacks.
     categories = [{"id": inputs.class_ids[c], "name": dataset.classes[c]} for c in np.flatnonzero(dataset.model_has)]
-    images = [{"id": id_, "file_name": name} for id_, name in zip(inputs.page_ids, dataset.pages.names, strict=True)]
+    pages = dataset.pages
+    images = [
+        {"id": page_id, "file_name": name, **({"width": width, "height": height} if sized else {})}
+        for page_id, name, sized, width, height in zip(
+            inputs.page_ids, pages.names, pages.sized, *pages.size, strict=True
+        )
+    ]
     return ENCODER.encode({"images": images, "categories": categories, "annotations": results})
 
 

@@ -126,3 +126,12 @@ def test_wrong_names_that_agree_by_chance_stay_in_the_one_finding(seed):
     called = [box | {"category_id": (box["category_id"] + rng.randrange(1, 11)) % 11} for box in boxes]
     called[10]["category_id"] = called[21]["category_id"] = 3
     assert [finding["other_class"] for finding in evaluate(boxes, called).findings] == [None]
+
+
+@pytest.mark.parametrize(
+    ("rename", "warned"), [({1: 3, 2: 1, 3: 4, 4: 2}, True), ({1: 2, 3: 2, 4: 2}, False), ({2: 3}, False), ({}, False)]
+)
+def test_classes_in_another_order_are_pointed_out(rename, warned):
+    truth, predictions = tidy_scene(0)
+    renamed = [box | {"category_id": rename.get(box["category_id"], box["category_id"])} for box in predictions]
+    assert any("--classes" in caution for caution in evaluate(truth, renamed).report.cautions) == warned
