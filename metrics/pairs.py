@@ -5,7 +5,7 @@ and each side sorted by its tops, those candidates are ranges that a binary sear
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -16,6 +16,8 @@ from layout_report.metrics.rectangles import Rectangles
 # A batch has at most this many pairs even if everything on its pages overlaps, and at most 10,000 rectangles.
 _PAIRS_A_BATCH = 2_000_000
 _WORK_A_RECTANGLE = 200
+# Such pairs are kept in tables, which for a pile of boxes grow as its square. This many take up to 2 GB.
+MOST_NESTED_PAIRS = 10_000_000
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,26 @@ def overlapping_pairs(
         np.concatenate([part.second for part in parts]),
         np.concatenate([part.area for part in parts]),
     )
+
+
+def overstacked_page(first: Rectangles, second: Rectangles) -> int | None:
+    """A page with over `MOST_NESTED_PAIRS` pairs of which one lies mostly in the other, or None."""
+    pages = max(first.page.max(initial=0), second.page.max(initial=0)) + 1
+    possible = np.bincount(first.page, minlength=pages) * np.bincount(second.page, minlength=pages)
+    for page in np.flatnonzero(possible > MOST_NESTED_PAIRS).tolist():
+        if _nested_pairs(*(side.take(side.rows_of_pages(page, page)) for side in (first, second))) > MOST_NESTED_PAIRS:
+            return int(page)
+    return None
+
+
+def _nested_pairs(first: Rectangles, second: Rectangles) -> int:
+    area, other_area = first.area, second.area
+
+    def count(pairs: Overlaps) -> int:
+        return int(np.count_nonzero(2 * pairs.area >= np.minimum(area[pairs.first], other_area[pairs.second])))
+
+    first, second = (replace(side, source=np.arange(len(side))) for side in (first, second))
+    return sum(map_overlaps(first, second, count))
 
 
 def _overlaps(first: Rectangles, second: Rectangles) -> Overlaps:

@@ -32,8 +32,7 @@ class Units:
     def of(cls, shapes: Rectangles, unit: Ints, page_size: Floats) -> Self:
         shapes = shapes.clipped(page_size)
         is_stacked = np.zeros(len(unit), bool)
-        for stacked in map_overlaps(shapes, shapes, lambda pairs: pairs.first[pairs.first != pairs.second]):
-            is_stacked[stacked] = True
+        map_overlaps(shapes, shapes, lambda pairs: is_stacked.put(pairs.first[pairs.first != pairs.second], True))
         pieces = shapes
         lost = np.zeros(page_size.shape[1])
         if is_stacked.any():

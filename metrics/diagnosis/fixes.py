@@ -14,6 +14,8 @@ from layout_report.metrics.diagnosis.post_processing import SETTINGS, PostProces
 from layout_report.metrics.diagnosis.subset_cote import cote_of_subsets
 from layout_report.metrics.evaluation import Evaluation
 from layout_report.metrics.model import Pages
+from layout_report.metrics.pairs import overstacked_page
+from layout_report.metrics.rectangles import Rectangles
 
 # A gain is the change in COTe plus that in F1. Less than this is noise, and so is a fall of less than this.
 NOTICEABLE = 0.005
@@ -47,7 +49,7 @@ class Fix:
 @dataclass(frozen=True)
 class Fixes:
     unit: str  # what was halved: "documents", or "pages" where there is one document
-    single: dict[Rule, Fix]  # each rule at its best setting; there is no threshold without scores
+    single: dict[Rule, Fix]  # each rule at its best setting; only those that could be tried
     best: Fix | None  # the recommended rules together
     promised: Scores  # the whole benchmark after `best`, scored at `min_score`
     min_score: float
@@ -95,11 +97,15 @@ class _Search:
         self.unit, self.chooses = choosing_half(dataset.pages)
         self.everywhere = np.ones(len(self.chooses), bool)
         self.processor = PostProcessor(predictions, evaluation.detection.table.rank, self.min_score)
-        shapes = evaluation.predicted_shapes.of_sources(predictions.score >= min(*_THRESHOLDS, self.min_score))
+        is_in_reach = predictions.score >= min(*_THRESHOLDS, self.min_score)
+        shapes = evaluation.predicted_shapes.of_sources(is_in_reach)
         self.stock = Stock.of(evaluation.units, shapes.clipped(dataset.pages.size), len(predictions))
 
         thresholds = [value for value in _THRESHOLDS if dataset.scores_rank and value != self.min_score]
-        settings: dict[Rule, Sequence[float]] = {"threshold": thresholds, **SETTINGS}
+        settings: dict[Rule, Sequence[float]] = {"threshold": thresholds}
+        boxes = Rectangles.of_boxes(predictions).of_sources(is_in_reach)
+        if overstacked_page(boxes, boxes) is None:
+            settings |= SETTINGS
         self.untouched, *trials = self._tried([{}, *({rule: value} for rule in settings for value in settings[rule])])
         self.trials = {rule: [trial for trial in trials if rule in trial.recipe] for rule in settings}
         self.held_out_before = self._scores(self.untouched, ~self.chooses)
@@ -109,7 +115,7 @@ class _Search:
         if by_threshold := self.trials["threshold"]:
             nearest_first = sorted(by_threshold, key=lambda trial: abs(trial.recipe["threshold"] - self.min_score))
             best_of["threshold"] = self._best([self.untouched, *nearest_first])
-        best_of |= {rule: self._best(self.trials[rule]) for rule in SETTINGS}
+        best_of |= {rule: self._best(self.trials[rule]) for rule in SETTINGS if rule in self.trials}
         single = {rule: self._measured(trial) for rule, trial in best_of.items()}
         chosen, best = self._combined([(best_of[rule], fix) for rule, fix in single.items() if fix.recommended])
         min_score = min(chosen.recipe.get("threshold", np.inf), self.min_score)

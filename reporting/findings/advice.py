@@ -11,6 +11,7 @@ RULE_LABELS: dict[Rule, str] = {
     "wrappers": "Drop wrapping boxes",
     "inner": "Drop inner boxes",
 }
+_TOO_STACKED = " The rules that compare boxes were not tried, since a page has thousands of boxes in a pile."
 _AS_WRITTEN = "It has the truth's class ids and pixels, so score it without --classes or any option for coordinates."
 
 
@@ -32,13 +33,14 @@ def advice(fixes: Fixes | None, ignores_class: bool) -> str:
         return (
             "Post-processing was not tried: it takes two pages to choose a setting on one and measure it on the other."
         )
+    untried = "" if "duplicates" in fixes.single else _TOO_STACKED
     if fixes.best is None:
-        return "None of the four post-processing fixes helps this model."
+        return f"No post-processing fix that was tried helps this model.{untried}"
     named = _named(fixes.best.change, ignores_class)
     changes = listed([f"{name} by {text}" for name, value in named if (text := format_value(value, "change"))])
     return (
         f"Without retraining: {recipe_text(fixes.best.recipe)}. "
-        f"On the half of the {fixes.unit} that did not choose this, it changes {changes}."
+        f"On the half of the {fixes.unit} that did not choose this, it changes {changes}.{untried}"
     )
 
 

@@ -22,7 +22,7 @@ from layout_report.inputs.page_names import numbered_apart
 from layout_report.inputs.page_sizes import PageSizes, find_page_sizes
 from layout_report.inputs.slices import divides, select_pages
 from layout_report.inputs.truth import Truth, read_side
-from layout_report.inputs.validity import refuse, side_problems
+from layout_report.inputs.validity import refuse, side_problems, stacking_problems
 from layout_report.metrics.arrays import Bools, Ints
 from layout_report.metrics.model import Dataset
 from layout_report.options import InputOptions
@@ -80,6 +80,7 @@ def assemble(
     overlaid = overlay(truth, sizes, model, pages, options)
     overlaid.refuse_misreading(options, classes_by_id=classes.by_id)
     dataset = _dataset(truth, sizes, overlaid, classes, options)
+    refuse(stacking_problems(dataset, model.name))
     rescaled = overlaid.placement.is_rescaled & (
         np.bincount(dataset.predictions.page, minlength=len(dataset.pages)) > 0
     )

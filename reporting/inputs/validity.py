@@ -8,6 +8,9 @@ from numpy.typing import ArrayLike
 from layout_report.errors import InputError
 from layout_report.inputs.limits import FARTHEST_COORDINATE, LONGEST_PAGE_SIDE, MOST_BOXES_A_PAGE, MOST_CLASSES
 from layout_report.inputs.page_names import plain_names
+from layout_report.metrics.model import Dataset
+from layout_report.metrics.pairs import MOST_NESTED_PAIRS, overstacked_page
+from layout_report.metrics.rectangles import Rectangles
 from layout_report.options import BoxFormat
 from layout_report.readers.source import Source
 
@@ -32,6 +35,15 @@ def side_problems(source: Source, *, is_truth: bool) -> Iterator[str]:
         yield from _corners_for_sizes(source)
     else:
         yield from _score_problems(source)
+
+
+def stacking_problems(dataset: Dataset, name: str) -> Iterator[str]:
+    page = overstacked_page(Rectangles.of_boxes(dataset.truth), Rectangles.of_boxes(dataset.predictions))
+    if page is not None:
+        yield (
+            f"{name}, page {dataset.pages.names[page]}: more pairs of a prediction and a region lie on one another "
+            f"than the limit of {MOST_NESTED_PAIRS:,}. Check that each box names its own page."
+        )
 
 
 def negative_sizes(source: Source, box_format: BoxFormat, *, upwards: bool = False) -> Iterator[str]:

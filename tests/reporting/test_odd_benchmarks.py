@@ -5,7 +5,8 @@ import json
 import openpyxl
 import pytest
 
-from layout_report import evaluate
+from layout_report import InputError, evaluate
+from layout_report.metrics import pairs
 from support.scenes import coco, results
 
 BOX, FLAT, OFF_PAGE, WHOLE = (
@@ -44,3 +45,14 @@ def test_every_output_is_written(case, protocol, tmp_path):
         for cell in row
     ]
     assert not any(isinstance(cell, str) and cell.startswith(("#NUM", "#DIV", "#N/A")) for cell in cells)
+
+
+def test_a_pile_past_the_limit_is_refused_or_left_out_of_the_fixes(monkeypatch, tmp_path):
+    monkeypatch.setattr(pairs, "MOST_NESTED_PAIRS", 100)
+    apart = [("Text", 9 * n, 0, 8, 8) for n in range(11)]
+    assert "duplicates" in evaluate(coco([apart, [BOX]]), results([apart, [BOX]])).report.diagnosis.fixes.single
+    assert "were not tried" in evaluate(coco([[BOX]] * 2), results([[BOX], [BOX] * 11])).report.advice
+    unscored = [box | {"score": 1} for box in results([[BOX], [BOX] * 11])]
+    assert all(path.exists() for path in evaluate(coco([[BOX]] * 2), unscored).write(tmp_path))
+    with pytest.raises(InputError, match=r"page p2\.png.*limit"):
+        evaluate(coco([[BOX], [BOX] * 11]), results([[BOX], [BOX] * 11]))
