@@ -128,7 +128,8 @@ class Difference:
 
     def _measured(self, candidate: Diagnosis) -> Changes:
         evaluations = (self.baseline.evaluation, candidate.evaluation)
-        return measure_changes(*evaluations, self.resampling, self.min_change, self.tries, self._churn)
+        churn = self._churn if self.resampling.unit == "pages" else 0  # swapping documents allows for their luck
+        return measure_changes(*evaluations, self.resampling, self.min_change, self.tries, churn)
 
     @property
     def _churn(self) -> float:

@@ -23,7 +23,7 @@ class Luck:
     """`churn`, from 0 to 1, is how far the two models make their errors in different places."""
 
     def __init__(self, pages: Pages, resampling: Resampling, churn: float) -> None:
-        self._churn = churn if resampling.unit == "pages" else 0.0
+        self._churn = churn
         if self._churn:
             self._pages = np.zeros((len(pages.documents.names), resampling.lots))
             np.add.at(self._pages, (pages.documents.index, resampling.lot), 1)
@@ -35,7 +35,10 @@ class Luck:
         if not self._churn:
             return np.zeros(len(baseline.value), bool)
         pages = self._pages @ (baseline.has_data | candidate.has_data)
-        shortfall = np.minimum(np.abs(baseline.value - ideal), np.abs(candidate.value - ideal))
+        shortfalls = np.abs([baseline.value - ideal, candidate.value - ideal])
+        shortfall = shortfalls.min(axis=0)
+        if not is_benchmark:  # among many classes and slices, some are near perfect by luck
+            shortfall = np.maximum(shortfall, shortfalls.mean(axis=0) / 2)
         left_after_averaging = ratio(np.sqrt((pages**2).sum(axis=0)), pages.sum(axis=0))
         of_documents = np.minimum(_SHORTFALLS * shortfall, _MOST) * left_after_averaging
         # A real change adds to the noise of the difference, but not to that of the steadier model.

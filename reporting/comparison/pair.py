@@ -243,7 +243,7 @@ class Pair:
         if documents < _FEW_DOCUMENTS:
             caution = f"With only {counted(documents, 'document')}, a change must be large or widespread to count."
             if self.difference.resampling.unit == "pages":
-                caution += " The intervals come from resampling pages, and hold for these pages' documents only."
+                caution += " The intervals come from resampling pages, and hold for these documents only."
             cautions.append(caution)
         before, after = (
             [each.text for each in side.checks if each.prominent] for side in (self.baseline, self.candidate)
