@@ -1,5 +1,6 @@
 // The Pages section: filters, the gallery, the tables of pages and documents, and the page view.
 
+const PAGE_VIEW = "page view";
 const CARDS_AT_FIRST = 12;
 const CARDS_MORE = 24;
 const MOST_OPTIONS = 2000; // a longer list makes the browser slow; a click in a table adds what is missing
@@ -62,6 +63,9 @@ class Explorer {
     one("#clear").addEventListener("click", () => this.follow(""));
     one("#more").addEventListener("click", () => this.showCards(this.cardCount + CARDS_MORE));
     one("[data-close]", this.dialog).addEventListener("click", () => this.dialog.close());
+    // The page view fills the window, so it has an entry in the history: Back closes it, and does not leave the report.
+    addEventListener("popstate", () => this.dialog.close());
+    this.dialog.addEventListener("close", () => this.dialog.open || (this.closing = this.leaveView()));
     document.addEventListener("click", (event) => {
       const { list, row, page, finding } = event.target.closest("[data-list], [data-row], [data-page]")?.dataset ?? {};
       if (list) {
@@ -75,6 +79,16 @@ class Explorer {
         this.openExample(event, Number(page), Number(finding));
       }
     });
+  }
+
+  async leaveView() {
+    if (history.state === PAGE_VIEW) {
+      history.back();
+      await new Promise((resolve) => addEventListener("popstate", resolve, { once: true }));
+    }
+    // Going back to an address with a # takes the focus away, just after the event.
+    await new Promise((resolve) => setTimeout(resolve));
+    if (document.activeElement === document.body) this.opener.focus({ preventScroll: true });
   }
 
   /** By way of the address, so that Back returns to the link. */
@@ -175,8 +189,13 @@ class Explorer {
     const at = rows.indexOf(row);
     const visit = (this.visit = { at, rows, mark });
     const [record, image] = await this.load(row);
+    await this.closing;
     if (visit !== this.visit) return;
-    if (!this.dialog.open) this.dialog.showModal();
+    if (!this.dialog.open) {
+      this.opener = document.activeElement;
+      history.pushState(PAGE_VIEW, "");
+      this.dialog.showModal();
+    }
     const place = `${NUMBERS.format(at + 1)} of ${NUMBERS.format(rows.length)}`;
     this.viewer.show(record, image, { place, hasPrevious: at > 0, hasNext: at < rows.length - 1, mark });
   }

@@ -91,13 +91,17 @@ class ReportMatrices:
         for key, what in _COTE_READINGS.items():
             shares = np.pad(getattr(self.report.diagnosis.class_cote, key), (1, 0))
             tones = self.tones[:2] if key == "coverage" else "ww"
+            weights = getattr(self.report.diagnosis.class_cote, f"{key}_share")[block[1] - 1]
             matrix = Matrix(
                 self.report.columns[key].label,
                 rows,
                 columns,
                 shaded_cells(shares, shares, block, text, link=key + ":{}:{}", tones=tones),
+                column_totals=[as_share(weight) for weight in weights.tolist()],
+                total_label=self.report.columns[f"{key}_share"].label,
                 reading=f"Each column is a predicted class, and shows on which truth classes {what} lands. "
-                + (_IN_PERCENT if self.is_dense else "Columns add up to 100%."),
+                + (_IN_PERCENT if self.is_dense else "Columns add up to 100%.")
+                + " The last row says how much each column matters.",
                 legend=legend(tones),
             )
             panels += [MatrixPanel(matrix)] if np.nansum(shares) else []

@@ -216,6 +216,20 @@ def test_overlap_and_trespass_equal_their_areas_where_no_three_boxes_meet():
     )
 
 
+def test_back_closes_the_view_and_closing_it_leaves_no_step_in_the_history(page):
+    page.locator("#classes tbody a").first.click()
+    for close in (page.go_back, lambda: page.keyboard.press("Escape")):
+        page.locator("#gallery button").first.click()
+        expect(page.locator("#page-view")).to_be_visible()
+        page.keyboard.press("ArrowRight")
+        close()
+        expect(page.locator("#page-view")).to_be_hidden()
+        page.wait_for_function("history.state === null")
+        expect(page.locator("#selection")).to_be_in_viewport()
+    page.go_back()
+    expect(page.locator("#classes tbody a").first).to_be_in_viewport()
+
+
 def test_a_page_has_its_own_matrices(page, demo):
     page.locator("#gallery button").first.click()
     name = page.locator("#gallery b").first.text_content()

@@ -74,6 +74,12 @@ def test_a_matrix_has_the_results_rates(page, demo, tab, kind):
     ]
 
 
+def test_a_cote_matrix_says_how_much_each_column_matters(page, demo):
+    shares = demo.result.report.diagnosis.class_cote.overlap_share
+    last = rows(page, '#cote [data-tab="Overlap"] table')[-1]
+    assert last == ["Share of Overlap", *(format_value(share, "share") for share in shares)]
+
+
 def test_a_table_sorts_by_number_and_back(page, demo):
     counts = sorted(demo.result.classes["truth_boxes"])
     for expected in (counts[::-1], counts):
