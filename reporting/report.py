@@ -167,14 +167,16 @@ class Report:
             cautions.append(f"The truth's regions overlap, so a perfect model would score a COTe of {ceiling}, not 1.")
         if any(self.suggested_classes.values()):
             cautions.append(
-                f"To score both sides in the same classes, check {CLASS_MAP_FILE} and pass it as --class-map."
+                f"To score in the same classes, pass --class-map; the report's folder has {CLASS_MAP_FILE}."
             )
         return cautions
 
     @property
     def worst_means(self) -> str:
         """How `worst_first` orders, as a phrase."""
-        return "lowest F1 first" if self._ranks_by_f1 else "COTe furthest below its ceiling first"
+        if self._ranks_by_f1:
+            return "lowest F1 first"
+        return "COTe furthest below its ceiling first" if self.benchmark["cote_ceiling"] < 1 else "lowest COTe first"
 
     @property
     def _ranks_by_f1(self) -> bool:

@@ -112,7 +112,7 @@ class _Search:
 
     def run(self) -> Fixes:
         best_of: dict[Rule, _Trial] = {}
-        if by_threshold := self.trials["threshold"]:
+        if (by_threshold := self.trials["threshold"]) or len(self.trials) == 1:
             nearest_first = sorted(by_threshold, key=lambda trial: abs(trial.recipe["threshold"] - self.min_score))
             best_of["threshold"] = self._best([self.untouched, *nearest_first])
         best_of |= {rule: self._best(self.trials[rule]) for rule in SETTINGS if rule in self.trials}

@@ -197,7 +197,7 @@ def _choices(
 def _digest(text: str) -> str:
     import hashlib
 
-    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:8]
+    return f"hash-{hashlib.sha256(text.encode(errors='replace')).hexdigest()[:8]}"
 
 
 def _model_names(given: Sequence[Any], names: list[str], options: InputOptions) -> Sequence[str]:

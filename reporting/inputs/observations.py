@@ -71,7 +71,12 @@ def _one_sided_classes(dataset: Dataset) -> Iterator[Check]:
         yield Check("no_shared_classes", len(dataset.classes), text, prominent=True)
         return
     for kind, boxes, other_has, sentence in (
-        ("classes_only_in_truth", dataset.truth, dataset.model_has, "The model lacks {}, scored as missed: {}."),
+        (
+            "classes_only_in_truth",
+            dataset.truth,
+            dataset.model_has,
+            "The model lacks {}, scoring 0 wherever class counts: {}.",
+        ),
         ("classes_only_in_model", dataset.predictions, dataset.truth_has, "The truth lacks {} of the model's: {}."),
     ):
         boxes_of_class = np.bincount(boxes.label, minlength=len(other_has)) * ~other_has
