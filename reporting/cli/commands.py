@@ -9,6 +9,8 @@ from typer import Argument, Option
 from layout_report import api
 from layout_report.cli import options as opt
 from layout_report.cli.terminal import Terminal
+from layout_report.comparison.api import compare_files
+from layout_report.history import weekly as summaries
 from layout_report.options import InputOptions
 from layout_report.version import VERSION
 
@@ -139,8 +141,6 @@ def compare(
     quiet: opt.Quiet = False,
 ) -> None:
     """Say whether candidates are worse than a baseline, where, and why."""
-    from layout_report.comparison.api import compare_files
-
     options = InputOptions(
         images, None, only, protocol, classes, class_map, box_format, prediction_size, origin, page_size, shapes
     )
@@ -150,7 +150,7 @@ def compare(
         comparison = compare_files(truth, baseline, candidates, options, settings, api.checked_date(date), min_change)
         progress("Writing the comparison")
         written = comparison.write(output)
-    terminal.show_verdict(comparison.headline, comparison.findings)
+    terminal.show_verdict(comparison)
     terminal.show_written(written, open_)
     raise typer.Exit(REGRESSION if fail_on_regression and comparison.regressed else 0)
 
@@ -166,15 +166,13 @@ def weekly(
     quiet: opt.Quiet = False,
 ) -> None:
     """Summarise each model's latest stored run against the one before, and against its best."""
-    from layout_report.history import weekly as summaries
-
     terminal = Terminal(quiet)
     with terminal.working() as progress:
         progress("Comparing the stored runs")
         summary = summaries.weekly(history, images=images, min_change=min_change)
         progress("Writing the summary")
         written = summary.write(output)
-    terminal.show_verdict(summary.headline, summary.findings)
+    terminal.show_verdict(summary)
     terminal.show_written(written, open_)
     raise typer.Exit(REGRESSION if fail_on_regression and summary.regressed else 0)
 

@@ -4,13 +4,13 @@ import contextlib
 import shutil
 import sys
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import typer
 
 from layout_report.columns import CAUSES, format_value
+from layout_report.comparison.review import Review
 from layout_report.findings.advice import promise
 from layout_report.progress import Progress, silent
 from layout_report.report import Report
@@ -60,10 +60,12 @@ class Terminal:
             has_outlines = len(report.dataset.predictions.outlines) > 0
             self._paragraph(promise(fixes, report.diagnosis.ignores_class, has_outlines, fixed.name))
 
-    def show_verdict(self, headline: str, findings: Sequence[dict[str, Any]]) -> None:
+    def show_verdict(self, review: Review) -> None:
         if not self.quiet:
-            self._heading(headline)
-            self._numbered([finding["text"] for finding in findings])
+            self._heading(review.headline)
+            self._numbered([finding["text"] for finding in review.findings])
+            for caution in review.cautions:
+                self._paragraph(caution, "  ! ")
 
     def show_written(self, paths: list[Path], open_first: bool) -> None:
         if not self.quiet:

@@ -139,7 +139,9 @@ def test_the_gate_fails_only_on_a_regression_and_only_if_asked(cli, tmp_path):
         cli(
             "evaluate", "truth.json", model, "--name", "model", "--formats", "json", "--history", "runs", "--date", date
         )
+    (tmp_path / "runs/2026-01-05_model_0.run.zip").write_text("cut short")
     failed = cli("weekly", "runs", "--fail-on-regression")
+    assert "2026-01-05_model_0.run.zip is damaged" in failed.stdout
     assert (failed.returncode, failed.stderr) == (1, "")
     assert json.loads((tmp_path / "weekly/weekly.json").read_text())["verdict"] == "regressed"
 
