@@ -42,7 +42,7 @@ def run(*command: object, repeat: int = 1) -> Run:
                 sys.exit(f"{' '.join(map(str, command))} failed:\n{errors.read().decode()}")
             text = out.read()
         printed = json.loads(text) if text.startswith(b'{"seconds"') else {}
-        megabytes = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+        megabytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
         runs.append(Run(printed.get("seconds", seconds), megabytes, printed))
     return min(runs, key=lambda timed: timed.seconds)
 

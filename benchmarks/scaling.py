@@ -5,6 +5,7 @@ import random
 import shutil
 import sys
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -50,6 +51,10 @@ def as_polygon(box: Box) -> Box:
     lean, line = min(w / 4, h / 50), h * 0.8
     ring = [x + lean, y, x + w, y, x + w - lean, y + line, x + w / 2, y + line, x + w / 2, y + h, x, y + h]
     return box | {"segmentation": [ring]}
+
+
+def in_70_classes(box: Box) -> Box:
+    return box | {"category_id": (box["category_id"] + 11 * box["image_id"]) % 70}
 
 
 def crowded_page(folder: Path, largest: int, rng: random.Random) -> Path:
@@ -100,11 +105,12 @@ def main() -> None:
     measure("raw, 5,000 pages", bench.inputs(5000, "raw"))
     measure("raw, `--min-score 0`", bench.inputs(5000, "raw"), min_score=0)
     measure("newspaper, 500 pages", bench.inputs(500, "newspaper"))
-    measure("polygons, 5,000 pages", derived(usual, "polygons", as_polygon), shapes="polygon")
-    many = derived(
-        usual, "classes", lambda box: box | {"category_id": (box["category_id"] + 11 * box["image_id"]) % 70}, 70
-    )
-    measure("70 classes, 5,000 pages", many)
+    # In another process, because a child's peak memory starts at its parent's.
+    with ProcessPoolExecutor(1) as pool:
+        polygons = pool.submit(derived, usual, "polygons", as_polygon).result()
+        many_classes = pool.submit(derived, usual, "classes", in_70_classes, 70).result()
+    measure("polygons, 5,000 pages", polygons, shapes="polygon")
+    measure("70 classes, 5,000 pages", many_classes)
     for largest in (150, 1000):
         measure(
             f"1 page, 5,000 boxes of up to {largest:,} px", crowded_page(bench.scratch / f"page{largest}", largest, rng)
