@@ -48,6 +48,7 @@ def collect(xml: XmlFile, into: Collector) -> None:
                 into.describe(box, {field.get("name", "").lower(): field.text for field in shape})
             if has_scores and (score := get("score")):
                 into.scores[box] = score
+        image.clear()  # freeing a page's elements is quickest while they are in the CPU's cache
 
 
 def _add_shape(shape: Element, number: int, xml: XmlFile, into: Collector) -> int:

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from layout_report.errors import InputError
+from layout_report.garbage import gc_paused
 from layout_report.readers.collector import Collector, Note
 from layout_report.readers.files import SPLITS, File, as_text, first_few, list_files
 from layout_report.readers.json_files import Json, decode, recognise_json
@@ -28,6 +29,7 @@ _WHOLE_FILE_FORMATS = {"coco": "COCO", "omnidocbench_results": "OmniDocBench res
 _COMPANIONS = ("mets.xml", "metadata.xml", "doc.xml", "notes.json")  # what export tools put beside the labels
 
 
+@gc_paused()
 def read_source(given: Any, *, polygons: bool | None = None, as_predictions: bool = False) -> Source:
     """Read a file, a folder, decoded JSON, a `pycocotools.COCO` object or a DataFrame, which is left unchanged.
 

@@ -1,12 +1,9 @@
 """A workbook that is put together in memory and written in one go."""
 
-import contextlib
 import datetime
-import gc
 import io
 import tempfile
 import traceback
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -19,18 +16,6 @@ from layout_report.writers.workbook.text import printable
 
 _OPTIONS = {"strings_to_formulas": False, "strings_to_urls": False}
 _WINDOW = (1440, 860)
-
-
-@contextlib.contextmanager
-def collector_paused() -> Iterator[None]:
-    """Each cell is an object that lives to the end. Searching them for garbage takes a sixth of a workbook's time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 class Book:

@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from layout_report.garbage import gc_paused
 from layout_report.report import Report
-from layout_report.writers.workbook.book import Book, collector_paused
+from layout_report.writers.workbook.book import Book
 from layout_report.writers.workbook.sheets import about, classes, cote, drill_down, lists, matrices, pose, summary
 from layout_report.writers.workbook.sheets.shown_classes import ShownClasses
 
 
-@collector_paused()
+@gc_paused()
 def write_workbook(report: Report, path: Path, views: Sequence[str | None]) -> None:
     """`views` has each page's HTML file, relative to the workbook, or None."""
     book, shown = Book(f"Layout report: {report.name}", report.date), ShownClasses(report)

@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 from layout_report.columns import Column
-from layout_report.writers.workbook.book import Book, collector_paused
+from layout_report.garbage import gc_paused
+from layout_report.writers.workbook.book import Book
 from layout_report.writers.workbook.styles import BODY, number_formats
 from layout_report.writers.workbook.table import Field, write_table
 from layout_report.writers.workbook.text import height_of, shortened, width_of
@@ -55,6 +56,6 @@ def test_a_shortened_name_keeps_both_ends():
 
 
 def test_the_collector_runs_again_after_a_failure():
-    with pytest.raises(ZeroDivisionError), collector_paused():
+    with pytest.raises(ZeroDivisionError), gc_paused():
         raise ZeroDivisionError
     assert gc.isenabled()
