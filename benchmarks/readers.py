@@ -48,7 +48,9 @@ def parse_workbook(path):
 
 BARE = {
     **dict.fromkeys(["voc", "page_xml", "alto", "cvat"], ("lxml", parse_xml)),
-    **dict.fromkeys(["docling", "label_studio", "omnidocbench", "omnidocbench_results"], ("msgspec", parse_json)),
+    **dict.fromkeys(
+        ["coco", "docling", "label_studio", "omnidocbench", "omnidocbench_results"], ("msgspec", parse_json)
+    ),
     "yolo": ("split, NumPy", parse_numbers),
     "csv": ("pandas", pd.read_csv),
     "german_csv": ("pandas", lambda path: pd.read_csv(path, sep=";", decimal=",")),

@@ -47,6 +47,19 @@ def _write(path, text):
     return path
 
 
+def coco(pages, folder):
+    images = [{"id": n, "file_name": f"{name}.png", "width": WIDTH, "height": HEIGHT} for n, name in enumerate(pages)]
+    annotations = [
+        {"image_id": n, "category_id": CLASSES.index(box.label), "bbox": [box.left, box.top, box.width, box.height]}
+        for n, boxes in enumerate(pages.values())
+        for box in boxes
+    ]
+    categories = [{"id": n, "name": name} for n, name in enumerate(CLASSES)]
+    content = {"images": images, "annotations": annotations, "categories": categories}
+    _write(folder / "coco.json", json.dumps(content))
+    return folder / "coco.json"
+
+
 def voc(pages, folder):
     for name, boxes in pages.items():
         objects = "".join(
@@ -212,7 +225,7 @@ def parquet(pages, folder):
 WRITERS = {
     writer.__name__: writer
     for writer in (
-        *(voc, yolo, page_xml, alto, cvat, docling, label_studio, omnidocbench, omnidocbench_results),
+        *(coco, voc, yolo, page_xml, alto, cvat, docling, label_studio, omnidocbench, omnidocbench_results),
         *(csv, german_csv, xlsx, parquet),
     )
 }
