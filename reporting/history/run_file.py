@@ -246,7 +246,12 @@ _DAMAGE: tuple[type[Any], ...] = (
 def _opened(path: Path) -> Iterator[_Archive]:
     try:
         with zipfile.ZipFile(path) as archive:
-            if any(member.file_size > _LARGEST_MEMBER for member in archive.infolist()):
+            # Any other method is damage, and its decompressor would raise errors of its own.
+            methods = {member.compress_type for member in archive.infolist()} - {
+                zipfile.ZIP_STORED,
+                zipfile.ZIP_DEFLATED,
+            }
+            if methods or any(member.file_size > _LARGEST_MEMBER for member in archive.infolist()):
                 raise DamagedRunError(path)
             yield _Archive(archive)
     except InputError:  # a ValueError too

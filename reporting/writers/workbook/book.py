@@ -61,4 +61,4 @@ class Book:
                 # This closes the half-written zip now. Left to the garbage collector, it prints a traceback.
                 traceback.clear_frames(cause.__traceback__)
                 raise cause from None
-        path.write_bytes(self._content.getbuffer())
+        path.write_bytes(self._content.getvalue())
