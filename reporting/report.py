@@ -15,6 +15,7 @@ from layout_report.columns import Column, columns_for, format_value
 from layout_report.findings.advice import advice
 from layout_report.findings.finding import Finding
 from layout_report.findings.ranking import rank_findings
+from layout_report.images.census import image_checks
 from layout_report.inputs.loaded import Inputs
 from layout_report.metrics.arrays import Ints
 from layout_report.metrics.class_suggestions import looks_reordered, suggest_classes
@@ -44,9 +45,9 @@ class Report:
     def signature(self) -> str:
         return signature(self.dataset, self.settings, self.inputs.choices)
 
-    @property
+    @cached_property
     def checks(self) -> tuple[Check, ...]:
-        return self.inputs.checks
+        return (*self.inputs.checks, *image_checks(self.inputs.images))
 
     @property
     def described_settings(self) -> dict[str, Any]:
@@ -66,6 +67,7 @@ class Report:
     def with_images(self, folder: Path) -> "Report":
         """The same scores, with the page images looked for in `folder`."""
         report = copy.copy(self)
+        vars(report).pop("checks", None)
         report.inputs = replace(self.inputs, images=replace(self.inputs.images, folder=folder))
         return report
 
@@ -151,7 +153,7 @@ class Report:
     @cached_property
     def cautions(self) -> list[str]:
         """Whatever changes how the headline figures should be read."""
-        cautions = [check.text for check in self.checks if check.prominent]
+        cautions = [check.text for check in self.inputs.checks if check.prominent]
         if not self.diagnosis.ignores_class and looks_reordered(self.diagnosis.box_confusion.total()):
             cautions.append(
                 "Most boxes fit, but each class is steadily given another's name. The model probably numbers its "

@@ -44,7 +44,7 @@ def on_same_pages(baseline: Report, candidate: Report, pages: tuple[Ints, Ints])
 def _on(report: Report, dataset: Dataset, images: ImageSearch) -> Report:
     if _is_same(report.dataset, dataset):
         return report
-    checks = report.checks
+    checks = report.inputs.checks
     if dataset.classes_mostly_agree and not report.dataset.classes_mostly_agree:
         text = "Most of the truth's classes are missing, and count as wrong here. A class map can rename them."
         checks = (Check("missing_classes", 0, text, prominent=True),)
@@ -246,7 +246,7 @@ class Pair:
                 caution += " The intervals come from resampling pages, and hold for these documents only."
             cautions.append(caution)
         before, after = (
-            [each.text for each in side.checks if each.prominent] for side in (self.baseline, self.candidate)
+            [each.text for each in side.inputs.checks if each.prominent] for side in (self.baseline, self.candidate)
         )
         cautions += [text if text in before else f"In {self.model}: {text}" for text in after]
         cautions += [f"In {self.against}: {text}" for text in before if text not in after]

@@ -2,6 +2,7 @@ import copy
 import inspect
 import json
 import math
+import shutil
 import subprocess
 import sys
 
@@ -124,6 +125,17 @@ def test_a_file_name_that_is_not_utf8_is_written_as_text(tmp_path):
     (tmp_path / "caf\udce9.json").write_text(json.dumps(predictions))
     evaluate(truth, tmp_path / "caf\udce9.json").write(tmp_path / "report", pages=1)
     assert json.loads((tmp_path / "report/summary.json").read_text())["name"] == r"caf\udce9.json"
+
+
+def test_missing_and_unreadable_images_are_counted(tmp_path):
+    images = shutil.copytree(FOLDER / "images", tmp_path / "images")
+    gone, also_gone, spoilt = sorted(images.iterdir())[:3]
+    gone.unlink(), also_gone.unlink(), spoilt.write_text("not an image")
+    result = evaluate(FOLDER / "truth.json", FOLDER / "model_a.json")
+    assert result.checks == []
+    result.write(tmp_path / "report", images=images, formats="json")
+    checks = json.loads((tmp_path / "report/summary.json").read_text())["checks"]
+    assert {check["kind"]: check["count"] for check in checks} == {"missing_images": 2, "unreadable_images": 1}
 
 
 def test_awkward_page_names_get_views_of_their_own(tmp_path):
