@@ -39,6 +39,17 @@ def expand_ranges(start: Ints, length: Ints) -> tuple[Ints, Ints]:
     return which, np.arange(len(which)) + shift[which]
 
 
+def rows_with(sorted_key: Ints, keys: Ints) -> tuple[Ints, Ints]:
+    """List the rows that have each of `keys`, as (which key, row)."""
+    first, end = np.searchsorted(sorted_key, [keys, keys + 1])
+    return expand_ranges(first, end - first)
+
+
+def members_of(size: Ints, groups: Ints) -> tuple[Ints, Ints]:
+    """The same for rows that lie group after group, given every group's size."""
+    return expand_ranges((np.cumsum(size) - size)[groups], size[groups])
+
+
 def is_run_start(*keys: NDArray[Any]) -> Bools:
     """True for the first row, and wherever a key differs from the row before."""
     starts = np.ones(len(keys[0]), bool)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from layout_report.metrics.arrays import Bools, Floats, Ints, expand_ranges, number_distinct, sum_by
+from layout_report.metrics.arrays import Bools, Floats, Ints, members_of, number_distinct, sum_by
 from layout_report.metrics.cells import Cells, map_cells
 from layout_report.metrics.matrices import GroupMatrices
 from layout_report.metrics.rectangles import Rectangles
@@ -39,7 +39,7 @@ def class_set_matrices(truth: Rectangles, predicted: Rectangles, classes: int, r
         sets = _class_sets(cells, code[cells.source], 2 * len(present))
         combination, row, column, weight = rule(*map(_with_background, np.hsplit(sets.members, 2)))
         entries = np.bincount(combination, minlength=len(sets.members))
-        part, entry = expand_ranges((np.cumsum(entries) - entries)[sets.combination], entries[sets.combination])
+        part, entry = members_of(entries, sets.combination)
         index = np.append(0, present + 1)
         value = sets.area[part] * weight[entry]
         return GroupMatrices.added_up(classes + 1, sets.page[part], index[row][entry], index[column][entry], value)
@@ -52,7 +52,7 @@ def every_pairing(rows: Bools, columns: Bools) -> tuple[Ints, Ints, Ints]:
     """The (combination, row, column) of each member of one set with each member of the other."""
     (combination, row), (_, column) = np.nonzero(rows), np.nonzero(columns)
     members = columns.sum(axis=1)
-    which, member = expand_ranges((np.cumsum(members) - members)[combination], members[combination])
+    which, member = members_of(members, combination)
     return combination[which], row[which], column[member]
 
 

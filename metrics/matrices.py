@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from layout_report.metrics.arrays import Floats, Ints, expand_ranges, number_distinct, ratio, sum_by
+from layout_report.metrics.arrays import Floats, Ints, number_distinct, ratio, rows_with, sum_by
 
 BACKGROUND = 0  # class c is row and column c + 1
 
@@ -46,10 +46,7 @@ class GroupMatrices:
 
     def total(self, groups: Ints | None = None) -> Floats:
         """One dense matrix: the sum over `groups`, or over all."""
-        rows: Ints | slice = slice(None)
-        if groups is not None:
-            first, end = np.searchsorted(self.group, [groups, groups + 1])
-            _, rows = expand_ranges(first, end - first)
+        rows = slice(None) if groups is None else rows_with(self.group, groups)[1]
         cell = self.row[rows] * self.side + self.column[rows]
         return sum_by(cell, self.value[rows], self.side**2).reshape(self.side, self.side)
 

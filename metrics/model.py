@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from layout_report.metrics.arrays import Bools, Floats, Ints, expand_ranges
+from layout_report.metrics.arrays import Bools, Floats, Ints, members_of, rows_with
 
 
 @dataclass(frozen=True)
@@ -75,10 +75,9 @@ class Outlines:
         if not len(self):
             return self
         by_box = np.argsort(self.box, kind="stable")
-        first, end = np.searchsorted(self.box[by_box], [boxes, boxes + 1])
-        new_box, place = expand_ranges(first, end - first)
+        new_box, place = rows_with(self.box[by_box], boxes)
         rings = by_box[place]
-        _, points = expand_ranges(self.start[rings], self.length[rings])
+        _, points = members_of(self.length, rings)
         return type(self)(new_box, self.length[rings], self.points[:, points])
 
 
@@ -110,8 +109,7 @@ class Boxes:
 
     def on_pages(self, pages: Ints) -> Self:
         """The boxes of `pages`, which are renumbered from 0 in the order given."""
-        first, end = np.searchsorted(self.page, [pages, pages + 1])
-        page, rows = expand_ranges(first, end - first)
+        page, rows = rows_with(self.page, pages)
         return replace(self.take(rows), page=page)
 
 

@@ -19,6 +19,11 @@ class Claims:
     on_units: Floats  # its area on any unit
     trespass: Floats  # its area on units other than its owner
 
+    @property
+    def price(self) -> Floats:
+        """What a prediction takes from COTe × S, whatever it covers."""
+        return self.on_units + self.trespass
+
 
 @dataclass(frozen=True)
 class Units:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 
 from layout_report.errors import InputError
+from layout_report.history.store import store_run
 from layout_report.metrics.arrays import Ints
 from layout_report.metrics.settings import ALL_METRICS
 from layout_report.options import PathLike
@@ -17,7 +18,7 @@ from layout_report.report import Report
 from layout_report.tables import Table, error_table, view_paths
 from layout_report.writers.fixed_predictions import fixed_predictions
 from layout_report.writers.folder import write_file
-from layout_report.writers.json_files import finding_row
+from layout_report.writers.json_files import check_rows, finding_row
 from layout_report.writers.outputs import OutputOptions, PageChoice, write_report
 
 if TYPE_CHECKING:
@@ -82,7 +83,7 @@ class Result:
     @property
     def checks(self) -> list[dict[str, Any]]:
         """Everything that was left out, clipped, rescaled or assumed."""
-        return [{"kind": check.kind, "count": check.count, "text": check.text} for check in self._scores.checks]
+        return check_rows(self._scores)
 
     def confusion(
         self,
@@ -128,8 +129,6 @@ class Result:
 
     def store(self, history: PathLike) -> Path:
         """Add this run to a history folder, for `weekly`."""
-        from layout_report.history.store import store_run
-
         return store_run(self._scores, Path(history))
 
     def __repr__(self) -> str:

@@ -85,8 +85,8 @@ def _map_costs(evaluation: Evaluation, faults: Faults, removed: list[Ints], adde
 
 
 def _cote_costs(evaluation: Evaluation, faults: Faults, removed: list[Ints], added: list[Ints]) -> Floats:
-    units, claims = evaluation.units, evaluation.claims
-    kept = Stock(evaluation.kept_on_page, claims.on_units + claims.trespass)
+    units = evaluation.units
+    kept = Stock(evaluation.kept_on_page, evaluation.claims.price)
     truth_shapes = evaluation.truth_shapes.of_sources(faults.of_truth >= 0)
     truth = Stock.of(units, truth_shapes.clipped(units.page_size), len(faults.of_truth))
 

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from layout_report.metrics.arrays import Floats, Ints, expand_ranges, number_distinct, stable_order, sum_by
+from layout_report.metrics.arrays import Floats, Ints, members_of, number_distinct, stable_order, sum_by
 from layout_report.metrics.cells import Cells, map_cells
 from layout_report.metrics.pairs import Overlaps, map_overlaps
 from layout_report.metrics.rectangles import Rectangles
@@ -30,8 +30,7 @@ class Stock:
 
     @classmethod
     def of(cls, units: Units, shapes: Rectangles, boxes: int) -> "Stock":
-        claims = units.claims(shapes, boxes)
-        return cls(shapes, claims.on_units + claims.trespass)
+        return cls(shapes, units.claims(shapes, boxes).price)
 
 
 @dataclass(frozen=True)
@@ -49,8 +48,7 @@ def net_area_changes(units: Units, present: Rectangles, edits: list[Edits]) -> t
     pages = len(units.area)
     edited, scenario, sign, price = _edited_rectangles(edits)
     scene, first = number_distinct(scenario * pages + edited.page)
-    numbered = replace(edited, source=np.arange(len(edited)))
-    by_page = numbered.take(stable_order(edited.page))
+    by_page = _ordered(replace(edited, source=np.arange(len(edited))))
     sides = [
         _ordered(Rectangles(sign * _AFTER, scene, edited.corners)),
         _touching(by_page, scene, present, _BEFORE + _AFTER),
@@ -68,7 +66,7 @@ def _edited_rectangles(edits: list[Edits]) -> tuple[Rectangles, Ints, Ints, Floa
     for edit in edits:
         shapes = edit.stock.shapes
         parts = np.bincount(shapes.source, minlength=len(edit.stock.price))
-        which, row = expand_ranges((np.cumsum(parts) - parts)[edit.box], parts[edit.box])
+        which, row = members_of(parts, edit.box)
         box = edit.box[which]
         price = edit.stock.price[box] / parts[box]
         sign = np.full(len(row), edit.sign)

@@ -59,7 +59,7 @@ def summary(report: Report) -> dict[str, Any]:
         "intervals": {"resampled": diagnosis.intervals.unit, **diagnosis.intervals.bounds},
         "findings": [finding_row(report, finding) for finding in report.findings],
         "fixes": _fixes(diagnosis.fixes, report.advice),
-        "checks": [{"kind": check.kind, "count": check.count, "text": check.text} for check in report.checks],
+        "checks": check_rows(report),
         "classes": list(rows_of(report.classes)),
         "slices": list(rows_of(report.slices)),
         "causes_ignore_class": diagnosis.ignores_class,
@@ -70,6 +70,10 @@ def summary(report: Report) -> dict[str, Any]:
         "cote_by_class": {"labels": report.dataset.classes, **asdict(diagnosis.class_cote)},
         **({"pose": _pose(pose)} if pose else {}),
     }
+
+
+def check_rows(report: Report) -> list[dict[str, Any]]:
+    return [{"kind": check.kind, "count": check.count, "text": check.text} for check in report.checks]
 
 
 def finding_row(report: Report, finding: Finding) -> dict[str, Any]:
