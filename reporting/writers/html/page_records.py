@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from layout_report import palette
 from layout_report.columns import CAUSES, format_value
-from layout_report.metrics.arrays import Bools, Ints, expand_ranges, ratio
+from layout_report.metrics.arrays import Bools, Ints, ratio, rows_with
 from layout_report.metrics.diagnosis.causes import BoxCauses
 from layout_report.metrics.matrices import GroupMatrices
 from layout_report.metrics.model import Boxes
@@ -131,7 +131,6 @@ def _cells(matrices: GroupMatrices, pages: Ints) -> list[Columns]:
 
 
 def _by_page(columns: dict[str, NDArray[Any]], sorted_page: Ints, pages: Ints) -> list[Columns]:
-    first, end = np.searchsorted(sorted_page, [pages, pages + 1])
-    place, rows = expand_ranges(first, end - first)
+    place, rows = rows_with(sorted_page, pages)
     lists = [(key, column[rows].tolist()) for key, column in columns.items()]
     return [{key: values[start:stop] for key, values in lists} for start, stop in spans(place, len(pages))]
