@@ -33,6 +33,7 @@ def evaluate(
     class_map: PathLike | None = None,
     box_format: BoxFormat | None = None,
     prediction_size: Size | None = None,
+    letterbox: Size | None = None,
     origin: Origin | None = None,
     page_size: Size | None = None,
     shapes: ShapeKind | None = None,
@@ -51,7 +52,19 @@ def evaluate(
     `history` write at once. Raises `InputError` for anything that cannot be used as it is.
     """
     options = InputOptions(
-        images, name, only, protocol, classes, class_map, box_format, prediction_size, origin, page_size, shapes, train
+        images=images,
+        only=only,
+        classes=classes,
+        class_map=class_map,
+        box_format=box_format,
+        prediction_size=prediction_size,
+        letterbox=letterbox,
+        origin=origin,
+        page_size=page_size,
+        shapes=shapes,
+        name=name,
+        protocol=protocol,
+        train=train,
     )
     output = OutputOptions.checked(pages, formats, max_html_mb)
     input_files = paths_among(truth, predictions, classes, class_map, train)

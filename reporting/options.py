@@ -13,7 +13,7 @@ ShapeKind = Literal["box", "polygon"]
 Size = str | tuple[float, float]  # "640x480" or (640, 480); `prediction_size` also takes "200%"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class InputOptions:
     images: PathLike | None = None
     name: str | None = None
@@ -23,6 +23,7 @@ class InputOptions:
     class_map: PathLike | None = None
     box_format: BoxFormat | None = None
     prediction_size: Size | None = None
+    letterbox: Size | None = None
     origin: Origin | None = None
     page_size: Size | None = None
     shapes: ShapeKind | None = None

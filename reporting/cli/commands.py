@@ -8,13 +8,12 @@ from typer import Argument, Option
 
 from layout_report import api
 from layout_report.cli import options as opt
+from layout_report.cli.compare import compare
+from layout_report.cli.exit_status import BAD_INPUT
 from layout_report.cli.terminal import Terminal
-from layout_report.comparison.api import compare_files
-from layout_report.history import weekly as summaries
+from layout_report.cli.weekly import weekly
 from layout_report.options import InputOptions
 from layout_report.version import VERSION
-
-REGRESSION, BAD_INPUT = 1, 2
 
 app = typer.Typer(
     add_completion=False,
@@ -70,6 +69,7 @@ def evaluate(
     class_map: opt.ClassMap = None,
     box_format: opt.BoxFormatChoice = None,
     prediction_size: opt.PredictionSize = None,
+    letterbox: opt.Letterbox = None,
     origin: opt.OriginChoice = None,
     page_size: opt.PageSize = None,
     shapes: opt.Shapes = None,
@@ -99,6 +99,7 @@ def evaluate(
             class_map=class_map,
             box_format=box_format,
             prediction_size=prediction_size,
+            letterbox=letterbox,
             origin=origin,
             page_size=page_size,
             shapes=shapes,
@@ -116,65 +117,8 @@ def evaluate(
     terminal.show_written(written, open_)
 
 
-@app.command()
-def compare(
-    truth: opt.Truth,
-    baseline: Annotated[Path, Argument(metavar="BASELINE", help="The predictions to compare against.")],
-    candidates: Annotated[list[Path], Argument(metavar="CANDIDATE...", help="One or more other models' predictions.")],
-    output: opt.Output = Path("comparison"),
-    fail_on_regression: opt.FailOnRegression = False,
-    min_change: opt.MinChange = 0.01,
-    images: opt.Images = None,
-    min_score: opt.MinScore = 0.25,
-    only: opt.Only = None,
-    protocol: opt.ProtocolChoice = None,
-    iou: opt.Iou = 0.5,
-    classes: opt.Classes = None,
-    class_map: opt.ClassMap = None,
-    box_format: opt.BoxFormatChoice = None,
-    prediction_size: opt.PredictionSize = None,
-    origin: opt.OriginChoice = None,
-    page_size: opt.PageSize = None,
-    shapes: opt.Shapes = None,
-    date: opt.Date = None,
-    open_: opt.Open = False,
-    quiet: opt.Quiet = False,
-) -> None:
-    """Say whether candidates are worse than a baseline, where, and why."""
-    options = InputOptions(
-        images, None, only, protocol, classes, class_map, box_format, prediction_size, origin, page_size, shapes
-    )
-    settings, terminal = api.checked_settings(min_score, iou), Terminal(quiet)
-    with terminal.working() as progress:
-        progress("Comparing")
-        comparison = compare_files(truth, baseline, candidates, options, settings, api.checked_date(date), min_change)
-        progress("Writing the comparison")
-        written = comparison.write(output)
-    terminal.show_verdict(comparison)
-    terminal.show_written(written, open_)
-    raise typer.Exit(REGRESSION if fail_on_regression and comparison.regressed else 0)
-
-
-@app.command()
-def weekly(
-    history: Annotated[Path, Argument(metavar="HISTORY", help="The folder that evaluate --history fills.")],
-    output: opt.Output = Path("weekly"),
-    fail_on_regression: opt.FailOnRegression = False,
-    min_change: opt.MinChange = 0.01,
-    images: Annotated[Path | None, Option(metavar="PATH", help="Folder of page images or PDFs.")] = None,
-    open_: opt.Open = False,
-    quiet: opt.Quiet = False,
-) -> None:
-    """Summarise each model's latest stored run against the one before, and against its best."""
-    terminal = Terminal(quiet)
-    with terminal.working() as progress:
-        progress("Comparing the stored runs")
-        summary = summaries.weekly(history, images=images, min_change=min_change)
-        progress("Writing the summary")
-        written = summary.write(output)
-    terminal.show_verdict(summary)
-    terminal.show_written(written, open_)
-    raise typer.Exit(REGRESSION if fail_on_regression and summary.regressed else 0)
+app.command()(compare)
+app.command()(weekly)
 
 
 @app.command()
@@ -187,6 +131,7 @@ def check(
     class_map: opt.ClassMap = None,
     box_format: opt.BoxFormatChoice = None,
     prediction_size: opt.PredictionSize = None,
+    letterbox: opt.Letterbox = None,
     origin: opt.OriginChoice = None,
     page_size: opt.PageSize = None,
     shapes: opt.Shapes = None,
@@ -197,7 +142,17 @@ def check(
     from layout_report.writers.terminal_check import print_inspection
 
     options = InputOptions(
-        images, None, only, None, classes, class_map, box_format, prediction_size, origin, page_size, shapes, train
+        images=images,
+        only=only,
+        classes=classes,
+        class_map=class_map,
+        box_format=box_format,
+        prediction_size=prediction_size,
+        letterbox=letterbox,
+        origin=origin,
+        page_size=page_size,
+        shapes=shapes,
+        train=train,
     )
     inspection = inspect_inputs(truth, predictions, options)
     print_inspection(inspection)

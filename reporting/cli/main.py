@@ -4,7 +4,8 @@ import io
 import signal
 import sys
 
-from layout_report.cli.commands import BAD_INPUT, app
+from layout_report.cli.commands import app
+from layout_report.cli.exit_status import BAD_INPUT
 from layout_report.errors import LayoutReportError
 from layout_report.wording import printable
 

@@ -22,6 +22,10 @@ PredictionSize = Annotated[
     str | None,
     Option(metavar="WxH", help="The image size that the predictions refer to: 640x640, 200%, or 1x1 if normalised."),
 ]
+Letterbox = Annotated[
+    str | None,
+    Option(metavar="WxH", help="The padded image that the predictions refer to, with the page centred."),
+]
 OriginChoice = Annotated[Origin | None, Option(help="The corner from which the predictions count.")]
 PageSize = Annotated[str | None, Option(metavar="WxH", help="For truth that gives no size and has no images.")]
 Shapes = Annotated[

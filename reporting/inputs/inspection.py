@@ -22,7 +22,7 @@ from layout_report.inputs.truth import Truth, read_side
 from layout_report.inputs.validity import negative_sizes, side_problems
 from layout_report.options import InputOptions
 from layout_report.readers.class_list import read_class_list
-from layout_report.readers.source import Id, Source, SourceBoxes, SourceClasses, SourcePages
+from layout_report.readers.source import Fields, Id, Source, SourceBoxes, SourceClasses, SourcePages
 
 Arguments = ParamSpec("Arguments")
 Outcome = TypeVar("Outcome")
@@ -47,6 +47,7 @@ class Side:
     documents: int
     boxes: int
     classes: tuple[ClassCount, ...]
+    fields: Fields
 
 
 @dataclass(frozen=True)
@@ -171,4 +172,5 @@ def _side(source: Source, naming: SourceClasses | None) -> Side:
         documents=len(find_documents(source, distinct_names(source.pages)).grouping.names),
         boxes=len(source.boxes),
         classes=tuple(map(ClassCount, names, ids, boxes)),
+        fields=source.fields(),
     )

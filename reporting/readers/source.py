@@ -85,6 +85,14 @@ class SourceBoxes:
 
 
 @dataclass(frozen=True)
+class Fields:
+    """The columns, keys or attributes that a file gives its boxes and pages, as it spells them."""
+
+    read: tuple[str, ...] = ()
+    unread: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class Source:
     name: str  # the file's or folder's own name, without its path
     format: str  # for people: "COCO", "Pascal VOC XML"
@@ -92,3 +100,4 @@ class Source:
     classes: SourceClasses
     boxes: SourceBoxes
     checks: tuple[Check, ...] = ()  # what the reader left out or assumed
+    fields: Callable[[], Fields] = Fields  # called by `check` alone, since listing them can take a second pass

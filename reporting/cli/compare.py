@@ -1,0 +1,63 @@
+"""The `compare` command."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument
+
+from layout_report import api
+from layout_report.cli import options as opt
+from layout_report.cli.exit_status import REGRESSION
+from layout_report.cli.terminal import Terminal
+from layout_report.comparison.api import compare_files
+from layout_report.options import InputOptions
+
+
+def compare(
+    truth: opt.Truth,
+    baseline: Annotated[Path, Argument(metavar="BASELINE", help="The predictions to compare against.")],
+    candidates: Annotated[list[Path], Argument(metavar="CANDIDATE...", help="One or more other models' predictions.")],
+    output: opt.Output = Path("comparison"),
+    fail_on_regression: opt.FailOnRegression = False,
+    min_change: opt.MinChange = 0.01,
+    images: opt.Images = None,
+    min_score: opt.MinScore = 0.25,
+    only: opt.Only = None,
+    protocol: opt.ProtocolChoice = None,
+    iou: opt.Iou = 0.5,
+    classes: opt.Classes = None,
+    class_map: opt.ClassMap = None,
+    box_format: opt.BoxFormatChoice = None,
+    prediction_size: opt.PredictionSize = None,
+    letterbox: opt.Letterbox = None,
+    origin: opt.OriginChoice = None,
+    page_size: opt.PageSize = None,
+    shapes: opt.Shapes = None,
+    date: opt.Date = None,
+    open_: opt.Open = False,
+    quiet: opt.Quiet = False,
+) -> None:
+    """Say whether candidates are worse than a baseline, where, and why."""
+    options = InputOptions(
+        images=images,
+        only=only,
+        classes=classes,
+        class_map=class_map,
+        box_format=box_format,
+        prediction_size=prediction_size,
+        letterbox=letterbox,
+        origin=origin,
+        page_size=page_size,
+        shapes=shapes,
+        protocol=protocol,
+    )
+    settings, terminal = api.checked_settings(min_score, iou), Terminal(quiet)
+    with terminal.working() as progress:
+        progress("Comparing")
+        comparison = compare_files(truth, baseline, candidates, options, settings, api.checked_date(date), min_change)
+        progress("Writing the comparison")
+        written = comparison.write(output)
+    terminal.show_verdict(comparison)
+    terminal.show_written(written, open_)
+    raise typer.Exit(REGRESSION if fail_on_regression and comparison.regressed else 0)
