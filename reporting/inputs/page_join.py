@@ -51,7 +51,7 @@ def join_pages(truth: Source, predictions: Source) -> PageJoin:
 
 def _by_names(ours: SourcePages, theirs: SourcePages) -> Ints:
     our_names, their_names = plain_names(ours), plain_names(theirs)
-    truth_page = _by_file_name(our_names, their_names)
+    truth_page = join_names(our_names, their_names)
     if _is_complete(truth_page, our_names) or len(uses := Counter(our_names)) == len(our_names):
         return truth_page
     repeats = np.array([*(uses[name] > 1 for name in our_names), False])
@@ -69,8 +69,8 @@ def _by_names(ours: SourcePages, theirs: SourcePages) -> Ints:
     return truth_page
 
 
-def _by_file_name(ours: Sequence[str], theirs: Sequence[str]) -> Ints:
-    """Folders, extension and case count only as far as they are needed to tell pages apart."""
+def join_names(ours: Sequence[str], theirs: Sequence[str]) -> Ints:
+    """Each of their rows in ours, or -1. Folders, extension and case count only where they tell pages apart."""
     truth_page = _by_key(ours, theirs)
     if _is_complete(truth_page, ours):
         return truth_page
@@ -153,7 +153,7 @@ def _without_names(ours: SourcePages, theirs: SourcePages) -> Iterator[Ints]:
         yield _by_key(list(map(str, ours.ids)), list(map(str, theirs.ids)))
     if ours.names is not None or theirs.names is not None:
         our_names, their_names = plain_names(ours), plain_names(theirs)
-        by_name = _by_file_name(our_names, their_names)
+        by_name = join_names(our_names, their_names)
         yield by_name
         yield _completed(by_name, _by_key(list(map(_number, our_names)), list(map(_number, their_names))))
     if ours.other_names is not None:
