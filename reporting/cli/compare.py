@@ -11,6 +11,8 @@ from layout_report.cli import options as opt
 from layout_report.cli.exit_status import REGRESSION
 from layout_report.cli.terminal import Terminal
 from layout_report.comparison.api import compare_files
+from layout_report.comparison.review import checked_thresholds
+from layout_report.metrics.comparison.thresholds import MAX_DROP, MIN_CHANGE
 from layout_report.options import InputOptions
 
 
@@ -20,7 +22,8 @@ def compare(
     candidates: Annotated[list[Path], Argument(metavar="CANDIDATE...", help="One or more other models' predictions.")],
     output: opt.Output = Path("comparison"),
     fail_on_regression: opt.FailOnRegression = False,
-    min_change: opt.MinChange = 0.01,
+    min_change: opt.MinChange = MIN_CHANGE,
+    max_drop: opt.MaxDrop = MAX_DROP,
     images: opt.Images = None,
     min_score: opt.MinScore = 0.25,
     only: opt.Only = None,
@@ -53,9 +56,10 @@ def compare(
         protocol=protocol,
     )
     settings, terminal = api.checked_settings(min_score, iou), Terminal(quiet)
+    thresholds = checked_thresholds(min_change, max_drop)
     with terminal.working() as progress:
         progress("Comparing")
-        comparison = compare_files(truth, baseline, candidates, options, settings, api.checked_date(date), min_change)
+        comparison = compare_files(truth, baseline, candidates, options, settings, api.checked_date(date), thresholds)
         progress("Writing the comparison")
         written = comparison.write(output)
     terminal.show_verdict(comparison)

@@ -34,6 +34,10 @@ Shapes = Annotated[
 Train = Annotated[Path | None, Option(metavar="FILE", help="The training split, to check for shared documents.")]
 Date = Annotated[str | None, Option(metavar="YYYY-MM-DD", help="The date of the run.  [default: today]")]
 MinChange = Annotated[float, Option(metavar="X", help="The smallest change that counts.")]
+MaxDrop = Annotated[
+    float, Option(metavar="X", help="A drop of this much F1, or twice as much mAP or COTe, always counts.")
+]
+MaxHtmlMb = Annotated[float, Option(metavar="N", help="The size budget of the HTML file.")]
 FailOnRegression = Annotated[bool, Option("--fail-on-regression", help="Exit with status 1 if anything got worse.")]
 Open = Annotated[bool, Option("--open", help="Open the HTML in a browser.")]
 Quiet = Annotated[bool, Option("--quiet", "-q", help="Print nothing but errors.")]

@@ -10,13 +10,14 @@ import numpy as np
 
 from layout_report.api import paths_among
 from layout_report.comparison.pair import Pair, on_same_pages
-from layout_report.comparison.review import LEADING, MIN_CHANGE, Entry, Review, Standing, checked_min_change
+from layout_report.comparison.review import LEADING, Entry, Review, Standing, checked_thresholds
 from layout_report.errors import InputError
 from layout_report.inputs.load import load_many
 from layout_report.inputs.loaded import Inputs
 from layout_report.inputs.page_names import numbered_apart
 from layout_report.metrics.arrays import Ints, mean_of_defined
 from layout_report.metrics.comparison.alignment import page_prints, same_pages
+from layout_report.metrics.comparison.thresholds import MAX_DROP, MIN_CHANGE, Thresholds
 from layout_report.metrics.settings import ALL_METRICS, Settings
 from layout_report.options import InputOptions
 from layout_report.report import Report
@@ -36,7 +37,9 @@ class Comparison(Review):
         return f"Against {self.pairs[0].against}, {self.verdicts_in_words()}."
 
 
-def compare(baseline: Result, *candidates: Result, min_change: float = MIN_CHANGE) -> Comparison:
+def compare(
+    baseline: Result, *candidates: Result, min_change: float = MIN_CHANGE, max_drop: float = MAX_DROP
+) -> Comparison:
     """Say whether each candidate is worse or better than `baseline`, where, and why.
 
     Each is a result of `evaluate`, with the same truth and settings; `InputError` is raised otherwise. A change
@@ -46,7 +49,7 @@ def compare(baseline: Result, *candidates: Result, min_change: float = MIN_CHANG
     if not all(isinstance(result, Result) for result in results):
         raise InputError("compare takes results of evaluate: compare(evaluate(truth, old), evaluate(truth, new)).")
     files = tuple(path for result in results for path in result._input_files)
-    return _compared([result.report for result in results], checked_min_change(min_change), files)
+    return _compared([result.report for result in results], checked_thresholds(min_change, max_drop), files)
 
 
 def compare_files(
@@ -56,14 +59,13 @@ def compare_files(
     options: InputOptions,
     settings: Settings,
     date: datetime.date,
-    min_change: float = MIN_CHANGE,
+    thresholds: Thresholds,
 ) -> Comparison:
     """The same from inputs, reading the truth once."""
-    min_change = checked_min_change(min_change)
     models = _sharing_truth(load_many(truth, [baseline, *candidates], options))
     settings = replace(settings, protocol=models[0].protocol, metrics=ALL_METRICS)
     files = paths_among(truth, baseline, *candidates, options.classes, options.class_map, options.train)
-    return _compared([Report(inputs, settings, date) for inputs in models], min_change, files)
+    return _compared([Report(inputs, settings, date) for inputs in models], thresholds, files)
 
 
 def _sharing_truth(models: list[Inputs]) -> list[Inputs]:
@@ -77,14 +79,14 @@ def _sharing_truth(models: list[Inputs]) -> list[Inputs]:
     ]
 
 
-def _compared(reports: list[Report], min_change: float, input_files: tuple[Path, ...]) -> Comparison:
+def _compared(reports: list[Report], thresholds: Thresholds, input_files: tuple[Path, ...]) -> Comparison:
     if len(reports) < 2:
         raise InputError("compare needs a baseline and at least one candidate.")
     baseline, names, pairs = reports[0], numbered_apart([report.name for report in reports]), []
     for name, candidate in zip(names[1:], reports[1:], strict=True):
         _refuse_other_settings(baseline, candidate, f"{names[0]} and {name}")
         both = on_same_pages(baseline, candidate, _matching_pages(baseline, candidate, f"{names[0]} and {name}"))
-        pairs.append(Pair(both, name, names[0], min_change, tries=len(reports) - 1))
+        pairs.append(Pair(both, name, names[0], thresholds, tries=len(reports) - 1))
     standings = [Standing(names[0], None, pairs[0].figures("baseline"), None, "baseline")]
     standings += [Standing(pair.model, pair.verdict, pair.figures("candidate"), pair) for pair in pairs]
     if len(pairs) > 1:
@@ -100,7 +102,7 @@ def _compared(reports: list[Report], min_change: float, input_files: tuple[Path,
         settings=baseline.settings,
         signature=baseline.signature,
         date=max(report.date for report in reports),
-        min_change=min_change,
+        thresholds=thresholds,
         trends=[],
         input_files=input_files,
     )

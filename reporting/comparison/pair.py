@@ -15,6 +15,7 @@ from layout_report.metrics.comparison.alignment import aligned, only_pages
 from layout_report.metrics.comparison.changes import EVERY
 from layout_report.metrics.comparison.difference import Difference
 from layout_report.metrics.comparison.figure_terms import GROUP_METRICS
+from layout_report.metrics.comparison.thresholds import Thresholds
 from layout_report.metrics.diagnosis.causes import Cause
 from layout_report.metrics.model import Dataset
 from layout_report.report import Report
@@ -64,12 +65,12 @@ class Pair:
     """The two reports come from `on_same_pages`. `model` and `against` are what the outputs call them."""
 
     def __init__(
-        self, reports: tuple[Report, Report], model: str, against: str, min_change: float, tries: int = 1
+        self, reports: tuple[Report, Report], model: str, against: str, thresholds: Thresholds, tries: int = 1
     ) -> None:
         self.baseline, self.candidate = reports
         self.model, self.against = model, against
         self.dataset, self.columns = self.candidate.dataset, self.candidate.columns
-        self.difference = Difference(self.baseline.diagnosis, self.candidate.diagnosis, min_change, tries)
+        self.difference = Difference(self.baseline.diagnosis, self.candidate.diagnosis, thresholds.min_change, tries)
         self.wording = Wording(self.difference, self.columns)
 
     @property

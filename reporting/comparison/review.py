@@ -12,6 +12,7 @@ from layout_report.columns import Column, columns_for
 from layout_report.comparison.findings import ChangeFinding
 from layout_report.comparison.pair import WORST_FIRST, Pair, Verdict
 from layout_report.errors import InputError
+from layout_report.metrics.comparison.thresholds import Thresholds
 from layout_report.metrics.settings import Settings
 from layout_report.options import PathLike
 from layout_report.tables import rows_of
@@ -23,7 +24,6 @@ if TYPE_CHECKING:
     from layout_report.history.store import StoredRun
     from layout_report.history.trend import Trend
 
-MIN_CHANGE = 0.01
 LEADING = ("cote", "map", "f1", "pixel_f1")
 CHANGE_KEYS = (
     *("model", "against", "scope", "class", "slice", "metric", "baseline", "candidate", "change", "low", "high"),
@@ -79,7 +79,7 @@ class Review:
     settings: Settings
     signature: str
     date: datetime.date
-    min_change: float
+    thresholds: Thresholds
     trends: "list[Trend]"
     input_files: tuple[Path, ...] = ()
 
@@ -129,8 +129,8 @@ class Review:
     def rule(self) -> str:
         """When a change counts, as a sentence."""
         return (
-            f"A change counts when it is at least {self.min_change:g} and is significant at 5% after correcting for "
-            "all the tests made. Emptied pages count too, as do documents, classes or slices that collapsed."
+            f"A change counts when it is at least {self.thresholds.min_change:g} and is significant at 5% after "
+            "correcting for all the tests made. Emptied pages count too, as do collapses."
         )
 
     def verdicts_in_words(self) -> str:
@@ -150,10 +150,12 @@ class Review:
         return notebook_html(self)
 
 
-def checked_min_change(min_change: float) -> float:
+def checked_thresholds(min_change: float, max_drop: float) -> Thresholds:
     if not isinstance(min_change, numbers.Real) or not 0 <= min_change < math.inf:
         raise InputError(f"--min-change takes a number of 0 or more, not {min_change!r}.")
-    return float(min_change)
+    if not isinstance(max_drop, numbers.Real) or not 0 <= max_drop <= 1:
+        raise InputError(f"--max-drop takes a number from 0 to 1, such as 0.05, not {max_drop!r}.")
+    return Thresholds(float(min_change), float(max_drop))
 
 
 def _finding_row(entry: Entry) -> dict[str, Any]:

@@ -15,6 +15,7 @@ from layout_report.history.store import StoredRun
 from layout_report.history.trend import Trend
 from layout_report.metrics.arrays import Ints, mean_of_defined
 from layout_report.metrics.comparison.alignment import same_pages
+from layout_report.metrics.comparison.thresholds import Thresholds
 from layout_report.metrics.settings import Settings
 from layout_report.report import Report
 from layout_report.wording import counted, listed
@@ -25,8 +26,8 @@ _MEMORY = 12  # runs: after that, a loss in one class or page of a model that is
 class ModelWeek:
     """`runs` are the model's, oldest first. `models` is how many share the chance of a false alarm."""
 
-    def __init__(self, runs: list[StoredRun], settings: Settings, min_change: float, models: int) -> None:
-        self.latest, self.settings, self.min_change = runs[-1], settings, min_change
+    def __init__(self, runs: list[StoredRun], settings: Settings, thresholds: Thresholds, models: int) -> None:
+        self.latest, self.settings, self.thresholds = runs[-1], settings, thresholds
         self.name = self.latest.header.model
         reasons = [_why_incomparable(run, self.latest) for run in runs]
         self.runs = [run for run, reason in zip(runs, reasons, strict=True) if not reason]
@@ -95,7 +96,7 @@ class ModelWeek:
         def against(run: StoredRun, role: str, tries: int) -> Pair:
             pages = same_pages(run.prints, self.latest.prints)
             reports = on_same_pages(run.report(self.settings), latest, pages)
-            pair = Pair(reports, self.name, f"{role} ({run.date})", self.min_change, tries)
+            pair = Pair(reports, self.name, f"{role} ({run.date})", self.thresholds, tries)
             if more := [len(each.prints) for each in (self.latest, run) if len(each.prints) > len(pages[0])]:
                 self.cautions.append(
                     f"{self.name}: the truth changed since {run.date}, so that run is compared on the "
@@ -147,7 +148,7 @@ class ModelWeek:
         for name, count in zip(classes, regions, strict=False):
             recent = np.nan_to_num(self.trend.series("ap", name))[::-1][: _MEMORY + 1]
             gap = recent.max() - recent[0]
-            if gap >= self.min_change and gap * np.sqrt(count) > clearest:
+            if gap >= self.thresholds.min_change and gap * np.sqrt(count) > clearest:
                 furthest, clearest = (name, self.trend.runs[-1 - recent.argmax()]), gap * np.sqrt(count)
         return furthest
 

@@ -7,11 +7,12 @@ from pathlib import Path
 import numpy as np
 
 from layout_report.comparison.pair import WORST_FIRST
-from layout_report.comparison.review import MIN_CHANGE, Review, checked_min_change
+from layout_report.comparison.review import Review, checked_thresholds
 from layout_report.errors import InputError
 from layout_report.history.model_week import ModelWeek
 from layout_report.history.run_file import DamagedRunError
 from layout_report.history.store import StoredRun, is_from, read_history
+from layout_report.metrics.comparison.thresholds import MAX_DROP, MIN_CHANGE, Thresholds
 from layout_report.options import PathLike
 from layout_report.wording import listed
 
@@ -36,28 +37,30 @@ class Weekly(Review):
         return super().write(folder, images=images or self.images)
 
 
-def weekly(history: PathLike, *, images: PathLike | None = None, min_change: float = MIN_CHANGE) -> Weekly:
+def weekly(
+    history: PathLike, *, images: PathLike | None = None, min_change: float = MIN_CHANGE, max_drop: float = MAX_DROP
+) -> Weekly:
     """For each model in a history folder, compare the latest run with the one before and with its best so far.
 
     Stored runs hold no images: `images` is the folder of page images to draw the changed pages on.
     """
-    min_change = checked_min_change(min_change)
+    thresholds = checked_thresholds(min_change, max_drop)
     runs, damaged = read_history(Path(history))
     while runs:
         try:
-            return _summary(runs, damaged, images, min_change)
+            return _summary(runs, damaged, images, thresholds)
         except DamagedRunError as error:
             runs, damaged = [run for run in runs if run.path != error.path], [*damaged, error.path]
     raise InputError(f"Every stored run in {history} is damaged, such as {damaged[0].name}.")
 
 
-def _summary(runs: list[StoredRun], damaged: list[Path], images: PathLike | None, min_change: float) -> Weekly:
+def _summary(runs: list[StoredRun], damaged: list[Path], images: PathLike | None, thresholds: Thresholds) -> Weekly:
     newest, by_model = runs[-1], dict[str, list[StoredRun]]()
     for run in runs:
         by_model.setdefault(run.header.model, []).append(run)
     active = {name: own for name, own in sorted(by_model.items()) if newest.date - own[-1].date <= _RETIRED_AFTER}
     compared = max(sum(len(own) > 1 for own in active.values()), 1)
-    weeks = [ModelWeek(own, newest.settings, min_change, compared) for own in active.values()]
+    weeks = [ModelWeek(own, newest.settings, thresholds, compared) for own in active.values()]
     weeks.sort(key=lambda week: (*WORST_FIRST, None).index(week.verdict))
 
     cautions = [f"{path.name} is damaged, and was left out." for path in damaged]
@@ -84,7 +87,7 @@ def _summary(runs: list[StoredRun], damaged: list[Path], images: PathLike | None
         settings=newest.settings,
         signature=newest.header.signature,
         date=newest.date,
-        min_change=min_change,
+        thresholds=thresholds,
         trends=[week.trend for week in weeks],
         images=images,
         lacks_newest=any(is_from(path, newest.date) for path in damaged),
