@@ -7,10 +7,11 @@ from typing import Literal
 from layout_report.metrics.settings import Protocol
 
 PathLike = str | os.PathLike[str]
-BoxFormat = Literal["xywh", "xyxy", "cxcywh"]
-Origin = Literal["top-left", "bottom-left"]
+BoxFormat = Literal["xywh", "xyxy", "cxcywh", "xxyy", "yxhw", "yxyx", "cycxhw", "yyxx"]
+Origin = Literal["top-left", "bottom-left", "top-right", "bottom-right"]
 ShapeKind = Literal["box", "polygon"]
-Size = str | tuple[float, float]  # "640x480" or (640, 480); `prediction_size` also takes "200%"
+Size = str | tuple[float, float]  # "640x480" or (640, 480); `prediction_size` and `page_size` also take "200%"
+Point = str | tuple[float, float]  # "40,-25" or (40, -25)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,6 +26,8 @@ class InputOptions:
     prediction_size: Size | None = None
     letterbox: Size | None = None
     origin: Origin | None = None
+    rotation: int | None = None
+    offset: Point | None = None
     page_size: Size | None = None
     shapes: ShapeKind | None = None
     train: PathLike | None = None
