@@ -13,9 +13,11 @@ from layout_report.errors import InputError
 from layout_report.inputs.load import load_inputs
 from layout_report.metrics.settings import ALL_METRICS, Metric, Protocol, Settings
 from layout_report.options import BoxFormat, InputOptions, Origin, PathLike, ShapeKind, Size
+from layout_report.paths import user_path
 from layout_report.report import Report
-from layout_report.result import Result, refuse_to_overwrite
+from layout_report.result import Result
 from layout_report.writers.outputs import FORMATS, OutputOptions, PageChoice
+from layout_report.writers.overwriting import check_fixed_file
 
 
 def evaluate(
@@ -69,7 +71,7 @@ def evaluate(
     output = OutputOptions.checked(pages, formats, max_html_mb)
     input_files = paths_among(truth, predictions, classes, class_map, train)
     if write_fixed is not None:
-        refuse_to_overwrite(Path(write_fixed), input_files)
+        check_fixed_file(user_path(write_fixed), input_files)
     settings, day = checked_settings(min_score, iou, metrics), checked_date(date)
     inputs = load_inputs(truth, predictions, options)
     result = Result(Report(inputs, replace(settings, protocol=inputs.protocol), day), output, input_files)
@@ -81,7 +83,8 @@ def evaluate(
 
 
 def paths_among(*given: Any) -> tuple[Path, ...]:
-    return tuple(Path(path) for path in given if isinstance(path, str | os.PathLike))
+    """Absolute, so that they are still known as inputs after a change of directory."""
+    return tuple(user_path(path).absolute() for path in given if isinstance(path, str | os.PathLike))
 
 
 def checked_settings(min_score: float, iou: float, metrics: Sequence[Metric] = ALL_METRICS) -> Settings:

@@ -4,7 +4,6 @@ import copy
 import datetime
 from dataclasses import replace
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -22,6 +21,8 @@ from layout_report.metrics.class_suggestions import looks_reordered, suggest_cla
 from layout_report.metrics.diagnosis.diagnosis import Diagnosis
 from layout_report.metrics.evaluation import Evaluation
 from layout_report.metrics.settings import Settings
+from layout_report.options import PathLike
+from layout_report.paths import user_path
 from layout_report.signature import signature
 from layout_report.tables import Table
 
@@ -64,11 +65,11 @@ class Report:
             **inputs.choices,
         }
 
-    def with_images(self, folder: Path) -> "Report":
+    def with_images(self, folder: PathLike) -> "Report":
         """The same scores, with the page images looked for in `folder`."""
         report = copy.copy(self)
         vars(report).pop("checks", None)
-        report.inputs = replace(self.inputs, images=replace(self.inputs.images, folder=folder))
+        report.inputs = replace(self.inputs, images=replace(self.inputs.images, folder=user_path(folder)))
         return report
 
     @cached_property

@@ -13,6 +13,7 @@ from layout_report.history.store import store_run
 from layout_report.metrics.arrays import Ints
 from layout_report.metrics.settings import ALL_METRICS
 from layout_report.options import PathLike
+from layout_report.paths import user_path
 from layout_report.progress import Progress, silent
 from layout_report.report import Report
 from layout_report.tables import Table, error_table, view_paths
@@ -20,6 +21,7 @@ from layout_report.writers.fixed_predictions import fixed_predictions
 from layout_report.writers.folder import write_file
 from layout_report.writers.json_files import check_rows, finding_row
 from layout_report.writers.outputs import OutputOptions, PageChoice, write_report
+from layout_report.writers.overwriting import check_fixed_file
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -119,17 +121,17 @@ class Result:
             sorted(usual.formats) if formats is None else formats,
             usual.max_html_mb if max_html_mb is None else max_html_mb,
         )
-        report = self.report if images is None else self.report.with_images(Path(images))
-        return write_report(report, Path(folder), options, self._input_files, progress)
+        report = self.report if images is None else self.report.with_images(images)
+        return write_report(report, user_path(folder), options, self._input_files, progress)
 
     def write_fixed(self, file: PathLike) -> None:
         """Write the predictions after the recommended post-processing, as COCO results."""
-        refuse_to_overwrite(Path(file), self._input_files)
-        write_file(Path(file), fixed_predictions(self.report))
+        check_fixed_file(user_path(file), self._input_files)
+        write_file(user_path(file), fixed_predictions(self.report))
 
     def store(self, history: PathLike) -> Path:
         """Add this run to a history folder, for `weekly`."""
-        return store_run(self._scores, Path(history))
+        return store_run(self._scores, user_path(history))
 
     def __repr__(self) -> str:
         columns, shown = self._scores.columns, ("cote", "map", "f1", "pixel_f1")
@@ -154,11 +156,6 @@ class Result:
             grouping = list(pages.attributes.values())[_index(tuple(pages.attributes), key, "slice")]
             return np.flatnonzero(grouping.index == _index(grouping.names, value, key))
         return None
-
-
-def refuse_to_overwrite(file: Path, input_files: tuple[Path, ...]) -> None:
-    if file.exists() and any(path.exists() and file.samefile(path) for path in input_files):
-        raise InputError(f"--write-fixed would overwrite the input {file}. Give it another name.")
 
 
 def _index(names: tuple[str, ...], name: str, kind: str) -> int:

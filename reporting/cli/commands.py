@@ -1,10 +1,11 @@
 """The commands. Each only passes its options on, and prints."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
+from typer.core import TyperGroup
 
 from layout_report import api
 from layout_report.cli import options as opt
@@ -13,9 +14,22 @@ from layout_report.cli.exit_status import BAD_INPUT
 from layout_report.cli.terminal import Terminal
 from layout_report.cli.weekly import weekly
 from layout_report.options import InputOptions
+from layout_report.paths import user_path
 from layout_report.version import VERSION
+from layout_report.writers.overwriting import check_apart_from_report
+
+
+class _Commands(TyperGroup):
+    def invoke(self, ctx: Any) -> Any:
+        """Carries past Click what it would turn into exit status 1, which means a regression."""
+        try:
+            return super().invoke(ctx)
+        except (typer.Abort, EOFError, BrokenPipeError, SystemExit) as error:
+            raise RuntimeError("the command did not finish") from error
+
 
 app = typer.Typer(
+    cls=_Commands,
     add_completion=False,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
@@ -46,7 +60,7 @@ def demo(output: opt.Output = Path("demo"), open_: opt.Open = False, quiet: opt.
 
     terminal = Terminal(quiet)
     with terminal.working() as progress:
-        result, written = write_demo(output, progress)
+        result, written = write_demo(user_path(output), progress)
     terminal.show_report(result.report)
     terminal.show_written(written, open_)
 
@@ -84,6 +98,9 @@ def evaluate(
 ) -> None:
     """Score one model, and write its workbook, HTML and JSON."""
     terminal = Terminal(quiet)
+    if write_fixed is not None:
+        write_fixed = user_path(write_fixed)
+        check_apart_from_report(write_fixed, user_path(output))
     with terminal.working() as progress:
         progress("Reading and scoring")
         result = api.evaluate(

@@ -1,3 +1,3 @@
 """What the commands exit with."""
 
-REGRESSION, BAD_INPUT = 1, 2
+REGRESSION, BAD_INPUT, CRASHED, INTERRUPTED = 1, 2, 3, 130

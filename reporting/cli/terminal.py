@@ -9,6 +9,7 @@ from pathlib import Path
 
 import typer
 
+from layout_report.cli.exit_status import INTERRUPTED
 from layout_report.columns import CAUSES, format_value
 from layout_report.comparison.review import Review
 from layout_report.findings.advice import promise
@@ -36,7 +37,7 @@ class Terminal:
                     yield status.update
         except KeyboardInterrupt:
             typer.echo("Stopped. Nothing was left half written.", err=True)
-            raise typer.Exit(130) from None
+            raise typer.Exit(INTERRUPTED) from None
 
     def show_report(self, report: Report, fixed: Path | None = None) -> None:
         if self.quiet:

@@ -1,23 +1,23 @@
 """Replaces a report in a folder that may hold other things, all at once or not at all.
 
 Files are written to a hidden folder beside their places, then moved in. A hidden list records which files are the
-report's own, so that a rerun removes those and nothing else.
+report's own, so that a rerun removes those and nothing else. Runs that share a folder take turns to move in.
 """
 
 import contextlib
 import errno
+import functools
 import os
-import shutil
-import tempfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import msgspec
 
 from layout_report.errors import OutputError
+from layout_report.paths import user_path
+from layout_report.writers.workspace import HIDDEN_PREFIX, exclusive, workspace
 
-_WORK_PREFIX = ".layout-report-unfinished-"
 _FOR_EDITING = ".toml"  # once changed, such a file is the user's
 
 Manifest = dict[str, int | None]
@@ -25,30 +25,44 @@ Manifest = dict[str, int | None]
 
 
 @contextlib.contextmanager
-def replacing(folder: Path, kind: str, inputs: tuple[Path, ...] = ()) -> Iterator[Path]:
+def replacing(folder: Path, kind: str, inputs: Iterable[Path] = ()) -> Iterator[Path]:
     """Yield an empty folder. What is written there, one level deep at most, replaces the last report of this `kind`."""
-    is_new = not folder.exists()
+    folder = user_path(folder)
     with _explained(folder):
+        is_new = not folder.exists()
         folder.mkdir(parents=True, exist_ok=True)
-        _clear_unfinished(folder, kind)
-        work = Path(tempfile.mkdtemp(prefix=f"{_WORK_PREFIX}{kind}-", dir=folder))
         try:
-            (work / "new").mkdir()
-            yield work / "new"
-            _Swap(folder, work, folder / f".layout-report-{kind}.json", inputs).run()
-        finally:
-            shutil.rmtree(work, ignore_errors=True)
-            if is_new and not any(folder.iterdir()):
-                folder.rmdir()
+            with workspace(folder) as work:
+                (work / "new").mkdir()
+                yield work / "new"
+                in_use = _names_within(folder, inputs)
+                with exclusive(folder):
+                    _Swap(folder, work, folder / f"{HIDDEN_PREFIX}{kind}.json", in_use).run()
+        except BaseException:
+            if is_new:
+                with contextlib.suppress(OSError):  # another run's files are in it
+                    folder.rmdir()
+            raise
 
 
 def write_file(path: Path, content: bytes) -> None:
     """Replace one file, whole or not at all."""
+    path = user_path(path)
     with _explained(path):
         path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=_WORK_PREFIX, dir=path.parent) as work:
-            Path(work, "file").write_bytes(content)
-            Path(work, "file").replace(path)
+        with workspace(path.parent) as work:
+            (work / "file").write_bytes(content)
+            (work / "file").replace(path)
+
+
+def is_part_of_a_report(file: Path) -> bool:
+    """Would the next report, comparison or weekly summary in its folder replace it?"""
+    file = Path(os.path.realpath(file))
+    return any(
+        file.relative_to(folder).as_posix().casefold() in map(str.casefold, _read_manifest(manifest))
+        for folder in file.parents[:2]
+        for manifest in folder.glob(f"{HIDDEN_PREFIX}*.json")
+    )
 
 
 @contextlib.contextmanager
@@ -64,11 +78,22 @@ def _explained(target: Path) -> Iterator[None]:
         raise OutputError(f"Cannot write {target}: {reason}. Whatever was there is unchanged.") from error
 
 
-def _clear_unfinished(folder: Path, kind: str) -> None:
-    """Remove what a killed run left. It is renamed first, so a run still at work there fails, and cleanly."""
-    for leftover in list(folder.glob(f"{_WORK_PREFIX}{kind}-*")):
-        with contextlib.suppress(OSError):
-            shutil.rmtree(leftover.rename(leftover.with_name(f"{leftover.name}-old")))
+def _read_manifest(path: Path) -> Manifest:
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=Manifest)
+    except (OSError, msgspec.DecodeError):
+        return {}
+
+
+def _names_within(folder: Path, paths: Iterable[Path]) -> set[str]:
+    """The relative names of the paths that are in the folder, or are links into it."""
+    real = functools.cache(lambda path: Path(os.path.realpath(path)))  # thousands of images share a few parents
+    names = set()
+    for path in map(user_path, paths):
+        path = real(path) if path.is_symlink() else path
+        if (parent := real(path.parent)).is_relative_to(real(folder)):
+            names.add((parent.relative_to(real(folder)) / path.name).as_posix())
+    return names
 
 
 def _names_in(folder: Path) -> set[str]:
@@ -83,22 +108,22 @@ def _files_in(folder: Path, subfolders: set[str]) -> set[str]:
 
 
 class _Swap:
-    def __init__(self, folder: Path, work: Path, manifest_path: Path, inputs: tuple[Path, ...]) -> None:
-        self.folder, self.manifest_path = folder, manifest_path
+    def __init__(self, folder: Path, work: Path, manifest_path: Path, in_use: set[str]) -> None:
+        self.folder, self.manifest_path, self.in_use = folder, manifest_path, in_use
         self.new, self.old = work / "new", work / "old"
-        self.earlier = self._earlier_manifest()
+        self.earlier = _read_manifest(manifest_path)
         self.subfolders = {path.name for path in self.new.iterdir() if path.is_dir()}
         self.staged = _files_in(self.new, self.subfolders)
         self.subfolders |= {name.partition("/")[0] for name in self.earlier if "/" in name} & _names_in(folder)
         self.present = _files_in(folder, self.subfolders)
-        in_use = {os.path.relpath(path.resolve(), folder.resolve()) for path in inputs if _is_in(path, folder)}
         self.own = {name for name in self.present & self.earlier.keys() - in_use if self._is_unchanged(name)}
         self.staged -= {name for name in self.present - self.own if name.endswith(_FOR_EDITING)}
 
     def run(self) -> None:
         if clashes := sorted((self.staged | self.subfolders) & (self.present - self.own)):
+            what = "an input" if clashes[0] in self.in_use else "not part of an earlier report"
             raise OutputError(
-                f"{self.folder / clashes[0]} is not part of an earlier report, so it was not replaced. "
+                f"{self.folder / clashes[0]} is {what}, so it was not replaced. "
                 "Move it, or choose another folder with -o."
             )
         manifest: Manifest = {name: _checksum(self.new, name) for name in sorted(self.staged)}
@@ -135,12 +160,6 @@ class _Swap:
             moves += [(self.new / name, self.folder / name)] if name in arriving else []
         return moves
 
-    def _earlier_manifest(self) -> Manifest:
-        try:
-            return msgspec.json.decode(self.manifest_path.read_bytes(), type=Manifest)
-        except (FileNotFoundError, msgspec.DecodeError):
-            return {}
-
     def _is_unchanged(self, name: str) -> bool:
         return self.earlier[name] is None or self.earlier[name] == _checksum(self.folder, name)
 
@@ -161,10 +180,6 @@ def _move(source: Path, target: Path) -> None:
             f"Cannot replace {source.name}: it is open in another program, or protected. "
             "Close it and run again. The earlier report is unchanged."
         ) from error
-
-
-def _is_in(path: Path, folder: Path) -> bool:
-    return path.resolve().is_relative_to(folder.resolve())
 
 
 def _checksum(folder: Path, name: str) -> int | None:

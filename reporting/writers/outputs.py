@@ -16,6 +16,10 @@ from layout_report.writers.folder import replacing
 from layout_report.writers.json_files import write_json
 
 FORMATS = ("xlsx", "html", "json")
+REPORT_ENTRIES = (
+    *("report.html", "report.xlsx", VIEWS_FOLDER),
+    *("summary.json", "pages.jsonl", "documents.jsonl", CLASS_MAP_FILE),
+)
 PageChoice = Literal["all", "none"] | int
 
 
@@ -42,7 +46,8 @@ def write_report(
     report: Report, folder: Path, options: OutputOptions, inputs: tuple[Path, ...], progress: Progress
 ) -> list[Path]:
     """Returns the paths written. The writers are imported here because scoring alone does not need their libraries."""
-    with replacing(folder, "report", inputs) as staging:
+    images = {image.path for image in report.inputs.images.find() if image}
+    with replacing(folder, "report", (*inputs, *images)) as staging:
         progress("Finding the causes")
         shown: Ints = report.page_order[: options.most_views if "html" in options.formats else 0]
         views = view_paths(report.dataset.pages, shown)
@@ -63,13 +68,4 @@ def write_report(
                 write_page_views(report, staging, views, progress)
         if any(report.suggested_classes.values()):
             (staging / CLASS_MAP_FILE).write_text(class_map_text(report.suggested_classes), encoding="utf-8")
-        order = (
-            "report.html",
-            "report.xlsx",
-            VIEWS_FOLDER,
-            "summary.json",
-            "pages.jsonl",
-            "documents.jsonl",
-            CLASS_MAP_FILE,
-        )
-        return [folder / name for name in order if (staging / name).exists()]
+        return [folder / name for name in REPORT_ENTRIES if (staging / name).exists()]

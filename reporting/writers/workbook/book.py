@@ -2,7 +2,7 @@
 
 import datetime
 import io
-import tempfile
+import shutil
 import traceback
 from pathlib import Path
 from typing import Any
@@ -53,12 +53,15 @@ class Book:
         for sheet in self._sheets.values():
             sheet.finish()
         # The sheets' XML goes through files beside the workbook: in memory it would nearly double the peak.
-        with tempfile.TemporaryDirectory(dir=path.parent, ignore_cleanup_errors=True) as self.workbook.tmpdir:
-            try:
-                self.workbook.close()
-            except BaseException as error:
-                cause = error.args[0] if isinstance(error, FileCreateError) else error
-                # This closes the half-written zip now. Left to the garbage collector, it prints a traceback.
-                traceback.clear_frames(cause.__traceback__)
-                raise cause from None
+        self.workbook.tmpdir = scratch = path.with_name(f".{path.name}-parts")
+        scratch.mkdir()
+        try:
+            self.workbook.close()
+        except BaseException as error:
+            cause = error.args[0] if isinstance(error, FileCreateError) else error
+            # This closes the half-written zip now. Left to the garbage collector, it prints a traceback.
+            traceback.clear_frames(cause.__traceback__)
+            raise cause from None
+        finally:
+            shutil.rmtree(scratch, ignore_errors=True)
         path.write_bytes(self._content.getvalue())

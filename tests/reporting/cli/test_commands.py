@@ -157,3 +157,14 @@ def test_the_demo_writes_all_three_reports(cli, tmp_path):
 def test_version_and_usage(cli):
     assert cli("--version").stdout == f"layout-report {__version__}\n"
     assert cli("evaluate", TRUTH, MODEL, "--protocol", "kitti").returncode == 2
+
+
+def test_jobs_that_share_their_folders_all_succeed(tmp_path):
+    arguments = [*COMMAND, "evaluate", TRUTH, MODEL, "--history", "runs", "--quiet", "--name"]
+    jobs = [subprocess.Popen([*arguments, name], cwd=tmp_path) for name in ("job-a", "job-b", "job-c")]
+    assert [job.wait() for job in jobs] == [0, 0, 0]
+    assert len(list((tmp_path / "runs").iterdir())) == 3
+    name = json.loads((tmp_path / "report/summary.json").read_text())["name"]
+    views = list((tmp_path / "report").rglob("*.html"))
+    assert len(views) == 25
+    assert all(name.encode() in view.read_bytes() for view in views)

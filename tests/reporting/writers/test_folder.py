@@ -3,8 +3,10 @@
 import errno
 import os
 import signal
+import stat
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -146,3 +148,58 @@ def test_a_path_through_a_file_gets_a_message(tmp_path):
     with pytest.raises(OutputError, match="in the way"):
         write_file(tmp_path / "file" / "fixed.json", b"[]")
     assert content(tmp_path, hidden=True) == {"file": "mine"}
+
+
+def test_a_run_at_work_is_left_alone_by_the_next(tmp_path):
+    with replacing(tmp_path, "report") as staging:
+        put(staging, FIRST)
+        write(tmp_path, SECOND)
+        write_file(tmp_path / "fixed.json", b"[]")
+        assert content(tmp_path) == SECOND | {"fixed.json": "[]"}
+    assert content(tmp_path) == FIRST | {"fixed.json": "[]"}
+
+
+def test_runs_that_finish_together_leave_one_whole_report(tmp_path):
+    def job(number):
+        write(tmp_path / "out", dict.fromkeys([*FIRST, f"pages/{number}.html"], str(number)))
+        write_file(tmp_path / "runs" / str(number), b"run")
+
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(job, range(40)))
+    left = content(tmp_path / "out")
+    assert left == dict.fromkeys([*FIRST, f"pages/{left['summary.json']}.html"], left["summary.json"])
+    assert sorted(path.name for path in (tmp_path / "runs").iterdir()) == sorted(map(str, range(40)))
+    assert [path.name for path in (tmp_path / "out").glob(".*")] == [".layout-report-report.json"]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs fcntl")
+def test_a_file_system_without_locks_can_be_written_to(tmp_path, monkeypatch):
+    def unsupported(*_):
+        raise OSError(errno.ENOSYS, "Function not implemented")
+
+    monkeypatch.setattr("fcntl.flock", unsupported)
+    with replacing(tmp_path, "report") as staging:
+        put(staging, FIRST)
+        write(tmp_path, SECOND)
+    assert content(tmp_path, hidden=True).keys() == {*FIRST, ".layout-report-report.json"}
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs POSIX modes")
+def test_nothing_is_made_in_a_private_folder(tmp_path, monkeypatch):
+    """On Windows, a file keeps the access rules of the folder in which it was made."""
+    modes, replace = set(), os.replace
+
+    def noting_modes(source, target):
+        made_in = (folder for folder in Path(source).parents if tmp_path in folder.parents)
+        modes.update(stat.S_IMODE(folder.stat().st_mode) for folder in made_in)
+        replace(source, target)
+
+    monkeypatch.setattr(os, "replace", noting_modes)
+    umask = os.umask(0o002)
+    try:
+        write(tmp_path / "out", FIRST)
+        write_file(tmp_path / "runs" / "run.zip", b"run")
+    finally:
+        os.umask(umask)
+    assert modes == {0o775}
+    assert {stat.S_IMODE(path.stat().st_mode) for path in tmp_path.rglob("*")} == {0o775, 0o664}
