@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TextIO, cast
 
 from layout_report.cli.exit_status import BAD_INPUT, CRASHED, INTERRUPTED
+from layout_report.cli.native_exit import native_exit_as_crash
 from layout_report.cli.streams import ForgivingStream
 from layout_report.errors import LayoutReportError
 from layout_report.wording import printable
@@ -32,10 +33,11 @@ def main(arguments: list[str] | None = None) -> None:
 def _outcome(arguments: list[str] | None) -> tuple[int, str]:
     """The exit status, and the message if one is still to be printed."""
     try:
-        # Imported here, since memory can run out while the libraries load.
-        from layout_report.cli.commands import app
+        with native_exit_as_crash():
+            # Imported here, since memory can run out while the libraries load.
+            from layout_report.cli.commands import app
 
-        app(arguments, prog_name="layout-report")
+            app(arguments, prog_name="layout-report")
     except SystemExit as finished:
         return (finished.code, "") if isinstance(finished.code, int) else (CRASHED, _about_crash(finished))
     except KeyboardInterrupt:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import platform
 import subprocess
 import sys
 
@@ -89,3 +90,10 @@ def test_a_library_that_cannot_be_loaded(run):
     done = run(EVALUATE, "import sys; sys.modules['numpy'] = None")
     assert (done.returncode, done.stderr.count("\n")) == (3, 1)
     assert "numpy" in done.stderr
+
+
+@pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="needs glibc")
+def test_a_library_that_ends_the_process(run):
+    before = "import ctypes, layout_report.api as api; api.load_inputs = lambda *_: ctypes.CDLL(None).exit(1)"
+    done = run(EVALUATE, before)
+    assert (done.returncode, done.stderr.count("\n")) == (3, 1)
