@@ -1,16 +1,19 @@
 """A list of classes on its own: what --classes takes, and what lies beside YOLO labels."""
 
 from collections import Counter
-from pathlib import Path
+from typing import Any
 
 import msgspec
 
 from layout_report.errors import InputError
 from layout_report.options import PathLike
+from layout_report.paths import user_path
 from layout_report.readers.files import File
 from layout_report.readers.json_files import decode, is_list
 from layout_report.readers.source import Id, SourceClasses
 from layout_report.readers.values import as_id
+
+YAML_SUFFIXES = (".yaml", ".yml")
 
 
 class _Category(msgspec.Struct):
@@ -24,10 +27,10 @@ class _Coco(msgspec.Struct):
 
 def read_class_list(path: PathLike) -> SourceClasses:
     """Read COCO categories (alone or in a COCO file), a YOLO data.yaml, or one name a line with ids from 0."""
-    file = File.at(Path(path).expanduser())
+    file = File.at(user_path(path))
     if file.suffix == ".json":
         classes = _from_json(file)
-    elif file.suffix in (".yaml", ".yml"):
+    elif file.suffix in YAML_SUFFIXES:
         classes = _from_yaml(file)
     else:
         classes = _from_lines(file)
@@ -51,7 +54,7 @@ def _from_json(file: File) -> list[tuple[Id, str]]:
     return [(category.id, str(category.name)) for category in categories]
 
 
-def _from_yaml(file: File) -> list[tuple[Id, str]]:
+def read_yaml(file: File) -> dict[str, Any]:
     import yaml
 
     try:
@@ -61,7 +64,11 @@ def _from_yaml(file: File) -> list[tuple[Id, str]]:
         mark = getattr(error, "problem_mark", None)
         line = f", line {mark.line + 1}" if mark else ""
         raise InputError(f"{file.name}{line}: this is not valid YAML. Mend it, or export again.") from None
-    names = settings.get("names") if isinstance(settings, dict) else None
+    return settings if isinstance(settings, dict) else {}
+
+
+def _from_yaml(file: File) -> list[tuple[Id, str]]:
+    names = read_yaml(file).get("names")
     if isinstance(names, list):
         names = {str(place): name for place, name in enumerate(names)}
     if not isinstance(names, dict) or not all(isinstance(name, str) and name for name in names.values()):

@@ -9,16 +9,36 @@ from dataclasses import replace
 from importlib import import_module
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from layout_report.errors import InputError
 from layout_report.garbage import gc_paused
+from layout_report.options import PathLike
+from layout_report.paths import user_path
+from layout_report.readers.class_list import YAML_SUFFIXES, read_yaml
 from layout_report.readers.collector import Collector, Note
-from layout_report.readers.files import SPLITS, File, as_text, first_few, list_files
+from layout_report.readers.files import SPLITS, File, as_text, list_files
 from layout_report.readers.json_files import Json, decode, recognise_json
 from layout_report.readers.source import Source
+from layout_report.readers.yolo_data_set import (
+    Split,
+    chosen_lists,
+    class_lists_beside,
+    find_split,
+    images_without_labels,
+    listed_split,
+    lists_images,
+    names_classes,
+    refuse_pooled_splits,
+    split_entries,
+)
 
 SKIPPED = Note("other_files", "Files in {name} that are in no known format, and were left out: {count}.")
+NO_SPLIT = Note(
+    "split_not_found",
+    "The split that {name} names is not there, so every label file beside it was read. Pages: {count}.",
+    prominent=True,
+)
 
 _KNOWN = (
     "COCO, Pascal VOC XML, YOLO, PAGE XML, ALTO, Docling JSON, CVAT XML, Label Studio JSON, OmniDocBench, "
@@ -30,19 +50,29 @@ _COMPANIONS = ("mets.xml", "metadata.xml", "doc.xml", "notes.json")  # what expo
 
 
 @gc_paused()
-def read_source(given: Any, *, polygons: bool | None = None, as_predictions: bool = False) -> Source:
+def read_source(
+    given: Any,
+    *,
+    polygons: bool | None = None,
+    as_predictions: bool = False,
+    class_list: PathLike | None = None,
+    split: Literal["val", "train"] = "val",
+) -> Source:
     """Read a file, a folder, decoded JSON, a `pycocotools.COCO` object or a DataFrame, which is left unchanged.
 
     `polygons` None takes shapes as annotated, except in COCO, whose outlines are read only when it is True.
     `as_predictions` picks the model's boxes from a Label Studio export that holds people's too.
+    `class_list` is --classes, which settles which of several lists names YOLO's classes.
+    `split` is the part of the data set that a data.yaml stands for.
     """
     if isinstance(given, str | os.PathLike):
-        path = Path(os.path.abspath(os.path.expanduser(given)))  # noqa: PTH100, PTH111 (links keep their names)
-        if path.suffix in (".yaml", ".yml") and path.is_file():
-            path = path.parent
-        reading = _Reading(as_text(path.name), polygons, as_predictions)
+        path = Path(os.path.abspath(user_path(given)))  # noqa: PTH100 (links keep their names)
         if given == "" or not os.path.exists(path):  # noqa: PTH110 (never raises)
             raise InputError(f"There is no file or folder at '{os.fspath(given)}'.")
+        is_yaml = path.suffix in YAML_SUFFIXES and path.is_file()
+        reading = _Reading(as_text((path.parent if is_yaml else path).name), polygons, as_predictions, class_list)
+        if is_yaml:
+            return reading.data_yaml(path, split)
         return reading.folder(path) if path.is_dir() else reading.file(path)
     if "pandas" in sys.modules and isinstance(given, sys.modules["pandas"].DataFrame):
         from layout_report.readers.table import read_tables
@@ -58,8 +88,12 @@ def read_source(given: Any, *, polygons: bool | None = None, as_predictions: boo
 class _Reading:
     """One side's files on their way to a reader. They must all be in one format."""
 
-    def __init__(self, name: str, polygons: bool | None, as_predictions: bool) -> None:
+    def __init__(
+        self, name: str, polygons: bool | None, as_predictions: bool, class_list: PathLike | None = None
+    ) -> None:
         self.name, self.polygons, self.as_predictions = name, polygons, as_predictions
+        self.class_list = class_list
+        self.given_yaml: Path | None = None
         self.collector: Collector | None = None
         self.first: tuple[str, str] | None = None  # the format, and the file that showed it
         self.splits: set[str] = set()
@@ -78,10 +112,10 @@ class _Reading:
             if self._add_xml(file, content) and self.collector is not None:
                 return self.collector.finish()
         elif file.suffix == ".txt":
-            from layout_report.readers import yolo
-
-            if start.isdigit() or not start:
-                return yolo.read([file], path, polygons=self.polygons is not False)
+            if lists_images(content):
+                return self._yolo(listed_split(path, []), path.parent)
+            if start.isdigit() or start in (b"", b"."):
+                return self._yolo(Split([file], []), path)
             return self._tables([file], in_folder=False)
         advice = "Unpack it first." if content.startswith((b"PK", b"\x1f\x8b")) else f"Give {_KNOWN}."
         raise InputError(f"{file.name} is in no known format. {advice}")
@@ -98,6 +132,18 @@ class _Reading:
 
             return read(content, self.name)
         return self._collect(reader, content, self.name).finish()
+
+    def data_yaml(self, path: Path, split: str) -> Source:
+        from layout_report.readers import yolo
+
+        self.given_yaml = path
+        found = find_split(path, split)
+        if found and any(map(yolo.starts_with_a_row, found.labels)):
+            return self._yolo(found._replace(labels=yolo.label_files(found.labels)), path.parent)
+        source = self.folder(path.parent)
+        if source.format != yolo.FORMAT or not split_entries(read_yaml(File.at(path)), split):
+            return source
+        return replace(source, checks=(*source.checks, NO_SPLIT.check(as_text(path.name), len(source.pages))))
 
     def folder(self, path: Path) -> Source:
         by_suffix: dict[str, list[File]] = {}
@@ -124,9 +170,9 @@ class _Reading:
         elif whole is not None:
             source = _Reading(whole[0], self.polygons, self.as_predictions).json(whole[1])
         elif labels:
-            from layout_report.readers import yolo
-
-            source = yolo.read(labels, path, polygons=self.polygons is not False)
+            if self.given_yaml is None:
+                refuse_pooled_splits(path, labels)
+            source = self._yolo(Split(labels, images_without_labels(labels)), path)
         elif tables:
             source = self._tables(tables, in_folder=True)
         else:
@@ -134,9 +180,8 @@ class _Reading:
         unknown = [file.name for file in skipped if file.base_name.lower() not in _COMPANIONS]
         if not unknown:
             return source
-        check = SKIPPED.check(self.name, len(unknown))
-        named = replace(check, text=f"{check.text.removesuffix('.')} ({first_few(unknown)}).")
-        return replace(source, checks=(*source.checks, named))
+        checks = (*source.checks, SKIPPED.check(self.name, len(unknown)))
+        return replace(source, checks=checks, skipped_files=tuple(unknown))
 
     def _found(self, format_name: str, file_name: str) -> None:
         self.first = self.first or (format_name, file_name)
@@ -186,6 +231,16 @@ class _Reading:
         for file in labels:
             self._found(yolo.FORMAT, file.name)
         return labels
+
+    def _yolo(self, split: Split, given: Path) -> Source:
+        from layout_report.readers import yolo
+
+        if self.given_yaml is not None and names_classes(self.given_yaml):
+            lists = [self.given_yaml]
+        else:
+            lists = class_lists_beside(split.labels, given)
+            lists = chosen_lists(lists, self.class_list, is_overridden=self.as_predictions)
+        return yolo.read(split, self.name, lists, polygons=self.polygons is not False)
 
     def _table_files(self, files: list[File]) -> list[File]:
         """Beside another format, tables are logs or metadata unless they have columns for boxes."""

@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from layout_report.images.names import SUFFIXES
 
 IMAGE_SUFFIXES = tuple(f".{suffix}" for suffix in SUFFIXES if suffix != "pdf")
 SPLITS = frozenset({"train", "val", "valid", "validation", "test"})
+_REPORT_MARK = re.compile(r"\.layout-report-.*\.json")
 
 
 class File(NamedTuple):
@@ -70,6 +72,8 @@ def list_files(folder: str, prefix: str = "", above: tuple[str, ...] = ()) -> It
         entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
     except OSError as error:
         raise InputError(f"The folder {prefix or Path(folder).name} cannot be read: {error.strerror}.") from None
+    if prefix and any(_REPORT_MARK.fullmatch(entry.name) for entry in entries):
+        return  # a report that was written beside the labels
     for entry in entries:
         if entry.name.startswith((".", "~$", "__MACOSX")):
             continue

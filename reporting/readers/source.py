@@ -61,6 +61,7 @@ class SourceBoxes:
     pose: Sequence[str | None] | None = None
     outlines: Outlines = field(default_factory=Outlines)
     position: Ints | None = None  # the row in the file, where the reader left some out
+    mask_fill: Floats | None = None  # where a mask stands in for the box: its area as a share of the box's, else 1
 
     def __len__(self) -> int:
         return len(self.page)
@@ -68,7 +69,8 @@ class SourceBoxes:
     def take(self, rows: Ints) -> Self:
         """Some of the boxes, which still know their records."""
         columns: dict[str, Any] = {}
-        for name in ("page", "label", "coordinates", "score", "stated_area", "crowd", "difficult", "unit", "pose"):
+        optional = ("score", "stated_area", "mask_fill", "crowd", "difficult", "unit", "pose")
+        for name in ("page", "label", "coordinates", *optional):
             column = getattr(self, name)
             if isinstance(column, np.ndarray):
                 columns[name] = column.take(rows, axis=-1)
@@ -101,3 +103,4 @@ class Source:
     boxes: SourceBoxes
     checks: tuple[Check, ...] = ()  # what the reader left out or assumed
     fields: Callable[[], Fields] = Fields  # called by `check` alone, since listing them can take a second pass
+    skipped_files: tuple[str, ...] = ()  # for `check` alone: a report must name no page that --only leaves out

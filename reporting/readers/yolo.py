@@ -1,41 +1,43 @@
-"""YOLO text labels: a file a page, and a line a box or polygon, in fractions of the page.
-
-class  centre-x centre-y width height  [confidence]
-class  x y  x y  x y …                 [confidence]
-"""
+"""YOLO text labels: a file a page, and a line a box or polygon, in fractions of the page."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Callable
 from itertools import chain
 from pathlib import Path
 
 import numpy as np
 
-from layout_report.checks import Check
 from layout_report.errors import InputError
 from layout_report.metrics.arrays import Floats, Ints, expand_ranges
 from layout_report.metrics.model import Outlines
 from layout_report.readers.class_list import read_class_list
 from layout_report.readers.collector import Note
-from layout_report.readers.files import IMAGE_SUFFIXES, SPLITS, File, list_files
+from layout_report.readers.files import File, as_text
 from layout_report.readers.shapes import enclosing_corners, telling_outlines
-from layout_report.readers.source import Source, SourceBoxes, SourceClasses, SourcePages
+from layout_report.readers.source import Fields, Source, SourceBoxes, SourceClasses, SourcePages
 from layout_report.readers.values import number_in_order, to_floats
+from layout_report.readers.yolo_data_set import Split, keypoint_shape
+from layout_report.readers.yolo_rows import Rows, with_class_first, without_keypoints, without_tracks
 
 FORMAT = "YOLO"
 
 BLANK = Note(
     "images_without_labels", "Images beside {name} that have no label file, and count as blank pages: {count}."
 )
+REORDERED = Note(
+    "class_not_first",
+    "Rows in {name} whose class was taken from the one column of whole numbers, which is not the first: {count}.",
+)
+KEYPOINTS = Note("keypoints", "Rows in {name} that have keypoints after the box, which were left out: {count}.")
+TRACKS = Note("track_ids", "Rows in {name} that end in a tracker's id, which was left out: {count}.")
 
 Locate = Callable[[int], str]
 
-_ROW = re.compile(rb"\s*\d+(\.0*)?([ \t]+[-+.,\deE]+){4}")
+_ROW = re.compile(rb"\s*[.\d][-+.,\deE]*([ \t]+[-+.,\deE]+){4}")
 _COMPANIONS = re.compile(
     r"(classes|labels|names|notes|train|val|valid|test|trainval|requirements|readme.*|licen[cs]e.*)\.txt", re.IGNORECASE
 )
-_NAME_FILES = ("data.yaml", "*.yaml", "*.yml", "obj.names", "*.names", "classes.txt")
-_LABEL_FOLDER = re.compile(r"labels|obj_\w+_data")
 
 
 def starts_with_a_row(file: File) -> bool:
@@ -47,7 +49,9 @@ def label_files(files: list[File]) -> list[File]:
     return [file for file in files if not _COMPANIONS.fullmatch(file.base_name) or starts_with_a_row(file)]
 
 
-def read(files: list[File], given: Path, *, polygons: bool) -> Source:
+def read(split: Split, name: str, class_lists: list[Path], *, polygons: bool) -> Source:
+    """`class_lists` are those that name these labels' classes, all alike."""
+    files = split.labels
     page, line, length, values = _read_rows(files)
 
     def locate(box: int) -> str:
@@ -59,10 +63,10 @@ def read(files: list[File], given: Path, *, polygons: bool) -> Source:
             "Mend it, or move the file away if it holds no labels."
         )
     numbers = to_floats(values, lambda at: locate(int(np.searchsorted(np.cumsum(length), at, "right"))), "a value")
-    start = np.cumsum(length) - length
-    scored = length % 2 == 0
-    label, classes = _classes(numbers[start], _find_class_list(files, given), locate)
-    coordinates, outlines = _geometry(numbers, start + 1, (length - 1) // 2, locate)
+    rows, notes = _plain_rows(Rows(numbers, length), class_lists)
+    scored = rows.length % 2 == 0
+    label, classes = _classes(rows.column(0), class_lists[0] if class_lists else None, locate)
+    coordinates, outlines = _geometry(rows.numbers, rows.start + 1, (rows.length - 1) // 2, locate)
     boxes = SourceBoxes(
         page=page,
         label=label,
@@ -70,16 +74,42 @@ def read(files: list[File], given: Path, *, polygons: bool) -> Source:
         box_format="cxcywh",
         locate=locate,
         normalised=True,
-        score=np.where(scored, numbers[start + length - 1], np.nan) if scored.any() else None,
+        score=np.where(scored, rows.column(-1), np.nan) if scored.any() else None,
         outlines=outlines if polygons else Outlines(),
     )
     names = [file.stem for file in files]
     if len(set(names)) < len(names):
         names = [file.name_without_suffix for file in files]
-    blank = _images_without_labels(files) if given.is_dir() else []
-    checks: tuple[Check, ...] = (BLANK.check(given.name, len(blank)),) if blank else ()
-    pages = SourcePages(np.full((2, len(names) + len(blank)), np.nan), names + blank)
-    return Source(given.name, FORMAT, pages, classes, boxes, checks)
+    notes[BLANK] = len(split.blank)
+    checks = tuple(note.check(name, count) for note, count in notes.items() if count)
+    pages = SourcePages(np.full((2, len(names) + len(split.blank)), np.nan), names + split.blank)
+    fields = _fields(rows.length, notes, class_lists)
+    return Source(name, FORMAT, pages, classes, boxes, checks, lambda: fields)
+
+
+def _plain_rows(rows: Rows, class_lists: list[Path]) -> tuple[Rows, Counter[Note]]:
+    """Rows of a class, a shape and perhaps a confidence, and what it took to get them."""
+    notes: Counter[Note] = Counter()
+    if reordered := with_class_first(rows):
+        rows, notes[REORDERED] = reordered, len(rows.length)
+    stated = keypoint_shape(class_lists) if rows.length.max(initial=0) > 6 else None
+    if boxes := without_keypoints(rows, stated):
+        rows, notes[KEYPOINTS] = boxes, int(np.count_nonzero(boxes.length < rows.length))
+    elif untracked := without_tracks(rows):
+        rows, notes[TRACKS] = untracked, len(rows.length)
+    return rows, notes
+
+
+def _fields(length: Ints, notes: Counter[Note], class_lists: list[Path]) -> Fields:
+    """The columns have no names, so they go by what they were taken for."""
+    is_there = {
+        f"class (named by {as_text(class_lists[0].name)})" if class_lists else "class": len(length),
+        "centre x, centre y, width, height": (length < 7).any(),
+        "polygon": (length >= 7).any(),
+        "confidence": (length % 2 == 0).any(),
+    }
+    unread = [field for field, note in (("keypoints", KEYPOINTS), ("track id", TRACKS)) if notes[note]]
+    return Fields(tuple(field for field, is_read in is_there.items() if is_read), tuple(unread))
 
 
 def _read_rows(files: list[File]) -> tuple[Ints, Ints, Ints, list[str]]:
@@ -133,38 +163,3 @@ def _classes(class_id: Floats, class_list: Path | None, locate: Locate) -> tuple
             f"in {class_list.name}, which counts from 0. Add it there, or mend the line."
         )
     return row, classes
-
-
-def _find_class_list(files: list[File], given: Path) -> Path | None:
-    for folder in _folders_of_the_data_set(Path(files[0].path).absolute().parent, given):
-        for path in chain.from_iterable(sorted(folder.glob(pattern)) for pattern in _NAME_FILES):
-            is_other_yaml = path.suffix in (".yaml", ".yml") and not re.search(rb"(?m)^names\b", File.at(path).read())
-            if not path.name.startswith(".") and not is_other_yaml:
-                return path
-    return None
-
-
-def _folders_of_the_data_set(labels: Path, given: Path) -> Iterator[Path]:
-    """From the labels upwards: within the folder given, and out of labels/val, val/labels or obj_train_data."""
-    is_usual = any(_LABEL_FOLDER.fullmatch(part) for part in labels.parts[-2:])
-    in_split = labels.parent.name == "labels" or labels.parent.name.lower() in SPLITS
-    for height, folder in enumerate((labels, *labels.parents)):
-        if height == 0 or folder.is_relative_to(given) or (is_usual and height <= 1 + in_split):
-            yield folder
-
-
-def _images_without_labels(files: list[File]) -> list[str]:
-    """Where labels/ has a twin called images/, YOLO needs no label file for a page with nothing on it."""
-    blank = []
-    labelled = {file.stem for file in files}
-    for folder in dict.fromkeys(file.path[: -len(file.base_name)] for file in files):
-        parts = list(Path(folder).parts)
-        if "labels" in parts[-2:]:
-            parts[-1 if parts[-1] == "labels" else -2] = "images"
-            images = list_files(str(Path(*parts))) if Path(*parts).is_dir() else ()
-            blank += [
-                image.name
-                for image in images
-                if image.suffix in IMAGE_SUFFIXES and "/" not in image.name and image.stem not in labelled
-            ]
-    return blank

@@ -111,9 +111,16 @@ def test_files_of_no_known_format_are_counted_and_named(tmp_path):
     write(tmp_path / "text.xml", "<TEI/>")
     write(tmp_path / "log.csv", "epoch,loss\n1,0.5\n")
     write(tmp_path / "ImageSets/Main/cat_val.txt", "2007_000027 -1\n")
-    (check,) = read_source(tmp_path).checks
-    assert check.count == 1
-    assert "text.xml" in check.text
+    source = read_source(tmp_path)
+    assert (counts(source), source.skipped_files) == ({"other_files": 1}, ("text.xml",))
+    assert "text.xml" not in source.checks[0].text
+
+
+def test_a_report_beside_the_labels_is_passed_over(tmp_path):
+    formats.voc(PAGES, tmp_path)
+    for name in (".layout-report-evaluate.json", "summary.json", "pages.jsonl"):
+        write(tmp_path / "report" / name, "{}")
+    assert read_source(tmp_path).checks == ()
 
 
 @pytest.mark.parametrize(("one", "other"), [("page_xml", "alto"), ("voc", "yolo"), ("cvat", "csv")])
