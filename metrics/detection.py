@@ -28,11 +28,16 @@ from layout_report.metrics.matching import (
     match,
     outside_band,
 )
-from layout_report.metrics.model import Dataset
+from layout_report.metrics.model import Boxes, Dataset
 from layout_report.metrics.pair_table import PairTable
-from layout_report.metrics.settings import Settings
+from layout_report.metrics.settings import Protocol, Settings
 
 COCO_CAP = 100  # detections per page and class
+
+
+def counted_regions(truth: Boxes, protocol: Protocol) -> Bools:
+    """Per truth box: is a model expected to find it? The others are ignored."""
+    return ~truth.crowd if protocol == "coco" else ~(truth.crowd | truth.difficult)
 
 
 class Detection:
@@ -42,8 +47,7 @@ class Detection:
         self.dataset, self.settings, self.table = dataset, settings, table
         self.is_coco = settings.protocol == "coco"
         self.ranked = table.ranked
-        truth = dataset.truth
-        self.counted: Bools = ~truth.crowd if self.is_coco else ~(truth.crowd | truth.difficult)
+        self.counted = counted_regions(dataset.truth, settings.protocol)
         self.ap_conditions = band_conditions("all") if self.is_coco else range(AT_IOU, AT_IOU + 1)
 
     @classmethod

@@ -7,9 +7,9 @@ import numpy as np
 from layout_report.metrics.arrays import Bools, Floats, Ints, ratio, sum_by
 from layout_report.metrics.box_counts import BoxCounts
 from layout_report.metrics.cote import CoteAreas, cote_areas, page_figures
-from layout_report.metrics.detection import Detection
+from layout_report.metrics.detection import Detection, counted_regions
 from layout_report.metrics.matrices import Confusion, GroupMatrices
-from layout_report.metrics.model import Boxes, Dataset
+from layout_report.metrics.model import Dataset
 from layout_report.metrics.overlay import state_rectangles
 from layout_report.metrics.pixel import pixel_confusion
 from layout_report.metrics.polygons import shapes_of
@@ -32,6 +32,7 @@ class Evaluation:
         self.dataset, self.settings = dataset, settings
         self.is_kept: Bools = dataset.predictions.score >= settings.min_score
         self.kept_rows: Ints = np.flatnonzero(self.is_kept)
+        self.is_counted = counted_regions(dataset.truth, settings.protocol)
 
     @cached_property
     def detection(self) -> Detection:
@@ -102,13 +103,13 @@ class Evaluation:
         def total(per_page: Floats | Ints | Bools) -> Floats:
             return sum_by(group + 1, per_page, groups + 1)[1:]
 
-        def boxes(side: Boxes) -> Ints:
-            return total(np.bincount(side.page, minlength=len(group))).astype(np.int64)
+        def boxes(page: Ints) -> Ints:
+            return total(np.bincount(page, minlength=len(group))).astype(np.int64)
 
         figures: dict[str, Floats | Ints] = {
             "pages": total(np.ones(len(group))).astype(np.int64),
-            "truth_boxes": boxes(dataset.truth),
-            "predictions": boxes(dataset.predictions),
+            "truth_boxes": boxes(dataset.truth.page[self.is_counted]),
+            "predictions": boxes(dataset.predictions.page),
         }
         figures |= {key: np.full(groups, np.nan) for key in FIGURES}
         if "ap" in self.settings.metrics:
@@ -151,7 +152,8 @@ class Evaluation:
         """The counts and `CLASS_FIGURES` of each class."""
         truth, predictions, classes = self.dataset.truth, self.dataset.predictions, len(self.dataset.classes)
         figures: dict[str, Floats | Ints] = {
-            "truth_boxes": np.bincount(truth.label, minlength=classes),
+            "truth_boxes": np.bincount(truth.label[self.is_counted], minlength=classes),
+            "ignored_boxes": np.bincount(truth.label[~self.is_counted], minlength=classes),
             "predictions": np.bincount(predictions.label, minlength=classes),
         }
         figures |= {key: np.full(classes, np.nan) for key in CLASS_FIGURES}

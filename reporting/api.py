@@ -12,7 +12,7 @@ from typing import Any
 from layout_report.errors import InputError
 from layout_report.inputs.load import load_inputs
 from layout_report.metrics.settings import ALL_METRICS, Metric, Protocol, Settings
-from layout_report.options import BoxFormat, InputOptions, Origin, PathLike, ShapeKind, Size
+from layout_report.options import BoxFormat, InputOptions, Origin, PathLike, Point, ShapeKind, Size
 from layout_report.paths import user_path
 from layout_report.report import Report
 from layout_report.result import Result
@@ -37,6 +37,8 @@ def evaluate(
     prediction_size: Size | None = None,
     letterbox: Size | None = None,
     origin: Origin | None = None,
+    rotation: int | None = None,
+    offset: Point | None = None,
     page_size: Size | None = None,
     shapes: ShapeKind | None = None,
     train: PathLike | None = None,
@@ -62,6 +64,8 @@ def evaluate(
         prediction_size=prediction_size,
         letterbox=letterbox,
         origin=origin,
+        rotation=rotation,
+        offset=offset,
         page_size=page_size,
         shapes=shapes,
         name=name,

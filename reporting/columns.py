@@ -58,6 +58,7 @@ def columns_for(settings: Settings) -> dict[str, Column]:
     ap_iou = "0.5" if is_coco else iou
     rules = "averaged over IoU 0.5 to 0.95 (COCO)" if is_coco else f"at IoU {iou} (Pascal VOC)"
     at = "" if is_coco else f"@{iou}"
+    ignored = "Crowd" if is_coco else "Difficult and crowd"
     columns = [
         _name("page", "Page", "The page's name in the truth."),
         _name("document", "Document", "The document that the page comes from."),
@@ -70,7 +71,8 @@ def columns_for(settings: Settings) -> dict[str, Column]:
         _count("page_no", "Page no.", "The page's number within its document."),
         _count("pages", "Pages", "The number of pages."),
         _count("documents", "Documents", "The number of documents."),
-        _count("truth_boxes", "Truth boxes", "Regions in the truth."),
+        _count("truth_boxes", "Truth boxes", "Regions in the truth that a model is expected to find."),
+        _count("ignored_boxes", "Ignored", f"{ignored} regions, which only COTe and the pixel figures count."),
         _count("predictions", "Predictions", "Predicted boxes, before the score threshold."),
         _count("faults", "Faults", "Mistakes as a person counts them: a merge or a split is one, however many boxes."),
         _count("false_positives", "False boxes", "Kept predictions that match no region (false positives)."),

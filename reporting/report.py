@@ -14,7 +14,8 @@ from layout_report.columns import Column, columns_for, format_value
 from layout_report.findings.advice import advice
 from layout_report.findings.finding import Finding
 from layout_report.findings.ranking import rank_findings
-from layout_report.images.census import image_checks
+from layout_report.ignored_regions import ignored_checks
+from layout_report.images.page_images import PageImages
 from layout_report.inputs.loaded import Inputs
 from layout_report.metrics.arrays import Ints
 from layout_report.metrics.class_suggestions import looks_reordered, suggest_classes
@@ -28,6 +29,7 @@ from layout_report.tables import Table
 
 BACKGROUND = "Background"
 CLASS_MAP_FILE = "suggested-class-map.toml"
+_NO_FIT = "no_fit"
 _STACKED = 0.7  # truth that scores below this against itself is objects in a picture, not regions of a page
 
 
@@ -37,6 +39,7 @@ class Report:
         self.dataset, self.name = inputs.dataset, inputs.name
         self.evaluation = Evaluation(inputs.dataset, settings)
         self.diagnosis = Diagnosis(self.evaluation)
+        self.images = PageImages(inputs.images, inputs.dataset)
 
     @cached_property
     def columns(self) -> dict[str, Column]:
@@ -46,9 +49,15 @@ class Report:
     def signature(self) -> str:
         return signature(self.dataset, self.settings, self.inputs.choices)
 
-    @cached_property
+    @property
     def checks(self) -> tuple[Check, ...]:
-        return (*self.inputs.checks, *image_checks(self.inputs.images))
+        """Those that change how the figures should be read come first, and an alert before them."""
+        checks = (*self.inputs.checks, *ignored_checks(self.dataset, self.settings.protocol), *self.images.checks)
+        return tuple(sorted(checks, key=lambda check: (check.kind != _NO_FIT, not check.prominent)))
+
+    @property
+    def prominent_checks(self) -> list[Check]:
+        return [check for check in self.checks if check.prominent]
 
     @property
     def described_settings(self) -> dict[str, Any]:
@@ -68,8 +77,8 @@ class Report:
     def with_images(self, folder: PathLike) -> "Report":
         """The same scores, with the page images looked for in `folder`."""
         report = copy.copy(self)
-        vars(report).pop("checks", None)
         report.inputs = replace(self.inputs, images=replace(self.inputs.images, folder=user_path(folder)))
+        report.images = PageImages(report.inputs.images, self.dataset)
         return report
 
     @cached_property
@@ -110,7 +119,13 @@ class Report:
 
     @cached_property
     def advice(self) -> str:
-        return advice(self.diagnosis.fixes, self.diagnosis.ignores_class)
+        fixes = advice(self.diagnosis.fixes, self.diagnosis.ignores_class)
+        if not self.alerts:
+            return fixes
+        return (
+            "First make sure that the predictions are for these pages, and that their boxes were read as they were "
+            f"meant. The rest holds only then. {fixes}"
+        )
 
     @property
     def matrix_labels(self) -> list[str]:
@@ -151,11 +166,28 @@ class Report:
             return [*ap, *boxes, *cote]
         return [*cote, *ap, *boxes] if self.dataset.scores_rank else [*cote, *boxes, *ap]
 
-    @cached_property
+    @property
     def cautions(self) -> list[str]:
         """Whatever changes how the headline figures should be read."""
-        cautions = [check.text for check in self.inputs.checks if check.prominent]
-        if not self.diagnosis.ignores_class and looks_reordered(self.diagnosis.box_confusion.total()):
+        return [*self.alerts, *self.other_cautions]
+
+    @property
+    def alerts(self) -> list[str]:
+        """The cautions that stand before the figures, since they put all of them in doubt."""
+        return [check.text for check in self.inputs.checks if check.kind == _NO_FIT]
+
+    @property
+    def findings_proviso(self) -> str:
+        """What stands over the findings under an alert; else empty."""
+        if not (self.alerts and self.findings):
+            return ""
+        return "The boxes do not fit these pages, so what follows may come from the files and not from the model."
+
+    @property
+    def other_cautions(self) -> list[str]:
+        cautions = [check.text for check in self.prominent_checks if check.kind != _NO_FIT]
+        may_be_reordered = self.inputs.classes_by_id and not self.diagnosis.ignores_class
+        if may_be_reordered and looks_reordered(self.diagnosis.box_confusion.total()):
             cautions.append(
                 "Most boxes fit, but each class is steadily given another's name. The model probably numbers its "
                 "classes in another order; if so, these figures are too low. Pass its own list with --classes."

@@ -136,7 +136,8 @@ class Result:
     def __repr__(self) -> str:
         columns, shown = self._scores.columns, ("cote", "map", "f1", "pixel_f1")
         figures = [f"{columns[key].label} {text}" for key in shown if (text := columns[key].text(self.benchmark[key]))]
-        return f"<Result of {self.name!r} on {self.benchmark['pages']:,} pages: {', '.join(figures)}>"
+        alerts = "".join(f"{alert} " for alert in self._scores.alerts)
+        return f"<Result of {self.name!r} on {self.benchmark['pages']:,} pages: {alerts}{', '.join(figures)}>"
 
     def _repr_html_(self) -> str:
         from layout_report.writers.html.notebook import notebook_html

@@ -45,10 +45,13 @@ class Terminal:
         totals = report.benchmark
         pages, documents = counted(totals["pages"], "page"), counted(totals["documents"], "document")
         self._heading(f"{report.name} on {pages} in {documents}")
+        for alert in report.alerts:
+            self._paragraph(alert, "  ! ")
         self._figures(report)
-        for caution in report.cautions:
+        for caution in report.other_cautions:
             self._paragraph(caution, "  ! ")
         self._heading("What is wrong")
+        self._paragraph(report.findings_proviso, "  ! ")
         self._numbered([finding.text for finding in report.findings], "Nothing: every box is right.")
         causes = sorted(rows_of(report.causes), key=lambda row: -row["faults"])
         if tally := ", ".join(

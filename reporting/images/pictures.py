@@ -2,6 +2,7 @@
 
 import math
 import struct
+from pathlib import Path
 from typing import IO
 
 import numpy as np
@@ -18,7 +19,9 @@ from PIL import (
     WebPImagePlugin,
 )
 
-PageSize = tuple[float, float]
+from layout_report.images.icc import in_srgb
+from layout_report.images.shapes import Size
+from layout_report.images.tiff import TiffPage
 
 MAX_PIXELS = 200_000_000
 # What Pillow raises for a damaged file, or for a frame that is not there.
@@ -31,7 +34,6 @@ if Image.MAX_IMAGE_PIXELS is not None:
 _FORMATS = (
     JpegImagePlugin.JpegImageFile,
     PngImagePlugin.PngImageFile,
-    TiffImagePlugin.TiffImageFile,
     BmpImagePlugin.BmpImageFile,
     GifImagePlugin.GifImageFile,
     Jpeg2KImagePlugin.Jpeg2KImageFile,
@@ -49,8 +51,16 @@ _TO_DISPLAYED = {
 _SIDEWAYS_INVERSE = {5: 5, 6: 8, 7: 7, 8: 6}
 
 
+def open_file(path: Path) -> IO[bytes]:
+    if not path.is_file():  # opening a named pipe would hang
+        raise FileNotFoundError(path)
+    return path.open("rb")
+
+
 def open_picture(file: IO[bytes], frame: int) -> ImageFile.ImageFile:
     """Reads the header only. `Image.open` would warn or refuse by its own limit before we could name ours."""
+    if file.read(4).startswith(tuple(TiffImagePlugin.PREFIXES)):
+        return TiffPage(file, frame)
     for image_format in _FORMATS:
         file.seek(0)
         try:
@@ -85,7 +95,7 @@ def displayed_size(picture: Image.Image) -> tuple[int, int]:
     return picture.size
 
 
-def annotated_as_displayed(picture: Image.Image, page_size: PageSize | None) -> bool:
+def annotated_as_displayed(picture: Image.Image, page_size: Size | None) -> bool:
     """Were the boxes drawn on the picture as its EXIF orientation shows it, or on its pixels as stored?
 
     The page's shape decides. Where it cannot (a square, a half turn, a mirror, no size), the answer is as
@@ -97,20 +107,25 @@ def annotated_as_displayed(picture: Image.Image, page_size: PageSize | None) -> 
     return (width - height) * (page_size[0] - page_size[1]) >= 0
 
 
-def decode(picture: Image.Image, page_size: PageSize | None, long_side: int | None) -> Image.Image:
-    """Grey or RGB on white, no larger than `long_side`. With None, a 1-bit picture stays 1-bit."""
-    turn = _remaining_turn(picture, page_size)
+def size_as_annotated(picture: Image.Image, page_size: Size | None) -> tuple[int, int]:
+    width, height = displayed_size(picture)
+    return (width, height) if annotated_as_displayed(picture, page_size) else (height, width)
+
+
+def decode(picture: Image.Image, page_size: Size | None, long_side: int | None) -> Image.Image:
+    """Grey or sRGB on white, no larger than `long_side`. With None, a 1-bit picture stays 1-bit."""
+    turn, profile = _remaining_turn(picture, page_size), picture.info.get("icc_profile")
     if long_side is not None:
         picture.draft(None, _fitted(picture.size, long_side))  # a JPEG decodes at 1/2, 1/4 or 1/8 for less
     picture.load()
     if long_side is not None:
-        picture = _shrunk(_eight_bit(picture), long_side)
+        picture = in_srgb(_shrunk(_eight_bit(picture), long_side), profile)
     elif picture.mode != "1":
-        picture = _eight_bit(picture)
+        picture = in_srgb(_eight_bit(picture), profile)
     return picture if turn is None else picture.transpose(turn)
 
 
-def _remaining_turn(picture: Image.Image, page_size: PageSize | None) -> Image.Transpose | None:
+def _remaining_turn(picture: Image.Image, page_size: Size | None) -> Image.Transpose | None:
     tag, is_turned = orientation(picture), picture.format == "TIFF"
     if annotated_as_displayed(picture, page_size):
         return None if is_turned else _TO_DISPLAYED.get(tag)
@@ -125,7 +140,7 @@ def _eight_bit(picture: Image.Image) -> Image.Image:
         paper = Image.new("RGB", picture.size, "white")
         paper.paste(with_alpha, mask=with_alpha)
         return paper
-    if picture.mode in ("L", "RGB"):
+    if picture.mode in ("L", "RGB", "CMYK"):
         return picture
     # Resized as it is, a 1-bit picture loses its thin lines.
     return picture.convert("L" if picture.mode == "1" else "RGB")
@@ -135,6 +150,8 @@ def _from_deep_grey(picture: Image.Image) -> Image.Image:
     """Pillow's `convert` clips at 255, which whitens the page. Scanners fill 10, 12 or 16 of the bits."""
     values = np.nan_to_num(np.asarray(picture, np.float32), posinf=0).clip(0)
     white = 2 ** max(1, math.ceil(math.log2(float(values.max()) + 1))) - 1
+    if isinstance(picture, TiffPage) and picture.is_negative:
+        values = white - values
     return Image.fromarray((values * (255 / white) + 0.5).astype(np.uint8))
 
 

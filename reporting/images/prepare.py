@@ -1,7 +1,7 @@
-"""Measures page images, and prepares them for browsers. Every function may be called from several threads.
+"""Prepares page images for browsers, without their metadata. Every function may be called from several threads.
 
-`page_size` is the size that the annotations state, or None. It only decides which way up an image with an EXIF
-orientation goes: the caller stretches the result over the page, on white. A missing or unreadable image gives None.
+The result has the shape of `page_size`, so the caller scales it to fill the page, on white. `regions` are the corners
+of the truth's boxes, which help to lay an image on a page of another shape. An unreadable image gives None.
 """
 
 import base64
@@ -12,30 +12,28 @@ from typing import IO
 from PIL import Image
 
 from layout_report.errors import InputError
-from layout_report.images.names import suffix
 from layout_report.images.pictures import (
     MAX_PIXELS,
     UNREADABLE,
-    PageSize,
     annotated_as_displayed,
     decode,
     displayed_size,
+    open_file,
     open_picture,
     orientation,
+    size_as_annotated,
 )
+from layout_report.images.placing import on_page
 from layout_report.images.search import PageImage
+from layout_report.images.shapes import Size, is_same_shape
+from layout_report.images.stripping import stripped
+from layout_report.metrics.arrays import Floats
 
 PREVIEW_SIDE = 1100  # A4 at 94 dpi
 _PREVIEW_BYTES_A_PIXEL = 0.1  # what a page of dense text takes
 _CONVERTED_SIDE = 3000
 _PDF_SIDE = 2000
-# The formats that every browser shows, with the suffix and the bytes that end a whole file.
-_SHOWN = {
-    "JPEG": (".jpg", b"\xff\xd9"),
-    "PNG": (".png", b"IEND\xaeB`\x82"),
-    "GIF": (".gif", b";"),
-    "WEBP": (".webp", b""),  # a truncated one does not open
-}
+_SHOWN = {"JPEG": ".jpg", "PNG": ".png", "GIF": ".gif", "WEBP": ".webp"}  # by every browser
 
 
 @dataclass(frozen=True)
@@ -55,45 +53,50 @@ class WebImage:
 def image_size(image: PageImage) -> tuple[int, int] | None:
     """Width and height as displayed, from the header alone. A PDF page's are in points."""
     try:
-        if _is_pdf(image):
+        if image.is_pdf:
             from layout_report.images import pdf
 
-            return pdf.page_size(image)
-        with _open_file(image) as file:
+            width, height = pdf.page_size(image)
+            return max(1, round(width)), max(1, round(height))
+        with open_file(image.path) as file:
             return displayed_size(open_picture(file, image.frame))
     except UNREADABLE:
         return None
 
 
-def full_image(image: PageImage, page_size: PageSize | None) -> WebImage | None:
-    """For `pages/`: the file as it is where browsers show it rightly, else a conversion that bears zooming."""
+def full_image(image: PageImage, page_size: Size | None, *, regions: Floats | None = None) -> WebImage | None:
+    """For `pages/`: the file's own pixels where browsers show them rightly, else a conversion that bears zooming."""
     try:
-        if _is_pdf(image):
-            return _encode(_render_pdf(image, _PDF_SIDE), "JPEG", quality=85)
-        with _open_file(image) as file:
+        if image.is_pdf:
+            return _encode(_render_pdf(image, page_size, regions, _PDF_SIDE), "JPEG", quality=85)
+        with open_file(image.path) as file:
             picture = _open_within_limit(file, image)
-            if copy := _copy(file, picture, page_size):
-                return copy
-            if picture.mode == "1":
-                return _encode(decode(picture, page_size, None), "PNG", compress_level=1)
-            return _encode(decode(picture, page_size, _CONVERTED_SIDE), "JPEG", quality=85)
+            if _fills_page(picture, page_size):
+                if copy := _copy(file, picture, page_size):
+                    return copy
+                if picture.mode == "1":
+                    return _encode(decode(picture, page_size, None), "PNG", compress_level=1)
+            return _encode(_decode(picture, page_size, regions, _CONVERTED_SIDE), "JPEG", quality=85)
     except InputError:  # a ValueError too
         raise
     except UNREADABLE:
         return None
 
 
-def preview_image(image: PageImage, page_size: PageSize | None, long_side: int = PREVIEW_SIDE) -> WebImage | None:
+def preview_image(
+    image: PageImage, page_size: Size | None, long_side: int = PREVIEW_SIDE, *, regions: Floats | None = None
+) -> WebImage | None:
     """For `report.html`: small, and never enlarged. Body text is legible at the default `long_side`."""
     try:
-        if _is_pdf(image):
-            picture = _render_pdf(image, long_side)
+        if image.is_pdf:
+            picture = _render_pdf(image, page_size, regions, long_side)
         else:
-            with _open_file(image) as file:
+            with open_file(image.path) as file:
                 picture = _open_within_limit(file, image)
-                if _is_small(image, picture, long_side) and (copy := _copy(file, picture, page_size)):
+                is_worth_copying = _is_small(image, picture, long_side) and _fills_page(picture, page_size)
+                if is_worth_copying and (copy := _copy(file, picture, page_size)):
                     return copy
-                picture = decode(picture, page_size, long_side)
+                picture = _decode(picture, page_size, regions, long_side)
         # WebP is no smaller on text that reads as well, and takes four times as long.
         return _encode(picture, "JPEG", quality=30, optimize=True)
     except InputError:  # a ValueError too
@@ -109,20 +112,26 @@ def _is_small(image: PageImage, picture: Image.Image, long_side: int) -> bool:
     return scale >= 0.5 and image.path.stat().st_size <= preview_bytes
 
 
-def _is_pdf(image: PageImage) -> bool:
-    return suffix(image.path.name) == "pdf"
+def _fills_page(picture: Image.Image, page_size: Size | None) -> bool:
+    return page_size is None or is_same_shape(size_as_annotated(picture, page_size), page_size)
 
 
-def _render_pdf(image: PageImage, long_side: int) -> Image.Image:
+def _decode(picture: Image.Image, page_size: Size | None, regions: Floats | None, long_side: int) -> Image.Image:
+    size = size_as_annotated(picture, page_size)
+    decoded = decode(picture, page_size, long_side)
+    if page_size is None or is_same_shape(size, page_size):
+        return decoded
+    return on_page(decoded, size, page_size, regions, long_side)
+
+
+def _render_pdf(image: PageImage, page_size: Size | None, regions: Floats | None, long_side: int) -> Image.Image:
     from layout_report.images import pdf
+    from layout_report.images.pdf_views import render_as_annotated
 
-    return pdf.render(image, long_side)
-
-
-def _open_file(image: PageImage) -> IO[bytes]:
-    if not image.path.is_file():  # opening a named pipe would hang
-        raise FileNotFoundError(image.path)
-    return image.path.open("rb")
+    picture = render_as_annotated(image, page_size, regions, long_side)
+    if page_size is None or is_same_shape(picture.size, page_size):
+        return picture
+    return on_page(picture, pdf.page_size(image), page_size, regions, long_side)
 
 
 def _open_within_limit(file: IO[bytes], image: PageImage) -> Image.Image:
@@ -135,21 +144,19 @@ def _open_within_limit(file: IO[bytes], image: PageImage) -> Image.Image:
     return picture
 
 
-def _copy(file: IO[bytes], picture: Image.Image, page_size: PageSize | None) -> WebImage | None:
+def _copy(file: IO[bytes], picture: Image.Image, page_size: Size | None) -> WebImage | None:
     if picture.format not in _SHOWN or picture.mode == "CMYK":
         return None
-    # Browsers agree on the EXIF orientation of JPEG only.
-    if orientation(picture) != 1 and not (picture.format == "JPEG" and annotated_as_displayed(picture, page_size)):
+    turn = orientation(picture) if annotated_as_displayed(picture, page_size) else 1
+    if turn != 1 and picture.format != "JPEG":  # browsers agree on the EXIF orientation of JPEG only
         return None
-    file_suffix, ending = _SHOWN[picture.format]
     file.seek(0)
-    data = file.read()
-    # Any other ending means truncation or a harmless trailer, and decoding tells which.
-    return WebImage(data, file_suffix) if data.endswith(ending) else None
+    data = stripped(file.read(), picture, turn)
+    return WebImage(data, _SHOWN[picture.format]) if data else None
 
 
 def _encode(picture: Image.Image, image_format: str, **options: int) -> WebImage:
     buffer = io.BytesIO()
-    # The source's colour profile may be for other channels than these.
-    picture.save(buffer, image_format, icc_profile=None, **options)
-    return WebImage(buffer.getvalue(), _SHOWN[image_format][0])
+    picture.info = {}  # Pillow would carry comments and profiles over from the source
+    picture.save(buffer, image_format, **options)
+    return WebImage(buffer.getvalue(), _SHOWN[image_format])

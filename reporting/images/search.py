@@ -30,7 +30,11 @@ class PageImage:
     """A picture file, or one page of a PDF or TIFF."""
 
     path: Path
-    frame: int = 0
+    frame: int = 0  # among the pages, which thumbnails are not
+
+    @property
+    def is_pdf(self) -> bool:
+        return suffix(self.path.name) == "pdf"
 
 
 @dataclass(frozen=True)

@@ -55,6 +55,7 @@ def summary(report: Report) -> dict[str, Any]:
         "date": report.date,
         "signature": report.signature,
         "settings": report.described_settings,
+        "cautions": report.cautions,
         "benchmark": report.benchmark,
         "intervals": {"resampled": diagnosis.intervals.unit, **diagnosis.intervals.bounds},
         "findings": [finding_row(report, finding) for finding in report.findings],

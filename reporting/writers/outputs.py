@@ -46,11 +46,22 @@ def write_report(
     report: Report, folder: Path, options: OutputOptions, inputs: tuple[Path, ...], progress: Progress
 ) -> list[Path]:
     """Returns the paths written. The writers are imported here because scoring alone does not need their libraries."""
-    images = {image.path for image in report.inputs.images.find() if image}
+    images = {image.path for image in report.images.found if image}
     with replacing(folder, "report", (*inputs, *images)) as staging:
         progress("Finding the causes")
+        # These take the most memory to work out, so they come before any page's data is gathered.
+        _ = report.findings, report.advice
         shown: Ints = report.page_order[: options.most_views if "html" in options.formats else 0]
         views = view_paths(report.dataset.pages, shown)
+        # Drawing can show an image to be unreadable, so it comes before the outputs that count those.
+        if "html" in options.formats:
+            from layout_report.writers.html.page_files import write_page_views
+            from layout_report.writers.html.report import write_html
+
+            if len(shown):
+                write_page_views(report, staging, views, progress)
+            progress("Writing the HTML report")
+            write_html(report, staging / "report.html", views, options.max_html_mb)
         if "json" in options.formats:
             write_json(report, staging, views)
         if "xlsx" in options.formats:
@@ -58,14 +69,6 @@ def write_report(
 
             progress("Writing the workbook")
             write_workbook(report, staging / "report.xlsx", views)
-        if "html" in options.formats:
-            from layout_report.writers.html.page_files import write_page_views
-            from layout_report.writers.html.report import write_html
-
-            progress("Writing the HTML report")
-            write_html(report, staging / "report.html", views, options.max_html_mb)
-            if len(shown):
-                write_page_views(report, staging, views, progress)
         if any(report.suggested_classes.values()):
             (staging / CLASS_MAP_FILE).write_text(class_map_text(report.suggested_classes), encoding="utf-8")
         return [folder / name for name in REPORT_ENTRIES if (staging / name).exists()]

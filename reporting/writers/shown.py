@@ -12,6 +12,7 @@ from layout_report.metrics.resampling import RESAMPLES
 from layout_report.report import Report
 from layout_report.tables import Table
 
+ALERT_TITLE = "These figures may not describe the model"
 CAUSE_COUNTS = ("faults", "false_positives", "false_negatives")
 GAINS = ("map50_gain", "cote_gain", "f1_gain")
 CLASS_SHARES = ("coverage_share", "overlap_share", "trespass_share", "missed_share", "missed_rate")
@@ -72,9 +73,20 @@ def settings(report: Report) -> list[tuple[str, str]]:
     ]
 
 
+def box_counts(report: Report) -> list[str]:
+    """The counts of a class that say something. Few data sets have ignored regions."""
+    return ["truth_boxes", *(["ignored_boxes"] if any(report.classes["ignored_boxes"]) else []), "predictions"]
+
+
+def ignored_note(report: Report) -> str:
+    """To follow the number of truth boxes."""
+    ignored = sum(report.classes["ignored_boxes"])
+    return f" and {ignored:,} ignored" if ignored else ""
+
+
 def is_used(report: Report) -> Bools:
     """Per class: does either side have a box of it?"""
-    used: Bools = np.add(report.classes["truth_boxes"], report.classes["predictions"]) > 0
+    used: Bools = np.any([report.classes[key] for key in box_counts(report)], axis=0)
     return used
 
 

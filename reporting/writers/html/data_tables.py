@@ -16,6 +16,7 @@ from layout_report.writers.shown import (
     CAUSE_COUNTS,
     CLASS_SHARES,
     GAINS,
+    box_counts,
     class_shares,
     costliest_first,
     is_used,
@@ -79,10 +80,10 @@ def table_figures(report: Report) -> list[str]:
 
 def class_table(report: Report, most: int) -> DataTable:
     table = {**report.classes, "missed_rate": report.diagnosis.class_cote.missed_rate, "cause": _main_causes(report)}
-    keys = ["class", "truth_boxes", "predictions", "ap", *(["ap50"] if report.settings.protocol == "coco" else [])]
+    keys = ["class", *box_counts(report), "ap", *(["ap50"] if report.settings.protocol == "coco" else [])]
     keys += ["precision", "recall", "f1", "pixel_precision", "pixel_recall", "pixel_f1", "missed_rate"]
     if not report.dataset.classes_mostly_agree:  # a class that one side lacks would be a row of zeros
-        keys = ["class", "truth_boxes", "predictions", "missed_rate"]
+        keys = ["class", *box_counts(report), "missed_rate"]
     main_cause = Column("cause", "Main fault", "The cause whose mending would gain the most.", "text", None)
     order = class_order(report)
     return data_table(

@@ -12,7 +12,7 @@ from layout_report.metrics.arrays import Ints
 from layout_report.metrics.batches import cut_by_work, in_parallel
 from layout_report.report import Report
 from layout_report.writers.html.packing import Packed, pack
-from layout_report.writers.html.page_files import page_work, stated_size
+from layout_report.writers.html.page_files import page_work
 from layout_report.writers.html.page_records import PageRecord, PageRecords
 
 # A page without an image takes so little room that, on a large benchmark, time would run out before the budget does.
@@ -32,7 +32,6 @@ class Entry:
     record: PageRecord
     packed: Packed
     image: str | None  # a data URI
-    is_unreadable: bool
 
     @property
     def size(self) -> int:
@@ -42,7 +41,7 @@ class Entry:
 class Gallery:
     def __init__(self, report: Report) -> None:
         self.report, self.records = report, PageRecords(report)
-        self.found = report.inputs.images.find()
+        self.found = report.images.found
         self.has_image = np.array([image is not None for image in self.found])
         self.most_blank = _MOST_BLANK if len(self.found) > _LARGE_BENCHMARK else len(self.found)
         self.zoom = 1.0  # of the images, against their legible size; 0 leaves them out
@@ -104,19 +103,17 @@ class Gallery:
         tried = [page for page in pages.tolist() if self.has_image[page] and self.zoom]
         images = dict(zip(tried, in_parallel(self._image, tried), strict=True))
         return [
-            Entry(page, record, pack(record), images.get(page), page in images and images[page] is None)
+            Entry(page, record, pack(record), images.get(page))
             for page, record in zip(pages.tolist(), self.records.of(pages), strict=True)
         ]
 
     def _image(self, page: int) -> str | None:
-        from layout_report.images.prepare import PREVIEW_SIDE, full_image, preview_image
-
-        source, size = self.found[page], stated_size(self.report, page)
+        images, source = self.report.images, self.found[page]
         assert source
-        image = full_image(source, size) if self.zoom == 1 and _is_small(source) else None
+        image = images.full(page) if self.zoom == 1 and _is_small(source) else None
         if image is None or len(image.data) > _SMALL_FILE:
             zoom = _SMALL_PRINT_ZOOM if self.report.pages["truth_boxes"][page] >= _SMALL_PRINT_FROM else 1
-            image = preview_image(source, size, round(PREVIEW_SIDE * zoom * self.zoom))
+            image = images.preview(page, zoom * self.zoom)
         return image.data_uri if image else None
 
 

@@ -75,14 +75,11 @@ def _write_shared_files(report: Report, home: Path) -> None:
 
 def _write_images(report: Report, pages: Ints, views: list[Path]) -> list[str | None]:
     """Each image's file name, which is its view's with another suffix."""
-    found = report.inputs.images.find()
-    if not any(found[page] for page in pages.tolist()):
+    if not any(report.images.found[page] for page in pages.tolist()):
         return [None] * len(pages)
-    from layout_report.images.prepare import full_image
 
     def write(at: int) -> str | None:
-        source = found[pages[at]]
-        image = full_image(source, stated_size(report, pages[at])) if source else None
+        image = report.images.full(int(pages[at]))
         if image is None:
             return None
         path = views[at].with_suffix(image.suffix)
@@ -90,8 +87,3 @@ def _write_images(report: Report, pages: Ints, views: list[Path]) -> list[str | 
         return path.name
 
     return in_parallel(write, range(len(pages)))
-
-
-def stated_size(report: Report, page: int) -> tuple[float, float] | None:
-    width, height = report.dataset.pages.size[:, page].tolist()
-    return (width, height) if report.dataset.pages.sized[page] else None

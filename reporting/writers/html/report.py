@@ -55,7 +55,6 @@ class _Document:
         self.report, self.views = report, views
         self.context: dict[str, Any] = {
             "report": report,
-            # These take the most memory to work out, so they come before the pages' data is gathered.
             "findings": report.findings,
             "advice": report.advice,
             "views": views,
@@ -102,7 +101,7 @@ class _Document:
             analysis = sections.analysis(self.report, detail)
             if len(analysis) <= _ANALYSIS_SHARE * budget:
                 break
-        return {"analysis": analysis, "closing": sections.closing(self.report), "viewer": viewer_markup(self.report)}
+        return {"analysis": analysis, "viewer": viewer_markup(self.report)}
 
     def _needed_pages(self) -> Ints:
         """Each finding's first example, the worst pages, and then the other examples."""
@@ -125,6 +124,7 @@ class _Document:
         }
         return self._render(
             **parts,
+            closing=sections.closing(report),  # its checks count the images that failed as they were drawn
             sections=self._menu(),
             drawn=drawn,
             close_ups=close_ups,
@@ -134,8 +134,6 @@ class _Document:
             index=index,
             listing=listing,
             gallery=gallery,
-            without_image=int((~gallery.has_image).sum()),
-            unreadable=sum(entry.is_unreadable for entry in gallery.entries),
             data=script_json(data),
             script_names=_SCRIPTS,
         )

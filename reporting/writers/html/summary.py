@@ -25,6 +25,7 @@ def first_screen(report: Report) -> dict[str, Any]:
     """What report/summary.html.j2 needs."""
     return {
         "scope": _scope(report),
+        "alert_title": shown.ALERT_TITLE,
         "tiles": shown.headlines(report),
         "interval_note": shown.interval_note(report),
         "steps": _cote_steps(report),
@@ -37,7 +38,7 @@ def _scope(report: Report) -> str:
         f" in {counted(benchmark['documents'], 'document')}" if benchmark["documents"] < benchmark["pages"] else ""
     )
     boxes = counted(benchmark["truth_boxes"], "region"), counted(benchmark["predictions"], "prediction")
-    return f"{counted(benchmark['pages'], 'page')}{documents}, {boxes[0]}, {boxes[1]}"
+    return f"{counted(benchmark['pages'], 'page')}{documents}, {boxes[0]}{shown.ignored_note(report)}, {boxes[1]}"
 
 
 def _cote_steps(report: Report) -> list[Step]:

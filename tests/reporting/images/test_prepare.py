@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from PIL import ExifTags, Image
+from PIL import ExifTags, Image, ImageOps
 
 from layout_report.errors import InputError
 from layout_report.images.prepare import PREVIEW_SIDE, full_image, image_size, preview_image
@@ -96,7 +96,7 @@ def test_a_preview_is_the_file_itself_only_where_that_is_small(tmp_path):
 @pytest.mark.parametrize("suffix", ["jpg", "png", "webp", "tif"])
 @pytest.mark.parametrize(
     ("tag", "page_size", "black_quarter"),
-    [(6, (80, 120), 1), (8, (800, 1200), 2), (6, (120, 80), 0), (8, (60, 40), 0), (6, (99, 99), 1), (6, None, 1),
+    [(6, (80, 120), 1), (8, (800, 1200), 2), (6, (120, 80), 0), (8, (60, 40), 0), (6, None, 1),
      (3, (120, 80), 3)],
 )  # fmt: skip
 def test_exif_orientation_follows_the_annotated_size(tmp_path, prepare, suffix, tag, page_size, black_quarter):
@@ -181,3 +181,23 @@ def test_every_real_image(real_data):
             assert shown.width / shown.height == pytest.approx(width / height, rel=0.01), image
         assert len(prepared.data) < 160_000, image
         assert np.ptp(np.asarray(shown.convert("L"))) > 100, image
+
+
+def tagged(tag):
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = tag
+    return exif
+
+
+@pytest.mark.parametrize("tag", range(2, 9))
+def test_a_copy_keeps_every_orientation(tmp_path, tag):
+    image = saved(tmp_path / "p.jpg", marked(), exif=tagged(tag))
+    copy = Image.open(io.BytesIO(full_image(image, None).data))
+    assert ImageOps.exif_transpose(copy).tobytes() == ImageOps.exif_transpose(Image.open(image.path)).tobytes()
+
+
+@either
+@pytest.mark.parametrize("suffix", ["jpg", "png", "webp", "tif"])
+def test_on_a_square_page_a_picture_lies_as_displayed(tmp_path, prepare, suffix):
+    shown = as_a_browser_shows(prepare(saved(tmp_path / f"p.{suffix}", marked(), exif=tagged(6)), (99, 99)))
+    assert shown.point(lambda grey: 255 * (grey < 128)).getbbox() == (40, 0, 80, 60)

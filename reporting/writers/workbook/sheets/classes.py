@@ -22,7 +22,7 @@ def write_classes(sheet: Sheet, report: Report) -> None:
         note += " The two sides name most classes differently, so a class's scores mean little without a class map."
     sheet.title("Classes", note)
     keys = [key for key in CLASS_FIGURES if key != "ap50" or report.settings.protocol == "coco"]
-    counts = fields_of(report.classes, report.columns, ("class", "truth_boxes", "predictions"))
+    counts = fields_of(report.classes, report.columns, ("class", "truth_boxes", "ignored_boxes", "predictions"))
     scores = with_bars(fields_of(report.classes, report.columns, keys))
     scores = [replace(field, band="Pixels" if field.column.key.startswith("pixel") else "Boxes") for field in scores]
     write_list(sheet, [*counts, *scores, *_fault_counts(report)])

@@ -39,18 +39,26 @@ def write_summary(sheet: Sheet, report: Report, page_link: Callable[[int], str],
     sheet.grid(COLUMNS, COLUMN_WIDTH)
     sheet.title(report.name, _subtitle(report))
     sheet.skip(4)
+    if report.alerts:
+        sheet.heighten(sheet.row, 26)
+        sheet.paragraph(shown.ALERT_TITLE, replace(CAUTION, size=13, bold=True))
+        for alert in report.alerts:
+            sheet.paragraph(alert, replace(CAUTION, valign="top"))
+        sheet.skip(8)
     write_cards(sheet, shown.headlines(report), COLUMNS)
     if note := shown.interval_note(report):
         sheet.paragraph(note, replace(NOTE, size=9, valign="vcenter"))
-    if report.cautions:
+    if report.other_cautions:
         sheet.skip(6)
         sheet.heighten(sheet.row, 24)
         sheet.paragraph("Before you read these figures", replace(CAUTION, bold=True))
-    for caution in report.cautions:
+    for caution in report.other_cautions:
         sheet.paragraph(f"•  {caution}", replace(CAUTION, size=10, valign="top"))
 
     top = sheet.row
     sheet.heading("What is wrong, costliest first" if report.findings else "What is wrong", span=LEFT)
+    if report.findings_proviso:
+        sheet.paragraph(report.findings_proviso, replace(CAUTION, size=10), LEFT)
     for rank, finding in enumerate(report.findings, 1):
         _write_finding(sheet, report, rank, finding, page_link)
     if report.findings and has_views:
@@ -72,7 +80,7 @@ def _subtitle(report: Report) -> str:
             if report.name == inputs.predictions_name
             else f"{inputs.predictions_name} against {inputs.truth_name}",
             f"{counted(benchmark['pages'], 'page')} in {counted(benchmark['documents'], 'document')}",
-            counted(benchmark["truth_boxes"], "truth box", "truth boxes"),
+            counted(benchmark["truth_boxes"], "truth box", "truth boxes") + shown.ignored_note(report),
             f"{counted(benchmark['predictions'], 'prediction')}, {len(report.evaluation.kept_rows):,} kept"
             + (f" at a threshold of {report.settings.min_score:g}" if report.dataset.scored else ""),
             report.date.isoformat(),

@@ -81,11 +81,11 @@ def view(request, tmp_path):
     ("name", "size", "turned"),
     [
         ("a.png", (600, 800), False),
-        ("a.png", (1500, 1100), False),
+        ("a.png", (1500, 2000), False),
         ("a.jpg", (900, 1200), True),
         ("a.tif", (300, 400), False),
     ],
-    ids=["as annotated", "another size and shape", "turned by EXIF", "TIFF"],
+    ids=["as annotated", "another size", "turned by EXIF", "TIFF"],
 )
 def test_each_state_has_its_colour_at_its_place(view, tmp_path, name, size, turned):
     save_page_image(tmp_path / name, size, turned=turned)
@@ -93,6 +93,13 @@ def test_each_state_has_its_colour_at_its_place(view, tmp_path, name, size, turn
     *states, ink, paper = colours_at(view(), *PLACES.values(), INK_AT, (40, 770))
     assert states == [tinted(key) for key in PLACES]
     assert (ink.max() < 20, paper.min() > 245) == (True, True)
+
+
+def test_an_image_of_another_shape_is_not_stretched(view, tmp_path):
+    save_page_image(tmp_path / "a.png", (1200, 800))
+    written(tmp_path)
+    ink, beyond = colours_at(view(), (560, 388), INK_AT)
+    assert (ink.max() < 20, 200 < beyond.min() < 240) == (True, True)
 
 
 def test_every_switch_works(view, tmp_path):
