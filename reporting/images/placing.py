@@ -88,7 +88,7 @@ def _best(inks: Sequence[Image.Image], page_size: Size, regions: Floats) -> int:
     for left, top, right, bottom in cells.tolist():
         is_region[top:bottom, left:right] = 1
     fits = [_correlation(np.asarray(ink, float), is_region) for ink in inks]
-    return int(np.argmax(fits)) if max(fits) > fits[0] + _CLEARLY_BETTER else 0
+    return int(np.argmax(fits)) if max(fits) > max(fits[0], 0) + _CLEARLY_BETTER else 0
 
 
 def _correlation(one: Floats, other: Floats) -> float:
