@@ -15,7 +15,8 @@ from layout_report.metrics.arrays import Floats
 
 _GRID = 200  # cells along each side of the page
 _SKETCH_SIDE = 400
-_INK_CONTRAST = 24  # grey levels from the paper's
+_INK_CONTRAST = 24  # grey levels
+_FLAT_INK = 64  # of 255
 _CLEARLY_BETTER = 0.03  # in correlation
 _NO_IMAGE = "#e4e4e4"
 
@@ -76,10 +77,13 @@ def _placements(size: Size, page_size: Size) -> list[_Placement]:
 
 
 def _ink(picture: Image.Image) -> Image.Image:
-    """White where the picture differs from its paper."""
-    sketch = picture.convert("L").reduce(max(1, max(picture.size) // _SKETCH_SIDE))
-    grey = np.asarray(sketch, np.int16)
-    return Image.fromarray((np.abs(grey - np.median(grey)) > _INK_CONTRAST).astype(np.uint8) * 255)
+    """White at sharp edges, as in print. A flat dark area counts for less: it may be a figure, or the scanner's lid."""
+    grey = np.asarray(picture.convert("L").reduce(max(1, max(picture.size) // _SKETCH_SIDE)), np.int16)
+    padded = np.pad(grey, 1, mode="edge")
+    neighbours = np.array([padded[:-2, 1:-1], padded[2:, 1:-1], padded[1:-1, :-2], padded[1:-1, 2:], grey])
+    is_edge = np.ptp(neighbours, axis=0) > _INK_CONTRAST
+    is_off_paper = np.abs(grey - np.median(grey)) > _INK_CONTRAST
+    return Image.fromarray(np.maximum(255 * is_edge, _FLAT_INK * is_off_paper).astype(np.uint8))
 
 
 def _best(inks: Sequence[Image.Image], page_size: Size, regions: Floats) -> int:
