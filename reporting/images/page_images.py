@@ -1,6 +1,7 @@
 """A data set's page images: the one place that prepares them for a report, and that counts what is wrong with them."""
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -28,6 +29,14 @@ class PageImages:
     @property
     def found(self) -> list[PageImage | None]:
         return self._search.find()
+
+    def kept_open(self) -> AbstractContextManager[None]:
+        """For going through many pages."""
+        if not any(image and image.is_pdf for image in self.found):
+            return nullcontext()
+        from layout_report.images import pdf
+
+        return pdf.kept_open()
 
     def full(self, page: int) -> "WebImage | None":
         from layout_report.images.prepare import full_image
@@ -78,11 +87,12 @@ class PageImages:
         from layout_report.images.measure import has_shape_of_page
 
         pages = self._dataset.pages
-        odd = [
-            f"{pages.names[page]} (image {_in_words(size)}, page {_in_words(self._page_size(page))})"
-            for page, size in self._sizes.items()
-            if size and (image := self.found[page]) and not has_shape_of_page(image, size, self._page_size(page))
-        ]
+        with self.kept_open():
+            odd = [
+                f"{pages.names[page]} (image {_in_words(size)}, page {_in_words(self._page_size(page))})"
+                for page, size in self._sizes.items()
+                if size and (image := self.found[page]) and not has_shape_of_page(image, size, self._page_size(page))
+            ]
         text = (
             f"On {counted(len(odd), 'page')}, the image has another shape than the page: {first_few(odd)}. Each is "
             "drawn where the truth's regions fit it best, and may not line up. Check that these are the images that "

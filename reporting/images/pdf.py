@@ -14,6 +14,7 @@ from layout_report.images.search import PageImage
 from layout_report.images.shapes import Size
 
 _PDFIUM = threading.Lock()  # it is not thread-safe, even across documents
+_USES_BEFORE_CLOSING = 50  # an open document holds on to all that it has read
 _BOUNDLESS = (-1e6, -1e6, 1e6, 1e6)
 
 # It would advise a rebuild for each page of an XFA form, whose fields it draws all the same.
@@ -47,8 +48,6 @@ def render(image: PageImage, long_side: int, *, whole_media: bool = False, rotat
 
 @functools.lru_cache(maxsize=256)
 def _page_sizes(path: Path, *_version: int) -> list[Size | None]:
-    """All at once, since opening a document takes longer the more pages it has."""
-
     def size_of(page: int) -> Size | None:
         try:
             width, height = document.get_page_size(page)
@@ -62,20 +61,60 @@ def _page_sizes(path: Path, *_version: int) -> list[Size | None]:
 
 @contextmanager
 def _open_page(image: PageImage, *, whole_media: bool) -> Iterator[pypdfium2.PdfPage]:
-    with _open(image.path) as document:
-        document.init_forms()
-        with closing(document[image.frame]) as page:
-            if whole_media:
-                # PDFium cuts this down to the MediaBox, which it cannot be asked for where a page inherits it.
-                page.set_cropbox(*_BOUNDLESS)
+    with _open(image.path) as document, closing(document[image.frame]) as page:
+        crop_box = page.get_bbox()
+        if whole_media:
+            # PDFium cuts this down to the MediaBox, which it cannot be asked for where a page inherits it.
+            page.set_cropbox(*_BOUNDLESS)
+        try:
             yield page
+        finally:
+            page.set_cropbox(*crop_box)
 
 
 @contextmanager
 def _open(path: Path) -> Iterator[pypdfium2.PdfDocument]:
     """Closes everything while it holds the lock: the garbage collector would do so on any thread."""
+    with _PDFIUM:
+        try:
+            yield _DOCUMENTS.get(path)
+        except pypdfium2.PdfiumError as error:
+            raise OSError(str(error)) from error
+        finally:
+            _DOCUMENTS.close_unkept()
+
+
+@contextmanager
+def kept_open() -> Iterator[None]:
+    """Meanwhile, documents stay open between pages. Opening one takes longer the more pages it has."""
+    with _PDFIUM:
+        _DOCUMENTS.keepers += 1
     try:
-        with _PDFIUM, closing(pypdfium2.PdfDocument(path)) as document:
-            yield document
-    except pypdfium2.PdfiumError as error:
-        raise OSError(str(error)) from error
+        yield
+    finally:
+        with _PDFIUM:
+            _DOCUMENTS.keepers -= 1
+            _DOCUMENTS.close_unkept()
+
+
+class _Documents:
+    def __init__(self) -> None:
+        self.keepers = 0
+        self._open: dict[Path, pypdfium2.PdfDocument] = {}
+        self._uses = 0
+
+    def get(self, path: Path) -> pypdfium2.PdfDocument:
+        self._uses += 1
+        if path not in self._open:
+            self._open[path] = pypdfium2.PdfDocument(path)
+            self._open[path].init_forms()
+        return self._open[path]
+
+    def close_unkept(self) -> None:
+        if not self.keepers or self._uses >= _USES_BEFORE_CLOSING:
+            self._uses = 0
+            while self._open:
+                self._open.popitem()[1].close()
+
+
+_DOCUMENTS = _Documents()

@@ -47,7 +47,7 @@ def write_report(
 ) -> list[Path]:
     """Returns the paths written. The writers are imported here because scoring alone does not need their libraries."""
     images = {image.path for image in report.images.found if image}
-    with replacing(folder, "report", (*inputs, *images)) as staging:
+    with replacing(folder, "report", (*inputs, *images)) as staging, report.images.kept_open():
         progress("Finding the causes")
         # These take the most memory to work out, so they come before any page's data is gathered.
         _ = report.findings, report.advice

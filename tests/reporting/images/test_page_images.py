@@ -5,6 +5,7 @@ import json
 import struct
 
 import numpy as np
+import pypdfium2
 import pytest
 from PIL import ExifTags, Image, TiffImagePlugin
 
@@ -112,7 +113,8 @@ def test_a_pdf_page_lines_up_with_truth_made_on_either_box(tmp_path, crop, size,
     size, box = (tuple(scale * length for length in lengths) for lengths in turned(size, box, applied))
     result = scored(tmp_path, ["a.pdf"], size, box)
     assert counts(result) == {}
-    assert ink_box(result.report.images.preview(0), size) == box
+    with result.report.images.kept_open():
+        assert ink_box(result.report.images.preview(0), size) == box
 
 
 def test_a_media_box_may_start_anywhere(tmp_path):
@@ -174,6 +176,22 @@ def test_a_page_of_a_long_tiff_is_reached_without_reading_those_before_it(tmp_pa
     greys = [Image.open(io.BytesIO(images.full(page).data)).getpixel((0, 0)) for page in range(100)]
     assert greys == pytest.approx(range(100), abs=1)
     assert len(directories) < 10 * 100
+
+
+def test_a_long_pdf_is_not_opened_for_each_page_nor_left_open(tmp_path, monkeypatch):
+    write_pdf(tmp_path / "a.pdf", "", "/CropBox [0 0 10 10]", "/MediaBox [0 0 400 10]", pages=60)
+    documents, open_document = [], pypdfium2.PdfDocument
+
+    def noted(path):
+        documents.append(open_document(path))
+        return documents[-1]
+
+    monkeypatch.setattr(pypdfium2, "PdfDocument", noted)
+    result = scored(tmp_path, [f"a_page_{number}" for number in range(1, 61)], (400, 10), (0, 0, 5, 5))
+    result.write(tmp_path / "out", formats="html")
+    assert len(list(tmp_path.glob("out/pages/*.jpg"))) == 60
+    assert len(documents) < 10
+    assert not any(document.raw for document in documents)
 
 
 def unreadable_in_outputs(result, folder, **options):
