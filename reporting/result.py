@@ -21,7 +21,7 @@ from layout_report.writers.fixed_predictions import fixed_predictions
 from layout_report.writers.folder import write_file
 from layout_report.writers.json_files import check_rows, finding_row
 from layout_report.writers.outputs import OutputOptions, PageChoice, write_report
-from layout_report.writers.overwriting import check_fixed_file
+from layout_report.writers.overwriting import check_fixed_file, check_spares_data_set
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -126,8 +126,10 @@ class Result:
 
     def write_fixed(self, file: PathLike) -> None:
         """Write the predictions after the recommended post-processing, as COCO results."""
-        check_fixed_file(user_path(file), self._input_files)
-        write_file(user_path(file), fixed_predictions(self.report))
+        path = user_path(file)
+        check_fixed_file(path, self._input_files)
+        check_spares_data_set(path, self._scores.inputs.images)
+        write_file(path, fixed_predictions(self.report))
 
     def store(self, history: PathLike) -> Path:
         """Add this run to a history folder, for `weekly`."""

@@ -1,7 +1,6 @@
 """Measures and renders PDF pages."""
 
 import functools
-import logging
 import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -16,9 +15,6 @@ from layout_report.images.shapes import Size
 _PDFIUM = threading.Lock()  # it is not thread-safe, even across documents
 _USES_BEFORE_CLOSING = 50  # an open document holds on to all that it has read
 _BOUNDLESS = (-1e6, -1e6, 1e6, 1e6)
-
-# It would advise a rebuild for each page of an XFA form, whose fields it draws all the same.
-logging.getLogger("pypdfium2").addHandler(logging.NullHandler())
 
 
 def page_size(image: PageImage) -> Size:
@@ -97,6 +93,12 @@ def kept_open() -> Iterator[None]:
             _DOCUMENTS.close_unkept()
 
 
+class _FormDocument(pypdfium2.PdfDocument):  # type: ignore[misc]
+    def get_formtype(self) -> int:
+        """Always a plain form: a page that was split off a form keeps its fields, though its file declares none."""
+        return int(pypdfium2.raw.FORMTYPE_ACRO_FORM)
+
+
 class _Documents:
     def __init__(self) -> None:
         self.keepers = 0
@@ -106,7 +108,7 @@ class _Documents:
     def get(self, path: Path) -> pypdfium2.PdfDocument:
         self._uses += 1
         if path not in self._open:
-            self._open[path] = pypdfium2.PdfDocument(path)
+            self._open[path] = _FormDocument(path)
             self._open[path].init_forms()
         return self._open[path]
 

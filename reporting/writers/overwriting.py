@@ -4,10 +4,14 @@ import os
 from pathlib import Path
 
 from layout_report.errors import InputError
+from layout_report.images.search import ImageSearch
+from layout_report.readers.class_list import YAML_SUFFIXES
 from layout_report.readers.files import list_files
 from layout_report.writers.folder import is_part_of_a_report
 from layout_report.writers.outputs import REPORT_ENTRIES
 from layout_report.writers.workspace import HIDDEN_PREFIX
+
+_STARTS_OF_FIXED = (b"[]", b'[{"image_id":', b'{"images":[{"id":')
 
 
 def check_fixed_file(file: Path, inputs: tuple[Path, ...]) -> None:
@@ -22,6 +26,15 @@ def check_fixed_file(file: Path, inputs: tuple[Path, ...]) -> None:
     # This covers what is read without being named, such as page images and a data set's list of classes.
     if os.path.exists(file) and not _may_be_json(file):  # noqa: PTH110 (never raises)
         _refuse(f"would overwrite {file}, which is not a JSON file")
+
+
+def check_spares_data_set(file: Path, images: ImageSearch) -> None:
+    """The folder of the images, or of a data.yaml, is often the working one. Only earlier fixes are replaced there."""
+    truth = images.truth_path
+    folders = (images.folder, truth.parent if truth and truth.suffix in YAML_SUFFIXES else None)
+    is_in_data_set = any(folder and _is_within(file, folder) for folder in folders)
+    if is_in_data_set and file.is_file() and not _starts_with(file, _STARTS_OF_FIXED):
+        _refuse(f"would overwrite {file}, which is in the data set's folder")
 
 
 def check_apart_from_report(file: Path, folder: Path) -> None:
@@ -42,10 +55,14 @@ def _is_same(one: Path | str, other: Path | str) -> bool:
         return False
 
 
+def _is_within(file: Path, folder: Path) -> bool:
+    home = Path(os.path.realpath(file.parent))
+    return any(_is_same(parent, folder) for parent in (home, *home.parents))
+
+
 def _is_read_with(file: Path, folder: Path) -> bool:
     """Is it within the folder, or what a link in the folder leads to?"""
-    home = Path(os.path.realpath(file.parent))
-    if any(_is_same(parent, folder) for parent in (home, *home.parents)):
+    if _is_within(file, folder):
         return True
     return os.path.isfile(file) and any(_is_same(file, each.path) for each in list_files(str(folder)))  # noqa: PTH113
 
@@ -53,10 +70,12 @@ def _is_read_with(file: Path, folder: Path) -> bool:
 def _may_be_json(file: Path) -> bool:
     if not file.is_file():
         return False
-    if file.suffix.lower() == ".json":
-        return True
+    return file.suffix.lower() == ".json" or not file.stat().st_size or _starts_with(file, _STARTS_OF_FIXED)
+
+
+def _starts_with(file: Path, starts: tuple[bytes, ...]) -> bool:
     try:
         with file.open("rb") as stream:
-            return stream.read(1) in (b"", b"[", b"{")
+            return stream.read(max(map(len, starts))).startswith(starts)
     except OSError:
         return False

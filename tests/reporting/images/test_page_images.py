@@ -129,14 +129,15 @@ def test_a_pdf_page_of_another_shape_gets_the_caution(tmp_path):
     assert_lines_up(result, (1200, 800), (100, 200, 200, 100))
 
 
-@pytest.mark.parametrize("form", ["", "/XFA 3 0 R"])
+@pytest.mark.parametrize(
+    "catalog", ["/AcroForm << /Fields [4 0 R] >>", "/AcroForm << /Fields [4 0 R] /XFA 3 0 R >>", ""]
+)
 @pytest.mark.parametrize("look", ["/AP << /N 5 0 R >>", "/MK << /BG [0] >>"])
-def test_form_fields_are_drawn(tmp_path, look, form):
+def test_form_fields_are_drawn(tmp_path, look, catalog):
     field = (
         f"<< /Subtype /Widget /FT /Tx /T (name) /V (Ada) /F 4 /Rect [100 500 300 600] /DA (/Helv 9 Tf 0 g) {look} >>"
     )
     appearance = stream("0 0 200 100 re f", "/Subtype /Form /BBox [0 0 200 100]")
-    catalog = f"/AcroForm << /Fields [4 0 R] {form} >>"
     write_pdf(tmp_path / "a.pdf", "", "/Annots [4 0 R]", catalog=catalog, more=[field, appearance])
     assert_lines_up(scored(tmp_path, ["a.pdf"], (600, 800)), (600, 800), (100, 200, 200, 100))
 
@@ -180,17 +181,17 @@ def test_a_page_of_a_long_tiff_is_reached_without_reading_those_before_it(tmp_pa
 
 def test_a_long_pdf_is_not_opened_for_each_page_nor_left_open(tmp_path, monkeypatch):
     write_pdf(tmp_path / "a.pdf", "", "/CropBox [0 0 10 10]", "/MediaBox [0 0 400 10]", pages=60)
-    documents, open_document = [], pypdfium2.PdfDocument
+    documents, open_document = [], pypdfium2.PdfDocument.__init__
 
-    def noted(path):
-        documents.append(open_document(path))
-        return documents[-1]
+    def noted(document, path):
+        documents.append(document)
+        open_document(document, path)
 
-    monkeypatch.setattr(pypdfium2, "PdfDocument", noted)
+    monkeypatch.setattr(pypdfium2.PdfDocument, "__init__", noted)
     result = scored(tmp_path, [f"a_page_{number}" for number in range(1, 61)], (400, 10), (0, 0, 5, 5))
     result.write(tmp_path / "out", formats="html")
     assert len(list(tmp_path.glob("out/pages/*.jpg"))) == 60
-    assert len(documents) < 10
+    assert 0 < len(documents) < 10
     assert not any(document.raw for document in documents)
 
 

@@ -60,6 +60,16 @@ def test_fixed_predictions_never_replace_what_is_read(truth, predictions, fixed)
     assert files() == before
 
 
+@pytest.mark.parametrize(("truth", "images"), [("truth.json", "~/set"), ("set/data.yaml", None)])
+def test_fixed_predictions_spare_the_other_files_of_a_data_set(truth, images):
+    shutil.copytree("labels", "set/labels")
+    shutil.copy("data.yaml", "set")
+    Path("set/licence.json").write_text('{"licence": "CC0"}')
+    result = evaluate(truth, truth, images=images)
+    with pytest.raises(InputError, match="data set's folder"):
+        result.write_fixed("set/licence.json")
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="links need a privilege")
 def test_inputs_are_known_through_links_and_after_a_change_of_folder(monkeypatch):
     Path("linked").mkdir()
