@@ -27,7 +27,12 @@ Letterbox = Annotated[
     Option(metavar="WxH", help="The padded image that the predictions refer to, with the page centred."),
 ]
 OriginChoice = Annotated[Origin | None, Option(help="The corner from which the predictions count.")]
-PageSize = Annotated[str | None, Option(metavar="WxH", help="For truth that gives no size and has no images.")]
+Rotation = Annotated[int | None, Option(metavar="DEGREES", help="How far clockwise the model's image was turned.")]
+Offset = Annotated[str | None, Option(metavar="X,Y", help="Move the predictions by this much, in the truth's pixels.")]
+PageSize = Annotated[
+    str | None,
+    Option(metavar="WxH", help="For truth that gives no size and has no images; or 200% of the size that they give."),
+]
 Shapes = Annotated[
     ShapeKind | None, Option(help="What the area metrics use.  [default: box for COCO and VOC, else as annotated]")
 ]
