@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -12,13 +12,12 @@ from layout_report.inputs.class_map import ClassMap, fold, rename
 from layout_report.inputs.limits import MOST_CLASSES
 from layout_report.inputs.page_names import numbered_apart, rank_ids
 from layout_report.metrics.arrays import Bools, Ints
-from layout_report.options import InputOptions
 from layout_report.readers.files import first_few
-from layout_report.readers.source import ULTRALYTICS, Id, Source, SourceClasses
+from layout_report.readers.source import Id, Source, SourceClasses
 from layout_report.wording import counted
 
 _GIVE_CLASSES = "Pass the model's own list of classes with --classes."
-LIST_IDS = "A plain list of names counts from 0; COCO categories can have any ids."
+_LIST_IDS = "A plain list of names counts from 0; COCO categories can have any ids."
 
 
 @dataclass(frozen=True)
@@ -41,17 +40,6 @@ class _Model:
     names: Sequence[str]
     row: Sequence[int]
     by_id: bool = False
-
-
-def with_yolo_ids(predictions: Source, truth: Source, options: InputOptions) -> Source:
-    """Ultralytics counts classes from 1 in its predictions.json, but from 0 in its labels and its data.yaml."""
-    is_yolo = truth.format == "YOLO" if options.classes is None else str(options.classes).endswith((".yaml", ".yml"))
-    ids = [class_id - 1 for class_id in predictions.classes.ids or () if isinstance(class_id, int) and class_id > 0]
-    if predictions.format != ULTRALYTICS or not is_yolo or not 0 < len(ids) == len(predictions.classes):
-        return predictions
-    text = f"Took the class ids of {predictions.name} to count from 1, as Ultralytics writes them, and YOLO's from 0."
-    check = Check("class_ids_from_one", len(ids), text)
-    return replace(predictions, classes=SourceClasses(ids=ids), checks=(*predictions.checks, check))
 
 
 def join_classes(truth: Source, predictions: Source, listed: SourceClasses | None, class_map: ClassMap) -> ClassJoin:
@@ -95,7 +83,7 @@ def join_classes(truth: Source, predictions: Source, listed: SourceClasses | Non
         model_has=np.isin(place, model_label),
         truth_label=truth_label,
         predicted_label=predicted_label,
-        by_id=model.by_id or (listed is None and _bare_ids(truth.classes) is not None),
+        by_id=model.by_id or (listed is None and bare_ids(truth.classes) is not None),
         renames=", ".join(renames),
         checks=tuple(checks),
     )
@@ -138,8 +126,8 @@ def class_names(classes: SourceClasses) -> list[str]:
 def _truth_names(truth: Source, predictions: Source, listed: SourceClasses | None) -> list[str]:
     """Truth that only numbers its classes takes the model's names for those numbers."""
     model = listed or predictions.classes
-    ids = _bare_ids(truth.classes)
-    if ids is None or model.names is None or _bare_ids(model) is not None:
+    ids = bare_ids(truth.classes)
+    if ids is None or model.names is None or bare_ids(model) is not None:
         return class_names(truth.classes)
     name_of = dict(zip(map(str, model.ids or ()), class_names(model), strict=False))
     if unnamed := [class_id for class_id in ids if class_id not in name_of]:
@@ -150,7 +138,7 @@ def _truth_names(truth: Source, predictions: Source, listed: SourceClasses | Non
     return [name_of[class_id] for class_id in ids]
 
 
-def _bare_ids(classes: SourceClasses) -> list[str] | None:
+def bare_ids(classes: SourceClasses) -> list[str] | None:
     """The ids of classes that have no names. A table's label column can hold such numbers, too."""
     if classes.names is not None and classes.ids is not None:
         return None
@@ -160,29 +148,29 @@ def _bare_ids(classes: SourceClasses) -> list[str] | None:
 
 def _model_classes(truth: Source, truth_names: list[str], predictions: Source, listed: SourceClasses | None) -> _Model:
     own = predictions.classes
-    own_names, bare_ids = class_names(own), _bare_ids(own)
+    own_names, own_ids = class_names(own), bare_ids(own)
     if listed is not None:
-        ids = bare_ids if own.ids is None else list(map(str, own.ids))
+        ids = own_ids if own.ids is None else list(map(str, own.ids))
         if ids is None:
             return _Model([*class_names(listed), *own_names], range(len(listed), len(listed) + len(own)))
         return _by_list(predictions, ids, listed)
-    if bare_ids is None:
+    if own_ids is None:
         return _Model(own_names, range(len(own)))
 
     row_of = {} if own.names is None and truth.classes.ids else {name: row for row, name in enumerate(truth_names)}
-    if own.names is None or not row_of.keys() >= set(bare_ids):
+    if own.names is None or not row_of.keys() >= set(own_ids):
         row_of |= {str(class_id): row for row, class_id in enumerate(truth.classes.ids or ())}
-    if truth.classes.ids is None and len(truth_names) == len(bare_ids) == 1:
+    if truth.classes.ids is None and len(truth_names) == len(own_ids) == 1:
         return _Model(truth_names, [0])
-    strangers = [class_id for class_id in bare_ids if class_id not in row_of]
+    strangers = [class_id for class_id in own_ids if class_id not in row_of]
     # Text that is no id of the truth's is a name. Truth without a list of classes has no say on which ids exist.
     stray = [class_id for class_id in strangers if class_id.removeprefix("-").isdecimal()]
-    if stray and _bare_ids(truth.classes) is None:
-        raise InputError(_stray_ids(truth, predictions, bare_ids, stray))
+    if stray and bare_ids(truth.classes) is None:
+        raise InputError(_stray_ids(truth, predictions, own_ids, stray))
     row_of |= {name: len(truth_names) + place for place, name in enumerate(strangers)}
     if own.names is None and len(strangers) == len(own) > 0 and not stray:
         return _Model(own_names, range(len(own)))
-    return _Model([*truth_names, *strangers], [row_of[class_id] for class_id in bare_ids], by_id=True)
+    return _Model([*truth_names, *strangers], [row_of[class_id] for class_id in own_ids], by_id=True)
 
 
 def _by_list(predictions: Source, ids: list[str], listed: SourceClasses) -> _Model:
@@ -193,7 +181,7 @@ def _by_list(predictions: Source, ids: list[str], listed: SourceClasses) -> _Mod
     if stray := [class_id for class_id, count in zip(ids, boxes, strict=True) if count and class_id not in row_of]:
         raise InputError(
             f"{predictions.name} has the class ids {_listing(stray)}, which --classes lacks: it has "
-            f"{_listing(list(map(str, listed.ids or ())))}. Pass the list that the model was trained with. {LIST_IDS}"
+            f"{_listing(list(map(str, listed.ids or ())))}. Pass the list that the model was trained with. {_LIST_IDS}"
         )
     return _Model(names, [row_of.get(class_id, 0) for class_id in ids])
 

@@ -5,11 +5,11 @@ import tomllib
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 from layout_report.errors import InputError
 from layout_report.options import PathLike
+from layout_report.paths import user_path
 from layout_report.readers.files import File
 from layout_report.readers.json_files import decode
 
@@ -30,7 +30,7 @@ class ClassMap:
 
 
 def read_class_map(path: PathLike) -> ClassMap:
-    file = File.at(Path(path).expanduser())
+    file = File.at(user_path(path))
     text = file.text()
     if not text.strip():
         raise InputError(f"{file.name} is empty. List the classes to rename, {_EXAMPLE}.")

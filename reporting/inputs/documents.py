@@ -9,15 +9,15 @@ from itertools import repeat
 import numpy as np
 
 from layout_report.images.names import SUFFIXES, stem, with_slashes
-from layout_report.inputs.page_names import distinct_names, plain_names
+from layout_report.inputs.exported_names import original_names
+from layout_report.inputs.page_names import distinct_names, numbered_apart, plain_names, without_shared_folder
 from layout_report.metrics.arrays import Bools, Ints
 from layout_report.metrics.model import Grouping
 from layout_report.readers.source import Source, SourcePages
 from layout_report.readers.values import number_in_order
 
 _EXTENSION = "|".join((*SUFFIXES, "xml", "txt", "json"))
-# Roboflow turns a.jpg into a_jpg.rf.<hash>.jpg.
-_ENDING = re.compile(rf"(?:_(?:{_EXTENSION})\.rf\.[0-9a-f]+)?(?:\.(?:{_EXTENSION}))?$", re.IGNORECASE)
+_ENDING = re.compile(rf"\.(?:{_EXTENSION})$", re.IGNORECASE)
 _PAGE_WORD = re.compile(r"(?:^|[-_. #]+)(?:page|pg|p)[-_. =]?$", re.IGNORECASE)
 # What cameras, scanners and splitting scripts call their files, and a year as in Pascal VOC's 2007_000027.
 _NO_DOCUMENT = re.compile(
@@ -33,6 +33,16 @@ class Documents:
     grouping: Grouping
     page_no: Ints
     rule: str
+    examples: Ints  # the pages whose names give their documents
+
+    def described(self, names: Sequence[str], pages: Ints | None = None) -> str:
+        """The rule, with an example from among `pages`."""
+        examples = self.examples if pages is None else np.intersect1d(self.examples, pages)
+        if not len(examples):
+            return self.rule
+        return (
+            f"{self.rule} ({names[examples[0]]} is a page of {self.grouping.names[self.grouping.index[examples[0]]]})"
+        )
 
 
 @dataclass(frozen=True)
@@ -48,6 +58,7 @@ def find_documents(source: Source, names: Sequence[str]) -> Documents:
     pages = source.pages
     numbers: Sequence[int | None] = pages.page_no or [None] * len(names)
     documents: Sequence[str | None]
+    examples = []
     if pages.documents is not None and any(pages.documents):
         documents = pages.documents
         rule = "the truth's doc_name" if source.format == "COCO" else "the documents that the truth names"
@@ -56,30 +67,32 @@ def find_documents(source: Source, names: Sequence[str]) -> Documents:
         numbers = [
             page.number if page and number is None else number for page, number in zip(named, numbers, strict=True)
         ]
-        example = next(row for row, page in enumerate(named) if page)
-        rule = f"the file names ({names[example]} is a page of {documents[example]})"
+        rule, examples = "the file names", [row for row, page in enumerate(named) if page]
     else:
         documents, rule = names, "each page on its own"
     index, distinct = number_in_order([document or name for document, name in zip(documents, names, strict=True)])
     page_no = [number if number is not None and 0 <= number < 2**31 else -1 for number in numbers]
-    return Documents(Grouping(index, tuple(distinct)), np.array(page_no, np.int64), rule)
+    grouping = Grouping(index, numbered_apart(without_shared_folder(distinct)))
+    return Documents(grouping, np.array(page_no, np.int64), rule, np.array(examples, np.int64))
 
 
 def shared_with(documents: Grouping, training: Source) -> Bools:
     """Per page: is its document in the training split, under any rule and without regard to folder or extension?"""
     pages = training.pages
     seen = set(find_documents(training, distinct_names(pages)).grouping.names)
-    for name, stated in zip(plain_names(pages), pages.documents or repeat(None), strict=False):
+    for name, stated in zip(original_names(plain_names(pages)), pages.documents or repeat(None), strict=False):
         if not stated:
             named = _read_name(name)
             seen |= {name, named.document} if named else {name}
-    keys = {stem(with_slashes(name)) for name in seen}
-    return np.array([stem(with_slashes(name)) in keys for name in documents.names], bool)[documents.index]
+    keys = {stem(with_slashes(name)) for name in original_names(list(seen))}
+    return np.array([stem(with_slashes(name)) in keys for name in original_names(documents.names)], bool)[
+        documents.index
+    ]
 
 
 def _from_file_names(pages: SourcePages) -> list[_NamedPage | None]:
     """Nothing, unless most names read as a document and a page number."""
-    named = list(map(_read_name, pages.names or ()))
+    named = list(map(_read_name, original_names(pages.names or ())))
     # Without the word "page", one name before every number is the data set's, not a document's.
     if len(named) > 1 and len({page.document for page in named if page}) == 1:
         named = [page if page and page.is_explicit else None for page in named]
@@ -88,7 +101,7 @@ def _from_file_names(pages: SourcePages) -> list[_NamedPage | None]:
 
 def _read_name(name: str) -> _NamedPage | None:
     folder, _, base = with_slashes(name).rpartition("/")
-    ending = _ENDING.search(base, base.find("_") if ".rf." in base else max(base.rfind("."), 0))
+    ending = _ENDING.search(base, max(base.rfind("."), 0))
     base = base[: ending.start()] if ending else base
     prefix = base.rstrip("0123456789")
     digits = base[len(prefix) :]

@@ -8,16 +8,19 @@ import numpy as np
 
 from layout_report.checks import Check
 from layout_report.errors import InputError
+from layout_report.ignored_regions import ignored_checks
+from layout_report.images.page_images import PageImages
 from layout_report.inputs import stated
-from layout_report.inputs.class_join import class_names, join_classes, with_yolo_ids
+from layout_report.inputs.class_join import class_names, join_classes
 from layout_report.inputs.class_map import ClassMap, read_class_map
+from layout_report.inputs.coordinates import Reading
 from layout_report.inputs.documents import find_documents
 from layout_report.inputs.load import assemble, find_in_training
 from layout_report.inputs.loaded import Inputs
-from layout_report.inputs.overlaid import overlay
 from layout_report.inputs.page_join import join_pages
 from layout_report.inputs.page_names import distinct_names
-from layout_report.inputs.page_sizes import find_page_sizes
+from layout_report.inputs.search.class_ids import as_ultralytics_counts, with_fitting_class_ids
+from layout_report.inputs.search.settle import settle
 from layout_report.inputs.truth import Truth, read_side
 from layout_report.inputs.validity import negative_sizes, side_problems
 from layout_report.options import InputOptions
@@ -48,6 +51,7 @@ class Side:
     boxes: int
     classes: tuple[ClassCount, ...]
     fields: Fields
+    skipped_files: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -89,8 +93,6 @@ def inspect_inputs(truth: Any, predictions: Any | None, options: InputOptions) -
     model = (
         _no_predictions() if predictions is None else problems.attempt(read_side, predictions, options, is_truth=False)
     )
-    if source is not None and model is not None:
-        model = with_yolo_ids(model, source, options)
     is_valid &= problems.validate(model, is_truth=False)
     listed = None if options.classes is None else problems.attempt(read_class_list, options.classes)
     class_map = None if options.class_map is None else problems.attempt(read_class_map, options.class_map)
@@ -100,20 +102,20 @@ def inspect_inputs(truth: Any, predictions: Any | None, options: InputOptions) -
     checks = [check for side in (source, model) if side is not None for check in side.checks]
     inputs = None
     if prepared is not None and model is not None:
-        inputs = _join(prepared, model, listed, class_map or ClassMap(), options, problems, is_valid=is_valid)
+        model, inputs = _join(prepared, model, listed, class_map or ClassMap(), options, problems, is_valid=is_valid)
     if model is not None and inputs is None:
-        upwards = options.origin == "bottom-left"
-        problems.found += negative_sizes(model, options.box_format or model.boxes.box_format, upwards=upwards)
+        problems.found += negative_sizes(model, Reading.stated(model, options))
     naming = listed
     if inputs is not None:
         checks = [check for check in inputs.checks if predictions is not None or check.kind not in _ABOUT_PREDICTIONS]
+        checks += [*ignored_checks(inputs.dataset, inputs.protocol), *(_image_checks(inputs) if images else ())]
         if listed is None and source is not None and model is not None and model.classes.names is None:
             naming = source.classes
 
     return Inspection(
         truth=None if source is None else _side(source, None),
         predictions=None if model is None or predictions is None else _side(model, naming),
-        document_rule=None if prepared is None else prepared.documents.rule,
+        document_rule=None if prepared is None else prepared.documents.described(prepared.names),
         slices={} if prepared is None else {key: grouping.names for key, grouping in prepared.slices.items()},
         images_found=None if images is None else len(images) - images.count(None),
         checks=tuple(checks),
@@ -130,22 +132,27 @@ def _join(
     problems: _Problems,
     *,
     is_valid: bool,
-) -> Inputs | None:
-    """Take each step of loading that does not depend on one that failed."""
-    pages = problems.attempt(join_pages, truth.source, model)
-    classes = None
-    if listed is not None or options.classes is None:
-        classes = problems.attempt(join_classes, truth.source, model, listed, class_map)
+) -> tuple[Source, Inputs | None]:
+    """Take each step of loading that does not depend on one that failed. Gives the model as it will be scored."""
+    pages = join_pages(truth.source, model, names_pages=truth.only is None)
+    settled = problems.attempt(settle, truth, [(model, pages)], options) if is_valid else None
+    if not is_valid and pages.refusal:
+        problems.found.append(pages.refusal)
     in_training = problems.attempt(find_in_training, truth, options)
-    if pages is None or not is_valid:
-        return None
-    sizes = problems.attempt(find_page_sizes, truth.source, [(model, pages.truth_page)], truth.images, options)
-    if sizes is None:
-        return None
-    if classes is None:
-        problems.attempt(overlay(truth, sizes, model, pages, options).refuse_misreading, options, classes_by_id=False)
-        return None
-    return problems.attempt(assemble, truth, sizes, model, pages, listed, class_map, in_training, options)
+    if listed is None and options.classes is not None:
+        return model, None
+    if settled is None:
+        model = as_ultralytics_counts(model, truth.source, options)
+        problems.attempt(join_classes, truth.source, model, listed, class_map)
+        return model, None
+    (one,) = settled
+    renumbered = problems.attempt(with_fitting_class_ids, one.overlaid, one.sample, listed, class_map, options)
+    return renumbered or model, problems.attempt(assemble, one, listed, class_map, in_training, options)
+
+
+def _image_checks(inputs: Inputs) -> list[Check]:
+    """Missing images have a line of their own."""
+    return [check for check in PageImages(inputs.images, inputs.dataset).checks if check.kind != "missing_images"]
 
 
 def _no_predictions() -> Source:
@@ -173,4 +180,5 @@ def _side(source: Source, naming: SourceClasses | None) -> Side:
         boxes=len(source.boxes),
         classes=tuple(map(ClassCount, names, ids, boxes)),
         fields=source.fields(),
+        skipped_files=source.skipped_files,
     )

@@ -11,16 +11,18 @@ import numpy as np
 from layout_report.checks import Check
 from layout_report.inputs import stated
 from layout_report.inputs.boxes import build_boxes, has_scores, pose_names
-from layout_report.inputs.class_join import ClassJoin, join_classes, with_yolo_ids
+from layout_report.inputs.class_join import ClassJoin, join_classes
 from layout_report.inputs.class_map import ClassMap, read_class_map
 from layout_report.inputs.documents import shared_with
 from layout_report.inputs.loaded import Inputs
 from layout_report.inputs.observations import observe
-from layout_report.inputs.overlaid import Overlaid, overlay
-from layout_report.inputs.page_join import PageJoin, join_pages
+from layout_report.inputs.overlaid import Overlaid
+from layout_report.inputs.page_join import join_pages
 from layout_report.inputs.page_names import numbered_apart
-from layout_report.inputs.page_sizes import PageSizes, find_page_sizes
-from layout_report.inputs.slices import divides, select_pages
+from layout_report.inputs.page_sizes import PageSizes
+from layout_report.inputs.search.class_ids import with_fitting_class_ids
+from layout_report.inputs.search.settle import Settled, settle
+from layout_report.inputs.slices import divides
 from layout_report.inputs.truth import Truth, read_side
 from layout_report.inputs.validity import refuse, side_problems, stacking_problems
 from layout_report.metrics.arrays import Bools, Ints
@@ -49,12 +51,12 @@ def load_many(truth: Any, predictions: Sequence[Any], options: InputOptions) -> 
     prepared.images.check_folder()
     models = []
     for given in predictions:
-        model = with_yolo_ids(read_side(given, options, is_truth=False), source, options)
+        model = read_side(given, options, is_truth=False)
         refuse(side_problems(model, is_truth=False))
-        models.append((model, join_pages(source, model)))
-    sizes = find_page_sizes(source, [(model, join.truth_page) for model, join in models], prepared.images, options)
+        models.append((model, join_pages(source, model, names_pages=prepared.only is None)))
+    settled = settle(prepared, models, options)
     in_training = find_in_training(prepared, options)
-    loaded = [assemble(prepared, sizes, *model, listed, class_map, in_training, options) for model in models]
+    loaded = [assemble(model, listed, class_map, in_training, options) for model in settled]
     names = _model_names(predictions, [model.name for model, _ in models], options)
     return [replace(inputs, name=as_text(name)) for inputs, name in zip(loaded, names, strict=True)]
 
@@ -62,41 +64,38 @@ def load_many(truth: Any, predictions: Sequence[Any], options: InputOptions) -> 
 def find_in_training(truth: Truth, options: InputOptions) -> Bools | None:
     if options.train is None:
         return None
-    return shared_with(truth.documents.grouping, read_source(options.train, polygons=False))
+    return shared_with(truth.documents.grouping, read_source(options.train, polygons=False, split="train"))
 
 
 def assemble(
-    truth: Truth,
-    sizes: PageSizes,
-    model: Source,
-    pages: PageJoin,
+    settled: Settled,
     listed: SourceClasses | None,
     class_map: ClassMap,
     in_training: Bools | None,
     options: InputOptions,
 ) -> Inputs:
-    """The rest of the work for one model, once both sides are valid and their pages are joined and sized."""
+    """The rest of the work for one model, once both sides are valid and it is settled how the boxes lie."""
+    overlaid = settled.overlaid
+    truth, sizes = overlaid.truth, overlaid.sizes
+    model = with_fitting_class_ids(overlaid, settled.sample, listed, class_map, options)
     classes = join_classes(truth.source, model, listed, class_map)
-    overlaid = overlay(truth, sizes, model, pages, options)
-    overlaid.refuse_misreading(options, classes_by_id=classes.by_id)
     dataset = _dataset(truth, sizes, overlaid, classes, options)
     refuse(stacking_problems(dataset, model.name))
     rescaled = overlaid.placement.is_rescaled & (
         np.bincount(dataset.predictions.page, minlength=len(dataset.pages)) > 0
     )
-    if overlaid.model.boxes.normalised and options.prediction_size is None:
+    if overlaid.model.boxes.normalised and stated.prediction_frame(options) is None:
         rescaled[:] = False  # it is what the format means, and no news
     images, page_ids = truth.images, tuple(truth.page_ids)
-    if subset := stated.subset(options):
-        chosen = select_pages(dataset.pages, page_ids, truth.source.pages.attributes, *subset)
+    if (chosen := truth.chosen) is not None:
         dataset, images, rescaled = _on_pages(dataset, chosen), images.take(chosen), rescaled[chosen]
         page_ids = tuple(page_ids[page] for page in chosen)
         in_training = None if in_training is None else in_training[chosen]
     checks = [
+        *settled.checks,
         *_swapped_sides(truth.source, model),
         *truth.source.checks,
         *model.checks,
-        *pages.checks,
         *sizes.checks,
         *classes.checks,
         *observe(dataset, rescaled),
@@ -110,9 +109,9 @@ def assemble(
         truth_format=truth.source.format,
         predictions_format=model.format,
         protocol=options.protocol or ("voc" if "VOC" in truth.source.format else "coco"),
-        document_rule=truth.documents.rule,
+        document_rule=truth.documents.described(truth.names, chosen),
         choices=_choices(dataset, overlaid, sizes, classes, listed, options),
-        checks=tuple(sorted(dict.fromkeys(checks), key=lambda check: not check.prominent)),
+        checks=tuple(sorted(dict.fromkeys(checks), key=lambda check: (check.kind != "no_fit", not check.prominent))),
         images=images,
         page_ids=page_ids,
         class_ids=classes.ids,
@@ -188,8 +187,11 @@ def _choices(
         "class_map": classes.renames and _digest(classes.renames),
         "box_format": reading.box_format != written.box_format and reading.box_format,
         "prediction_size": options.prediction_size is not None and str(reading.frame),
-        "origin": reading.upwards and "bottom-left",
-        "page_size": sizes.used_option and page_size and str(stated.Frame(*page_size)),
+        "letterbox": options.letterbox is not None and str(reading.frame),
+        "origin": reading.origin != "top-left" and reading.origin,
+        "rotation": reading.rotation and str(reading.rotation),
+        "offset": any(reading.offset) and "{:g},{:g}".format(*reading.offset),
+        "page_size": "option" in sizes.sources and str(page_size),
         "shapes": bool(len(dataset.truth.outlines) or len(dataset.predictions.outlines)) and "polygon",
     }
     return {option: value for option, value in choices.items() if isinstance(value, str) and value}

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from layout_report.checks import Check
+from layout_report.inputs.page_sizes import OVERRUN
 from layout_report.metrics.arrays import Bools
 from layout_report.metrics.model import Boxes, Dataset
 from layout_report.readers.files import first_few
@@ -22,6 +23,7 @@ def observe(dataset: Dataset, rescaled: Bools) -> Iterator[Check]:
         yield Check(
             "rescaled_pages", count, f"Rescaled the predictions on {counted(count, 'page')} to the truth's size."
         )
+    yield from _overrun_pages(dataset)
     yield from _shapes(dataset, dataset.truth, "truth box", "truth boxes")
     yield from _shapes(dataset, dataset.predictions, "prediction", "predictions")
 
@@ -87,6 +89,19 @@ def _one_sided_classes(dataset: Dataset) -> Iterator[Check]:
             yield Check(kind, len(names), text, bool(prominent))
 
 
+def _overrun_pages(dataset: Dataset) -> Iterator[Check]:
+    truth, pages = dataset.truth, dataset.pages
+    width, height = pages.size * OVERRUN
+    is_outside = (truth.corners[2] > width[truth.page]) | (truth.corners[3] > height[truth.page])
+    outside, boxes = (np.bincount(page, minlength=len(pages)) for page in (truth.page[is_outside], truth.page))
+    if names := [pages.names[page] for page in np.flatnonzero((outside > 1) & (4 * outside > boxes))]:
+        text = (
+            f"On {counted(len(names), 'page')}, many of the truth's boxes run far over the edge, so they were probably "
+            f"drawn at another size: {first_few(names)}. The area metrics clip them; mend the boxes or the size."
+        )
+        yield Check("overrun_pages", len(names), text, prominent=True)
+
+
 def _shapes(dataset: Dataset, boxes: Boxes, one: str, many: str) -> Iterator[Check]:
     kind = many.replace(" ", "_")
     left, top, right, bottom = boxes.corners
@@ -97,6 +112,12 @@ def _shapes(dataset: Dataset, boxes: Boxes, one: str, many: str) -> Iterator[Che
         is_common = count > 0.25 * len(boxes)
         advice = " With so many, check the page sizes and the order of the coordinates." if is_common else ""
         yield Check(f"clipped_{kind}", count, text + advice, prominent=is_common)
+    is_flat = (left == right) | (top == bottom)
+    if count := int(np.count_nonzero(is_flat & (boxes.area != 0))):
+        text = f"Found {counted(count, one, many)} with a negative width or height, which can match nothing."
+        yield Check(
+            f"negative_{kind}", count, text, prominent=boxes is dataset.truth or count > _NOTABLE_SHARE * len(boxes)
+        )
     if count := int(np.count_nonzero(boxes.area == 0)):
         text = f"Found {counted(count, one, many)} of zero area, which the area metrics cannot see."
         yield Check(f"zero_area_{kind}", count, text, prominent=count > _NOTABLE_SHARE * len(boxes))

@@ -1,12 +1,18 @@
 """What pages are called, in messages and in reports."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import count, takewhile
 
 import numpy as np
 
+from layout_report.images.names import with_slashes
 from layout_report.metrics.arrays import Ints
 from layout_report.readers.source import SourcePages
+
+_ABSOLUTE = re.compile(r"^(?:~?[/\\]|[A-Za-z]:[/\\]|[a-z][a-z0-9+]*://)", re.MULTILINE)
+_QUERY = re.compile(r"\?\w[\w-]*=[^/]*&.*")  # of a signed address
 
 
 def plain_names(pages: SourcePages) -> Sequence[str]:
@@ -14,9 +20,28 @@ def plain_names(pages: SourcePages) -> Sequence[str]:
     return pages.names if pages.names is not None else [str(page_id) for page_id in pages.ids or ()]
 
 
+def without_shared_folder(names: Sequence[str]) -> Sequence[str]:
+    """Absolute paths and addresses say where someone keeps their files, which is no part of a report.
+
+    They keep only the folders below the one that they share. If they share none, they keep what tells them apart.
+    Without any such name, the result is `names` itself.
+    """
+    if not _ABSOLUTE.search("\n".join(names)):
+        return names
+    paths = {name: _QUERY.sub("", with_slashes(name)).split("/") for name in names if _ABSOLUTE.match(name)}
+    levels = zip(*(parts[:-1] for parts in paths.values()), strict=False)
+    shared = [level[0] for level in takewhile(lambda level: len(set(level)) == 1, levels)]
+    kept = {name: parts[len(shared) :] for name, parts in paths.items()}
+    if set(shared[1:]) <= {"", "home", "Users"}:
+        distinct = len({tuple(parts) for parts in kept.values()})
+        depth = next(n for n in count(1) if len({tuple(parts[-n:]) for parts in kept.values()}) == distinct)
+        kept = {name: parts[-depth:] for name, parts in kept.items()}
+    return ["/".join(kept[name]) if name in kept else name for name in names]
+
+
 def distinct_names(pages: SourcePages) -> tuple[str, ...]:
     """A name that repeats gains its document, page number or id: whichever first tells those pages apart."""
-    names = list(plain_names(pages))
+    names = list(without_shared_folder(plain_names(pages)))
     if len(set(names)) == len(names):
         return tuple(names)
     uses = Counter(names)
@@ -24,7 +49,7 @@ def distinct_names(pages: SourcePages) -> tuple[str, ...]:
     unknown = [None] * len(names)
     documents, numbers, ids = pages.documents or unknown, pages.page_no or unknown, pages.ids or unknown
     for details in (
-        [documents[row] for row in repeats],
+        [name or None for name in without_shared_folder([documents[row] or "" for row in repeats])],
         [None if numbers[row] is None else f"page {numbers[row]}" for row in repeats],
         [None if ids[row] is None else f"id {ids[row]}" for row in repeats],
     ):

@@ -7,8 +7,9 @@ import numpy as np
 
 from layout_report.errors import InputError
 from layout_report.images.names import stem, with_slashes
+from layout_report.inputs.page_names import numbered_apart, without_shared_folder
 from layout_report.metrics.arrays import Ints
-from layout_report.metrics.model import Grouping, Pages
+from layout_report.metrics.model import Grouping
 from layout_report.readers.source import Id
 from layout_report.readers.values import number_in_order
 
@@ -35,7 +36,7 @@ def find_slices(attributes: Attributes) -> dict[str, Grouping]:
         grouping = _grouped(values)
         most = MOST_SLICE_VALUES if key in _ALWAYS_SLICES else min(MOST_SLICE_VALUES, max(2, len(values) // 2))
         if len(grouping.names) <= most and divides(grouping) and not any(map(_ADDRESS_OR_DATE.match, grouping.names)):
-            slices[key] = grouping
+            slices[key] = Grouping(grouping.index, numbered_apart(without_shared_folder(grouping.names)))
     return slices
 
 
@@ -44,16 +45,18 @@ def divides(grouping: Grouping) -> bool:
     return len(grouping.names) > 1 or (len(grouping.names) == 1 and bool((grouping.index < 0).any()))
 
 
-def select_pages(pages: Pages, page_ids: Sequence[Id], attributes: Attributes, key: str, value: str) -> Ints:
+def select_pages(
+    names: tuple[str, ...], documents: Grouping, page_ids: Sequence[Id], attributes: Attributes, key: str, value: str
+) -> Ints:
     """The pages of --only, which takes any attribute, whether or not it made a slice."""
     keys = ["document", "page", *attributes]
     known = key if key in keys else next((other for other in keys if other.casefold() == key.casefold()), None)
     if known is None and key not in ("doc_name", "file_name"):
         raise InputError(f"--only {key}={value}: the truth has no '{key}'. Choose from {_listing(keys)}.")
     if "page" in (known, key) or key == "file_name":
-        grouping = Grouping(np.arange(len(pages)), pages.names)
+        grouping = Grouping(np.arange(len(names)), names)
     elif "document" in (known, key) or key == "doc_name":
-        grouping = pages.documents
+        grouping = documents
     else:
         grouping = _grouped(attributes[known or key])
 
@@ -63,8 +66,8 @@ def select_pages(pages: Pages, page_ids: Sequence[Id], attributes: Attributes, k
     if len(groups) == 1:
         return np.flatnonzero(grouping.index == groups[0])
     problem = f"that could be more than one {key}" if groups else f"the truth has no such {key}"
-    names = [grouping.names[group] for group in groups] or grouping.names
-    raise InputError(f"--only {key}={value}: {problem}. Choose from {_listing(names)}.")
+    choices = [grouping.names[group] for group in groups] or grouping.names
+    raise InputError(f"--only {key}={value}: {problem}. Choose from {_listing(choices)}.")
 
 
 def _named(names: Sequence[str], value: str, *, as_files: bool) -> list[int]:

@@ -2,31 +2,22 @@
 
 import os
 import re
-from dataclasses import dataclass
 from numbers import Real
-from typing import Any, get_args
+from typing import Any, cast, get_args
 
 from layout_report.errors import InputError
-from layout_report.inputs.limits import LONGEST_PAGE_SIDE
+from layout_report.inputs.frames import Frame, Side
+from layout_report.inputs.limits import FARTHEST_COORDINATE, LONGEST_PAGE_SIDE
 from layout_report.metrics.settings import Protocol
 from layout_report.options import BoxFormat, InputOptions, Origin, ShapeKind
 
 _CHOICES = {"protocol": Protocol, "box_format": BoxFormat, "origin": Origin, "shapes": ShapeKind}
-_NUMBER = r"\s*([0-9]+(?:\.[0-9]+)?)\s*"
+_NUMBER = r"\s*([-+]?[0-9]+(?:\.[0-9]+)?(?:e[-+]?[0-9]{1,2})?)\s*"
 _WIDTH_BY_HEIGHT = re.compile(f"{_NUMBER}[xX×]{_NUMBER}")
-_PERCENTAGE = re.compile(f"{_NUMBER}%")
-
-
-@dataclass(frozen=True)
-class Frame:
-    """The image that the model saw: of one size for all pages, or each page's own size times a factor."""
-
-    width: float
-    height: float
-    is_factor: bool = False
-
-    def __str__(self) -> str:
-        return f"{self.width * 100:.6g}%" if self.is_factor else f"{self.width:.7g}x{self.height:.7g}"
+_PERCENTAGES = re.compile(rf"{_NUMBER}%(?:\s*[xX×]{_NUMBER}%)?\s*")
+_ONE_SIDE = re.compile(rf"\s*({'|'.join(get_args(Side))})\s*={_NUMBER}")
+_POINT = re.compile(f"{_NUMBER},{_NUMBER}")
+_SMALLEST_FRAME = 0.001
 
 
 def check_options(options: InputOptions) -> None:
@@ -40,9 +31,8 @@ def check_options(options: InputOptions) -> None:
             raise InputError(f"{flag(field)} takes a path, not a {type(value).__name__}.")
     if options.name is not None and not (isinstance(options.name, str) and options.name.strip()):
         raise InputError(f"--name cannot be {options.name!r}. Give the model's name as text.")
-    subset(options)
-    page_size(options)
-    prediction_frame(options)
+    for parse in (subset, page_size, prediction_frame, rotation, offset):
+        parse(options)
 
 
 def flag(field: str) -> str:
@@ -59,28 +49,65 @@ def subset(options: InputOptions) -> tuple[str, str] | None:
     return key.strip(), value.strip()
 
 
-def page_size(options: InputOptions) -> tuple[float, float] | None:
-    return None if options.page_size is None else _size(options.page_size, "--page-size", "1240x1754")
+def page_size(options: InputOptions) -> Frame | None:
+    if (given := options.page_size) is None:
+        return None
+    example = "1240x1754, or a percentage of the size that the truth or its images give, such as 200%"
+    return _percentages(given) or Frame("size", *_size(given, "--page-size", example))
 
 
 def prediction_frame(options: InputOptions) -> Frame | None:
     given = options.prediction_size
+    if options.letterbox is not None:
+        if given is not None:
+            raise InputError("--letterbox and --prediction-size both describe the model's image. Give one of them.")
+        return Frame("letterbox", *_size(options.letterbox, "--letterbox", "640x640"))
     if given is None:
         return None
-    if isinstance(given, str) and (match := _PERCENTAGE.fullmatch(given)) and 0.01 <= float(match[1]) <= 10**5:
-        return Frame(float(match[1]) / 100, float(match[1]) / 100, is_factor=True)
-    return Frame(*_size(given, "--prediction-size", "640x640, or a percentage of each page's size, such as 200%"))
+    match = _ONE_SIDE.fullmatch(given) if isinstance(given, str) else None
+    if match and _SMALLEST_FRAME <= float(match[2]) <= LONGEST_PAGE_SIDE:
+        return Frame(cast(Side, match[1]), float(match[2]), float(match[2]))
+    example = "640x640; or one side, such as longest=1024; or a percentage of each page's size, such as 200%"
+    return _percentages(given) or Frame("size", *_size(given, "--prediction-size", example, _SMALLEST_FRAME))
 
 
-def _size(given: Any, option: str, example: str) -> tuple[float, float]:
-    sides: list[float] = []
-    if isinstance(given, str) and (match := _WIDTH_BY_HEIGHT.fullmatch(given)):
-        sides = [float(side) for side in match.groups()]
-    elif isinstance(given, tuple | list) and all(isinstance(side, Real) for side in given):
-        sides = list(given)
-    if len(sides) != 2 or not all(1 <= side <= LONGEST_PAGE_SIDE for side in sides):
+def rotation(options: InputOptions) -> int:
+    given = options.rotation or 0
+    if not isinstance(given, Real) or float(given) % 90:
+        raise InputError(f"--rotation cannot be {given!r}. Choose from 0, 90, 180 and 270.")
+    return int(float(given)) % 360
+
+
+def offset(options: InputOptions) -> tuple[float, float]:
+    if options.offset is None:
+        return 0, 0
+    point = _pair(options.offset, _POINT)
+    if point is None or not all(abs(distance) <= FARTHEST_COORDINATE for distance in point):
+        raise InputError(f"--offset cannot be {options.offset!r}. Give pixels to the right and down, such as 40,-25.")
+    return point
+
+
+def _percentages(given: Any) -> Frame | None:
+    match = _PERCENTAGES.fullmatch(given) if isinstance(given, str) else None
+    percentages = [float(match[1]), float(match[2] or match[1])] if match else [0]
+    if not all(10**-5 <= percentage <= 10**9 for percentage in percentages):
+        return None
+    return Frame("factor", percentages[0] / 100, percentages[1] / 100)
+
+
+def _size(given: Any, option: str, example: str, least: float = 1) -> tuple[float, float]:
+    sides = _pair(given, _WIDTH_BY_HEIGHT)
+    if sides is None or not all(least <= side <= LONGEST_PAGE_SIDE for side in sides):
         raise InputError(
-            f"{option} cannot be {given!r}. Give a width and a height from 1 to {LONGEST_PAGE_SIDE:,}, "
+            f"{option} cannot be {given!r}. Give a width and a height from {least:g} to {LONGEST_PAGE_SIDE:,}, "
             f"such as {example}."
         )
-    return float(sides[0]), float(sides[1])
+    return sides
+
+
+def _pair(given: Any, pattern: re.Pattern[str]) -> tuple[float, float] | None:
+    if isinstance(given, str) and (match := pattern.fullmatch(given)):
+        return float(match[1]), float(match[2])
+    if isinstance(given, tuple | list) and len(given) == 2 and all(isinstance(number, Real) for number in given):
+        return float(given[0]), float(given[1])
+    return None

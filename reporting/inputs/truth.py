@@ -4,29 +4,32 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 
 from layout_report.checks import Check
 from layout_report.images.search import ImageSearch
+from layout_report.inputs import stated
 from layout_report.inputs.boxes import on_truth_pages
+from layout_report.inputs.coordinates import Reading
 from layout_report.inputs.documents import Documents, find_documents
-from layout_report.inputs.page_names import distinct_names, plain_names, rank_ids
+from layout_report.inputs.exported_names import original_names
+from layout_report.inputs.page_names import distinct_names, plain_names, rank_ids, without_shared_folder
 from layout_report.inputs.page_sizes import PageSizes
-from layout_report.inputs.slices import find_slices
+from layout_report.inputs.slices import find_slices, select_pages
 from layout_report.metrics.arrays import Ints
 from layout_report.metrics.model import Grouping, Pages
 from layout_report.options import InputOptions
+from layout_report.paths import user_path
 from layout_report.readers.detect import read_source
-from layout_report.readers.source import Id, Source, SourceBoxes
+from layout_report.readers.source import Id, Source, SourceBoxes, SourcePages
 from layout_report.wording import counted
 
 
 def read_side(given: Any, options: InputOptions, *, is_truth: bool) -> Source:
     polygons = None if options.shapes is None else options.shapes == "polygon"
-    source = read_source(given, polygons=polygons, as_predictions=not is_truth)
+    source = read_source(given, polygons=polygons, as_predictions=not is_truth, class_list=options.classes)
     return _as_normalised(source) if is_truth and _is_within_one_pixel(source) else source
 
 
@@ -48,6 +51,20 @@ def _as_normalised(truth: Source) -> Source:
     )
 
 
+def _without_negative_areas(truth: Source) -> Source:
+    """No prediction could find them, and pycocotools does not count them either."""
+    boxes = truth.boxes
+    is_negative = Reading.as_written(truth).extents(boxes.coordinates) < 0
+    is_left_out = is_negative[0] ^ is_negative[1]
+    if boxes.stated_area is not None:
+        is_left_out &= ~(boxes.stated_area >= 0)
+    if not (count := int(np.count_nonzero(is_left_out))):
+        return truth
+    text = f"Left out {counted(count, 'truth box', 'truth boxes')} of negative area."
+    check = Check("negative_areas", count, text, prominent=True)
+    return replace(truth, boxes=boxes.take(np.flatnonzero(~is_left_out)), checks=(*truth.checks, check))
+
+
 @dataclass(frozen=True)
 class Truth:
     source: Source
@@ -57,23 +74,25 @@ class Truth:
     documents: Documents
     slices: dict[str, Grouping]
     images: ImageSearch
+    only: tuple[str, str] | None
 
     @classmethod
     def of(cls, source: Source, given: Any, options: InputOptions) -> Self:
+        source = _without_negative_areas(source)
         pages = source.pages
         names = distinct_names(pages)
-        unknown = (None,) * len(pages)
-        images = ImageSearch(
-            folder=None if options.images is None else Path(options.images).expanduser(),
-            truth_path=Path(given).expanduser().absolute() if isinstance(given, str | os.PathLike) else None,
-            names=tuple(plain_names(pages)),
-            other_names=tuple(pages.other_names or unknown),
-            documents=tuple(pages.documents or unknown),
-            page_no=tuple(pages.page_no or unknown),
-        )
         boxes = on_truth_pages(source.boxes, np.arange(len(pages)))
-        documents = find_documents(source, names)
-        return cls(source, boxes, names, pages.ids or names, documents, find_slices(pages.attributes), images)
+        documents, slices = find_documents(source, names), find_slices(pages.attributes)
+        images = _image_search(pages, given, options)
+        return cls(source, boxes, names, pages.ids or names, documents, slices, images, stated.subset(options))
+
+    @cached_property
+    def chosen(self) -> Ints | None:
+        """The pages of --only."""
+        if self.only is None:
+            return None
+        attributes = self.source.pages.attributes
+        return select_pages(self.names, self.documents.grouping, self.page_ids, attributes, *self.only)
 
     @cached_property
     def tie_rank(self) -> Ints:
@@ -90,3 +109,29 @@ class Truth:
             documents=self.documents.grouping,
             attributes=self.slices,
         )
+
+
+def _image_search(pages: SourcePages, given: Any, options: InputOptions) -> ImageSearch:
+    names, unknown = tuple(plain_names(pages)), (None,) * len(pages)
+    other_names = tuple(pages.other_names or unknown)
+    if (originals := original_names(names)) is not names:
+        other_names = tuple(other or original for other, original in zip(other_names, originals, strict=True))
+    search = ImageSearch(
+        folder=None if options.images is None else user_path(options.images),
+        truth_path=user_path(given).absolute() if isinstance(given, str | os.PathLike) else None,
+        names=names,
+        other_names=other_names,
+        documents=tuple(pages.documents or unknown),
+        page_no=tuple(pages.page_no or unknown),
+    )
+    short = tuple(without_shared_folder(names)), _shortened(search.other_names), _shortened(search.documents)
+    if short == (search.names, search.other_names, search.documents):
+        return search
+    # Stored runs keep these names. A search that is taken from another still looks by the whole paths.
+    return replace(search.take(range(len(names))), names=short[0], other_names=short[1], documents=short[2])
+
+
+def _shortened(names: tuple[str | None, ...]) -> tuple[str | None, ...]:
+    if without_shared_folder(distinct := list(filter(None, set(names)))) is distinct:
+        return names
+    return tuple(name or None for name in without_shared_folder([name or "" for name in names]))

@@ -6,15 +6,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from layout_report.errors import InputError
+from layout_report.inputs.coordinates import Reading
 from layout_report.inputs.limits import FARTHEST_COORDINATE, LONGEST_PAGE_SIDE, MOST_BOXES_A_PAGE, MOST_CLASSES
 from layout_report.inputs.page_names import plain_names
 from layout_report.metrics.model import Dataset
 from layout_report.metrics.pairs import MOST_NESTED_PAIRS, overstacked_page
 from layout_report.metrics.rectangles import Rectangles
-from layout_report.options import BoxFormat
 from layout_report.readers.source import Source
 
 _MOST_LISTED = 20  # of one kind
+_FEW_NEGATIVE = 0.1  # of the boxes
 
 
 def refuse(problems: Iterable[str]) -> None:
@@ -30,7 +31,7 @@ def side_problems(source: Source, *, is_truth: bool) -> Iterator[str]:
     yield from _page_problems(source)
     yield from _coordinate_problems(source)
     if is_truth:
-        yield from negative_sizes(source, source.boxes.box_format)
+        yield from negative_sizes(source, Reading.as_written(source))
         yield from _area_problems(source)
         yield from _corners_for_sizes(source)
     else:
@@ -46,16 +47,16 @@ def stacking_problems(dataset: Dataset, name: str) -> Iterator[str]:
         )
 
 
-def negative_sizes(source: Source, box_format: BoxFormat, *, upwards: bool = False) -> Iterator[str]:
-    """Where y runs upwards, tools differ on which of a box's two edges comes first, so either order is taken."""
-    coordinates = source.boxes.coordinates
-    least = coordinates[:2] if box_format == "xyxy" else 0
-    negative = coordinates[2:] < least
-    fix = "Give left, top, right, bottom." if box_format == "xyxy" else "Mend the box, or remove it."
-    yield from _each(
-        negative[0] if upwards and box_format == "xyxy" else negative[0] | negative[1],
-        lambda row: f"{_box(source, row)} has a negative {'width' if negative[0, row] else 'height'}. {fix}",
-    )
+def negative_sizes(source: Source, reading: Reading) -> Iterator[str]:
+    """A few are what clipping at a page's edge leaves, and are scored. More are a file that is misunderstood."""
+    negative = reading.extents(source.boxes.coordinates) < 0
+    is_wrong = negative[0] | negative[1]
+    if np.count_nonzero(is_wrong) > _FEW_NEGATIVE * len(is_wrong):
+        fix = "Give left, top, right, bottom." if reading.box_format == "xyxy" else "Mend the box, or remove it."
+        yield from _each(
+            is_wrong,
+            lambda row: f"{_box(source, row)} has a negative {'width' if negative[0, row] else 'height'}. {fix}",
+        )
 
 
 def _page_problems(source: Source) -> Iterator[str]:
@@ -107,8 +108,9 @@ def _coordinate_problems(source: Source) -> Iterator[str]:
 
 def _area_problems(source: Source) -> Iterator[str]:
     if (area := source.boxes.stated_area) is not None:
+        is_upright = (Reading.as_written(source).extents(source.boxes.coordinates) >= 0).all(axis=0)
         yield from _each(
-            (area < 0) | (area == np.inf),
+            ((area < 0) & is_upright) | (area == np.inf),
             lambda row: f"{source.boxes.locate(row)}: the area is {area[row]:g}. Mend it, or leave the area out.",
         )
 

@@ -48,7 +48,7 @@ def test_misread_boxes_are_found_beside_unknown_class_ids():
     results = [
         result | {"category_id": 0} for result in predict(truth, lambda b, *_: (*b[:2], b[0] + b[2], b[1] + b[3]))
     ]
-    classes, boxes = inspect(truth, results).problems
+    boxes, classes = inspect(truth, results).problems
     assert "--classes" in classes and "--box-format xyxy" in boxes
 
 

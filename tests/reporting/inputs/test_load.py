@@ -85,7 +85,7 @@ def test_what_a_reader_should_know_is_counted(truth, results, kind, prominent):
 
 def test_a_missing_size_comes_from_the_image_then_the_option_then_the_predictions(tmp_path):
     Image.new("L", (70, 90)).save(tmp_path / "a.png")
-    truth, theirs = data_set(["a.png", "b.png"], size=(0, None)), data_set(["a.png", "b.png"], size=(300, 400))
+    truth, theirs = data_set(["a.png", "b.png"], size=(0, None)), data_set(["a.png", "b.png"], [], size=(300, 400))
     assert load(truth, theirs, images=tmp_path, page_size=(50, 60)).dataset.pages.size.T.tolist() == [
         [70, 90],
         [50, 60],

@@ -42,9 +42,38 @@ def test_a_name_that_fits_twice_is_an_error(ours, theirs):
     assert "Cannot tell which page is which" in refusal(data_set(ours), results_for(*theirs))
 
 
-def test_page_numbers_from_0_are_not_joined_with_those_from_1():
-    message = refusal(data_set(["r_page_1.png", "r_page_2.png"]), data_set(["r-0.png", "r-1.png"]))
-    assert message.startswith("No page")
+@pytest.mark.parametrize("theirs", [["r-0.png", "r-1.png"], ["r_page_0.png", "r_page_1.png"]])
+def test_page_numbers_from_0_are_moved_up_to_those_from_1(theirs):
+    assert list(joined(data_set(["r_page_1.png", "r_page_2.png"]), data_set(theirs)).values()) == [1, 2]
+
+
+@pytest.mark.parametrize(
+    "exported",
+    [
+        "{}_png.rf.5f1c0e9a7b3d4c2e8f6a1b0c9d8e7f60.jpg",
+        "images/{prefix}-{}.png",
+        "{prefix}__{}.png",
+        "{prefix}-{}_png.rf.5f1c0e9a7b3d4c2e8f6a1b0c9d8e7f60.jpg",
+        "{}.gt.xml",
+        "{}.gt.page.xml",
+    ],
+)
+def test_names_that_an_exporter_changed_join_their_originals(exported):
+    originals = data_set(["my scan (2).png", "b.png"])
+    renamed = data_set(
+        [exported.format(*name, prefix=prefix) for *name, prefix in (("b", "0a1b2c3d"), ("my_scan_2", "12345678"))]
+    )
+    assert list(joined(originals, renamed).values()) == list(joined(renamed, originals).values()) == [2, 1]
+
+
+def test_a_date_is_not_an_exporters_prefix():
+    ours, theirs = (data_set([f"{year}0101-a.png", f"{year}0102-b.png"]) for year in (2024, 2025))
+    assert refusal(ours, theirs).startswith("No page")
+
+
+def test_a_numbered_copy_joins_a_repeated_name_by_id():
+    copies, repeats = data_set(["a.png", "a_1.png", "b.png"]), data_set(["a.png", "a.png", "b.png"])
+    assert list(joined(copies, repeats).values()) == list(joined(repeats, copies).values()) == [1, 2, 3]
 
 
 def test_names_that_repeat_join_by_id_and_come_out_distinct():

@@ -1,8 +1,12 @@
 import json
 
+import numpy as np
 import pytest
+from pycocotools.coco import COCO
+from pycocotools.cocoeval import COCOeval
 
-from support.coco_data import box, data_set, load, refusal
+from layout_report import evaluate
+from support.coco_data import box, data_set, laid_out, load, predict, refusal
 
 NAN, INFINITY = float("nan"), float("inf")
 
@@ -43,6 +47,26 @@ def test_what_cannot_be_scored_is_refused(truth, results, message):
     assert message in refusal(truth, results)
 
 
+@pytest.mark.parametrize("side", ["truth_boxes", "predictions"])
+def test_a_few_boxes_of_negative_size_are_counted_and_scored_as_pycocotools_does(side, tmp_path):
+    truth = laid_out(3)
+    odd = [box(bbox=bbox, score=0.995) for bbox in ((599, 10, -0.4, 20), (90, 90, -30, -30))]
+    results = predict(truth) + odd * (side == "predictions")
+    annotations = truth["annotations"] + odd * (side == "truth_boxes")
+    truth["annotations"] = [
+        one | {"id": n, "iscrowd": 0, "area": one["bbox"][2] * one["bbox"][3]} for n, one in enumerate(annotations, 1)
+    ]
+    result = evaluate(truth, results)
+    assert sum(check["count"] for check in result.checks if check["kind"].startswith("negative_")) == 2
+    reference = COCO()
+    reference.dataset = truth | {"info": {}}
+    reference.createIndex()
+    run = COCOeval(reference, reference.loadRes(results), "bbox")
+    run.evaluate(), run.accumulate(), run.summarize()
+    assert np.nan_to_num(result.benchmark["coco"], nan=-1) == pytest.approx(run.stats)
+    assert result.write(tmp_path) and result.store(tmp_path / "history")
+
+
 def test_the_limits_themselves_are_allowed():
     dataset = load(data_set(classes=[f"c{n}" for n in range(2000)]), [box()] * 10_000).dataset
     assert (len(dataset.classes), len(dataset.predictions)) == (2000, 10_000)
@@ -67,6 +91,12 @@ def test_a_polygon_is_checked_only_when_it_is_used():
         ("prediction_size", "0x0"),
         ("prediction_size", "0%"),
         ("prediction_size", (1, 2, 3)),
+        ("prediction_size", "longest=0"),
+        ("letterbox", "640"),
+        ("rotation", 45),
+        ("rotation", "left"),
+        ("offset", "5"),
+        ("offset", (NAN, 0)),
         ("only", "document"),
         ("only", {"page": "a.png"}),
         ("classes", ["Text"]),

@@ -1,0 +1,1 @@
+"""The search for the reading under which the predictions fit the truth."""

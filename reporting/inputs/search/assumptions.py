@@ -1,0 +1,104 @@
+"""What is assumed without any option, and the alternatives: the join, a row's columns, the pages' sizes."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from layout_report.checks import Check
+from layout_report.errors import InputError
+from layout_report.inputs.coordinates import Reading
+from layout_report.inputs.other_joins import other_joins
+from layout_report.inputs.overlaid import Overlaid
+from layout_report.inputs.page_join import PageJoin, page_join
+from layout_report.inputs.page_sizes import PageSizes, SizeCorrections, find_page_sizes
+from layout_report.inputs.search.advice import ORDERS
+from layout_report.inputs.truth import Truth
+from layout_report.options import BoxFormat, InputOptions
+from layout_report.readers.source import Source
+
+_FEWEST_JOINED = 0.9  # of the pages that were joined before
+
+
+@dataclass(frozen=True)
+class Assumed:
+    truth: Truth
+    models: tuple[tuple[Source, PageJoin], ...]
+    corrections: SizeCorrections
+    options: InputOptions
+
+    @cached_property
+    def sizes(self) -> PageSizes:
+        models = [(model, join.truth_page) for model, join in self.models]
+        return find_page_sizes(self.truth.source, models, self.truth.images, self.options, self.corrections)
+
+    def overlaid(self, number: int) -> Overlaid:
+        model, join = self.models[number]
+        return Overlaid(self.truth, self.sizes, model, join.truth_page, Reading.stated(model, self.options))
+
+    def with_model(self, number: int, model: Source, join: PageJoin) -> "Assumed":
+        return replace(self, models=(*self.models[:number], (model, join), *self.models[number + 1 :]))
+
+
+@dataclass(frozen=True)
+class Candidate:
+    overlaid: Overlaid
+    outcome: Assumed | str  # what to go on with, or the error to stop with
+
+
+def other_pages(assumed: Assumed, number: int, overlaid: Overlaid) -> Iterator[Candidate]:
+    truth, (model, join) = assumed.truth, assumed.models[number]
+    fewest = _FEWEST_JOINED * np.count_nonzero(join.truth_page >= 0) - 1
+    for other in other_joins(truth.source, model):
+        is_joined = other.truth_page >= 0
+        if (is_joined & (other.truth_page != join.truth_page)).any() and is_joined.sum() >= fewest:
+            text = f"Joined the pages of {model.name} by {other.rule}, since the boxes fit far better that way."
+            check = Check("pages_joined_otherwise", int(is_joined.sum()), text, prominent=True)
+            rejoined = page_join(truth.source, model, other.truth_page, [check], names_pages=truth.only is None)
+            outcome = other.refusal or assumed.with_model(number, model, rejoined)
+            yield Candidate(replace(overlaid, truth_page=other.truth_page), outcome)
+
+
+def other_columns(assumed: Assumed, number: int, overlaid: Overlaid) -> Iterator[Candidate]:
+    """Nothing in a YOLO row says which of its fractions is the confidence."""
+    model, join = assumed.models[number]
+    boxes = model.boxes
+    if model.format != "YOLO" or boxes.score is None or len(boxes.outlines):
+        return
+    text = f"Read the {len(boxes):,} rows of {model.name} with the confidence second, since only so do the boxes fit."
+    boxes = replace(boxes, coordinates=np.vstack([boxes.coordinates[1:], boxes.score]), score=boxes.coordinates[0])
+    model = replace(model, boxes=boxes, checks=(*model.checks, Check("confidence_second", len(boxes), text)))
+    yield Candidate(replace(overlaid, model=model), assumed.with_model(number, model, join))
+
+
+def other_truths(overlaid: Overlaid) -> Iterator[Candidate]:
+    truth = overlaid.truth
+    if truth.boxes.box_format != "xywh":
+        return
+    formats: tuple[BoxFormat, ...] = ("xyxy", "cxcywh")
+    for box_format in formats:
+        other = replace(truth, boxes=replace(truth.boxes, box_format=box_format))
+        yield Candidate(
+            replace(overlaid, truth=other),
+            f"{truth.source.name}: the boxes seem to be {ORDERS[box_format]}, since only so do the predictions fit "
+            "them. Export the truth with x, y, width, height: --box-format applies to the predictions only.",
+        )
+
+
+def other_sizes(assumed: Assumed, number: int, overlaid: Overlaid) -> list[Candidate]:
+    """The sizes from the next source. Against the truth's own word, the predictions' is not enough."""
+    matters = (
+        overlaid.placement.is_rescaled.any() or overlaid.truth.boxes.normalised or overlaid.reading.needs_page_size
+    )
+    used = next(iter(assumed.sizes.sources), None)
+    if not matters or used not in ("truth", "images"):
+        return []
+    other = replace(assumed, corrections=SizeCorrections((*assumed.corrections.passed_over, used)))
+    try:
+        sources = other.sizes.sources
+    except InputError:
+        return []
+    if not sources or not other.sizes.sized.all() or (used, sources[0]) == ("truth", "predictions"):
+        return []
+    return [Candidate(other.overlaid(number), other)]

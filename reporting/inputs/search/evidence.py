@@ -1,0 +1,76 @@
+"""When one reading fits clearly better than another, and when the boxes fit no better than by chance."""
+
+import numpy as np
+
+from layout_report.inputs.search.sample import Sample
+from layout_report.metrics.arrays import Bools, Floats
+
+_CLEARLY_BETTER = 1.5  # times as many boxes fit
+_SPARE_BOXES = 1.5  # and so many more, with as many again for each number that was fitted to them
+_BEYOND_CHANCE = 2.0  # times as many as fit on other pages
+_NEVER_CHANCE = 0.5  # of the boxes. Forms are all alike, so on other pages even these would fit
+# How much of the way from chance to 1 shows that boxes belong to their pages. The noisier the measure, the further.
+_LEADS = {Sample.mean_iou: 0.1, Sample.share_of_corners: 0.15, Sample.share_inside: 0.4}
+
+
+def leaves_room(fit: float, boxes: int) -> bool:
+    return _CLEARLY_BETTER * fit + _SPARE_BOXES <= boxes
+
+
+def gain_overall(
+    sample: Sample, as_read: float, corners: Floats, unknowns: int = 0, *, tells_pages_apart: bool = False
+) -> float:
+    """How many more of the sample's boxes fit at `corners` than the `as_read` that did, or 0 if not clearly more.
+
+    With `tells_pages_apart` they must fit their own pages better than others, however well they fit both.
+    """
+    fit = float(sample.fits(corners).sum())
+    spare = fit - _SPARE_BOXES * (1 + unknowns)
+    if spare < _CLEARLY_BETTER * as_read:
+        return 0
+    by_chance = [control.fits(corners).sum() for control in sample.controls]
+    if tells_pages_apart and (not by_chance or spare < _BEYOND_CHANCE * np.mean(by_chance)):
+        return 0
+    return fit - as_read if _is_beyond_chance(spare, by_chance, len(sample)) else 0
+
+
+def clearly_better_pages(sample: Sample, support: Floats, as_read: Floats, *, is_proven: bool = False) -> Bools:
+    """The pages with much more support than before. A reading that `is_proven` on others needs less on each."""
+    least = _NEVER_CHANCE * sample.judged_counts / (2 if is_proven else 1)
+    return (support >= least) & (support >= _CLEARLY_BETTER**2 * as_read)
+
+
+def is_enough_for_one_page(gain: Floats, unknowns: int) -> Bools:
+    """Picking out the best of many pages takes more evidence."""
+    return gain >= _SPARE_BOXES * (2 + unknowns)
+
+
+def gain_on_some_pages(sample: Sample, as_read: Floats, corners: Floats, unknowns: int = 0) -> float:
+    """The gain in support on the clearly better pages, or 0 if chance could account for it."""
+
+    def gain(pages: Sample) -> float:
+        support = pages.support(corners)
+        return float((support - as_read)[clearly_better_pages(sample, support, as_read)].sum())
+
+    gained = gain(sample)
+    spare = gained - _SPARE_BOXES * (2 + unknowns)
+    if spare < 0:
+        return 0
+    return gained if _is_beyond_chance(spare, list(map(gain, sample.controls)), len(sample)) else 0
+
+
+def is_chance(sample: Sample, corners: Floats) -> bool:
+    """Would the boxes fit other pages as well as their own, by every measure?"""
+    if not sample.controls or sample.fits(corners).sum() >= _NEVER_CHANCE / 2 * len(sample):
+        return False
+    for measure, lead in _LEADS.items():
+        by_chance = np.mean([measure(control, corners) for control in sample.controls])
+        if measure(sample, corners) - by_chance > lead * (1 - by_chance):
+            return False
+    return not gain_overall(sample, 0, corners, unknowns=2, tells_pages_apart=True)
+
+
+def _is_beyond_chance(boxes: float, on_other_pages: list[float], judged: int) -> bool:
+    """A few other pages measure chance only roughly, so a margin is added that grows as its error does."""
+    by_chance = np.mean(on_other_pages or [0]) + np.sqrt(judged) / 4
+    return bool(boxes >= min(_BEYOND_CHANCE * by_chance, _NEVER_CHANCE * judged / 2))

@@ -1,0 +1,116 @@
+"""Finds the pages whose boxes fit only under another reading than the rest."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from layout_report.inputs.coordinates import Reading
+from layout_report.inputs.overlaid import Overlaid
+from layout_report.inputs.search.evidence import clearly_better_pages, gain_on_some_pages, is_enough_for_one_page
+from layout_report.inputs.search.geometry import best_reading
+from layout_report.inputs.search.sample import Sample, iou_of
+from layout_report.metrics.arrays import Floats, Ints, best_in_group, members_of
+
+_SCREENED_BOXES, _SCREEN_IOU = 3, 0.75
+_MOST_READINGS = 3
+_PAIRS_AT_ONCE = 25_000
+_SAME_SCALE = 0.02
+_FEW_PAGES, _FEW_SHARE = 2, 0.02
+
+
+@dataclass(frozen=True)
+class Misfits:
+    pages: Ints
+    readings: tuple[Reading, ...]  # that most of them fit under. The rest fit at a scale of their own
+    of: int  # how many pages were looked at
+
+    @property
+    def are_many(self) -> bool:
+        count = len(self.pages)
+        return count > max(_FEW_PAGES, _FEW_SHARE * self.of) or 0 < self.of <= 4 * count
+
+
+def unfitting_pages(overlaid: Overlaid, pages: Ints) -> Ints:
+    """Those on which none of the surest few predictions fits. This is all that most pages cost."""
+    boxes = overlaid.boxes
+    score = np.zeros(len(boxes)) if boxes.score is None else np.nan_to_num(boxes.score)
+    for _ in range(_SCREENED_BOXES):
+        if not len(pages):
+            break
+        page, rows = members_of(overlaid.predicted_counts, pages)
+        surest = rows[best_in_group(page, score[rows])]
+        score[surest] = -np.inf
+        corners = overlaid.placement.corners(boxes.coordinates.take(surest, axis=1), pages)
+        page, regions = members_of(overlaid.truth_counts, pages)
+        # Few pairs share a top edge, and the rest need no IoU.
+        tops = np.abs(overlaid.truth_corners[1, regions] - corners[1, page])
+        near = np.flatnonzero(tops <= ((corners[3] - corners[1]) / 3)[page])
+        page, regions = page[near], regions[near]
+        iou = iou_of(overlaid.truth_corners.take(regions, axis=1), corners.take(page, axis=1))
+        pages = np.delete(pages, page[iou >= _SCREEN_IOU])
+    return pages
+
+
+def find_misfits(overlaid: Overlaid, pages: Ints, suspects: Ints, known: Sequence[Reading] = ()) -> Misfits:
+    """`suspects` are the `unfitting_pages` of `pages`. `known` readings are tried first."""
+    readings = list(known)
+    found = _fitting_under(overlaid, pages, readings) if readings else pages[:0]
+    while len(readings) < _MOST_READINGS and len(left := np.setdiff1d(suspects, found)):
+        sample = Sample.spread_over(overlaid, left)
+        as_read = sample.support(sample.corners(overlaid.reading))
+        reading = best_reading(sample, overlaid.reading, partial(gain_on_some_pages, sample, as_read))
+        if reading is None:
+            break
+        readings.append(reading)
+        found = np.union1d(found, _fitting_under(overlaid, left, [reading]))
+    # The fullest pages show a scale best. Only if one of them does are the others worth the time.
+    left = np.setdiff1d(suspects, found)
+    for sample in samples(overlaid, left[np.argsort(-overlaid.truth_counts[left], kind="stable")]):
+        if not len(rescaled := _fitting_at_own_scale(sample, overlaid.reading)):
+            break
+        found = np.union1d(found, rescaled)
+    if len(found) > _FEW_PAGES and len(readings) > len(known):
+        found = np.union1d(found, _fitting_under(overlaid, np.setdiff1d(pages, suspects), readings))
+    return Misfits(found, tuple(readings), len(pages))
+
+
+def samples(overlaid: Overlaid, pages: Ints) -> Iterator[Sample]:
+    """All of `pages`, some at a time."""
+    regions = overlaid.truth_counts[pages]
+    work = np.cumsum(regions * np.minimum(regions, 16)) // _PAIRS_AT_ONCE
+    for some in np.split(pages, np.flatnonzero(np.diff(work)) + 1) if len(pages) else ():
+        yield Sample.of(overlaid, some)
+
+
+def _fitting_under(overlaid: Overlaid, pages: Ints, readings: Sequence[Reading]) -> Ints:
+    found = [pages[:0]]
+    for sample in samples(overlaid, pages):
+        as_read = sample.support(sample.corners(overlaid.reading))
+        for reading in readings:
+            support = sample.support(sample.corners(reading))
+            found.append(sample.pages[clearly_better_pages(sample, support, as_read, is_proven=True)])
+    return np.unique(np.concatenate(found))
+
+
+def _fitting_at_own_scale(sample: Sample, reading: Reading) -> Ints:
+    """A pair that fits once its far corners meet votes for that scale, and each page tries its commonest."""
+    corners, (prediction, region) = sample.corners(reading), sample.pairs
+    ours, theirs = sample.truth_corners.take(region, axis=1), corners.take(prediction, axis=1)
+    scale = np.maximum(ours[2] + ours[3], 1e-6) / np.maximum(theirs[2] + theirs[3], 1e-6)
+    votes = np.flatnonzero(iou_of(ours, theirs * scale) >= _SCREEN_IOU)
+    scales = _commonest_scales(sample.page[prediction[votes]], scale[votes], len(sample.pages))
+    support, as_read = sample.support(corners * scales[sample.page]), sample.support(corners)
+    return sample.pages[clearly_better_pages(sample, support, as_read) & is_enough_for_one_page(support - as_read, 1)]
+
+
+def _commonest_scales(page: Ints, scale: Floats, pages: int) -> Floats:
+    order = np.lexsort((scale, page))
+    page, scale = page[order], scale[order]
+    key = 100 * page + np.log(scale)
+    first, end = np.searchsorted(key, [key - _SAME_SCALE, key + _SAME_SCALE])
+    best = best_in_group(page, (end - first).astype(np.float64))
+    scales = np.ones(pages)
+    scales[page[best]] = scale[(first[best] + end[best] - 1) // 2]
+    return scales

@@ -1,0 +1,59 @@
+"""How one model's boxes fit as they are read. Each part is worked out when first asked for."""
+
+from dataclasses import replace
+from functools import cached_property, partial
+
+import numpy as np
+
+from layout_report.inputs.coordinates import Reading
+from layout_report.inputs.overlaid import Overlaid
+from layout_report.inputs.search.evidence import gain_overall, is_chance, leaves_room
+from layout_report.inputs.search.geometry import best_reading
+from layout_report.inputs.search.pages import unfitting_pages
+from layout_report.inputs.search.sample import Sample
+from layout_report.metrics.arrays import Floats, Ints
+
+_MANY_PAGES = 1 / 3
+
+
+class Trial:
+    def __init__(self, given: Overlaid) -> None:
+        self.given, self.overlaid = given, _with_one_size_for_the_unsized(given)
+        self.sample = Sample.spread_over(self.overlaid, given.shared_pages)
+
+    @cached_property
+    def corners(self) -> Floats:
+        return self.sample.corners(self.overlaid.reading)
+
+    @cached_property
+    def better_reading(self) -> Reading | None:
+        fit = float(self.sample.fits(self.corners).sum())
+        if not leaves_room(fit, len(self.sample)):
+            return None
+        return best_reading(self.sample, self.overlaid.reading, partial(gain_overall, self.sample, fit))
+
+    @cached_property
+    def is_chance(self) -> bool:
+        return is_chance(self.sample, self.corners)
+
+    @cached_property
+    def unfitting_pages(self) -> Ints:
+        return unfitting_pages(self.overlaid, self.overlaid.shared_pages)
+
+    @property
+    def may_be_on_wrong_pages(self) -> bool:
+        sample = Sample.spread_over(self.overlaid, self.unfitting_pages)
+        return not sample.controls or is_chance(sample, sample.corners(self.overlaid.reading))
+
+    @property
+    def has_many_unfitting_pages(self) -> bool:
+        return len(self.unfitting_pages) >= _MANY_PAGES * len(self.overlaid.shared_pages)
+
+
+def _with_one_size_for_the_unsized(overlaid: Overlaid) -> Overlaid:
+    """A size that only encloses a page's boxes would blur any reading that depends on it."""
+    sizes = overlaid.sizes
+    if sizes.sized.all():
+        return overlaid
+    size = np.where(sizes.sized, sizes.size, overlaid.truth_corners[2:].max(axis=1, initial=1, keepdims=True))
+    return replace(overlaid, sizes=replace(sizes, size=size))
