@@ -8,7 +8,7 @@ from layout_report.metrics.arrays import Bools, Floats
 _CLEARLY_BETTER = 1.5  # times as many boxes fit
 _SPARE_BOXES = 1.5  # and so many more, with as many again for each number that was fitted to them
 _BEYOND_CHANCE = 2.0  # times as many as fit on other pages
-_NEVER_CHANCE = 0.5  # of the boxes. Forms are all alike, so on other pages even these would fit
+_MOST, _SOME = 0.5, 0.25  # of the boxes
 # How much of the way from chance to 1 shows that boxes belong to their pages. The noisier the measure, the further.
 _LEADS = {Sample.mean_iou: 0.1, Sample.share_of_corners: 0.15, Sample.share_inside: 0.4}
 
@@ -31,12 +31,12 @@ def gain_overall(
     by_chance = [control.fits(corners).sum() for control in sample.controls]
     if tells_pages_apart and (not by_chance or spare < _BEYOND_CHANCE * np.mean(by_chance)):
         return 0
-    return fit - as_read if _is_beyond_chance(spare, by_chance, len(sample)) else 0
+    return fit - as_read if _is_beyond_chance(sample, spare, by_chance, unknowns) else 0
 
 
 def clearly_better_pages(sample: Sample, support: Floats, as_read: Floats, *, is_proven: bool = False) -> Bools:
     """The pages with much more support than before. A reading that `is_proven` on others needs less on each."""
-    least = _NEVER_CHANCE * sample.judged_counts / (2 if is_proven else 1)
+    least = (_SOME if is_proven else _MOST) * sample.judged_counts
     return (support >= least) & (support >= _CLEARLY_BETTER**2 * as_read)
 
 
@@ -56,12 +56,12 @@ def gain_on_some_pages(sample: Sample, as_read: Floats, corners: Floats, unknown
     spare = gained - _SPARE_BOXES * (2 + unknowns)
     if spare < 0:
         return 0
-    return gained if _is_beyond_chance(spare, list(map(gain, sample.controls)), len(sample)) else 0
+    return gained if _is_beyond_chance(sample, spare, list(map(gain, sample.controls)), unknowns) else 0
 
 
 def is_chance(sample: Sample, corners: Floats) -> bool:
     """Would the boxes fit other pages as well as their own, by every measure?"""
-    if not sample.controls or sample.fits(corners).sum() >= _NEVER_CHANCE / 2 * len(sample):
+    if not sample.controls or sample.fits(corners).sum() >= _SOME * len(sample):
         return False
     for measure, lead in _LEADS.items():
         by_chance = np.mean([measure(control, corners) for control in sample.controls])
@@ -70,7 +70,9 @@ def is_chance(sample: Sample, corners: Floats) -> bool:
     return not gain_overall(sample, 0, corners, unknowns=2, tells_pages_apart=True)
 
 
-def _is_beyond_chance(boxes: float, on_other_pages: list[float], judged: int) -> bool:
+def _is_beyond_chance(sample: Sample, boxes: float, on_other_pages: list[float], unknowns: int) -> bool:
     """A few other pages measure chance only roughly, so a margin is added that grows as its error does."""
-    by_chance = np.mean(on_other_pages or [0]) + np.sqrt(judged) / 4
-    return bool(boxes >= min(_BEYOND_CHANCE * by_chance, _NEVER_CHANCE * judged / 2))
+    if boxes >= _BEYOND_CHANCE * (np.mean(on_other_pages or [0]) + np.sqrt(len(sample)) / 4):
+        return True
+    # Forms are all alike, so the right reading fits other pages too. But then all of them say no more than one does.
+    return boxes >= _SOME * len(sample) and len(sample) / len(sample.pages) >= unknowns / 2
