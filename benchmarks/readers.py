@@ -3,6 +3,7 @@
     python benchmarks/readers.py [--pages 500 5000] [--repeats 5] [FORMAT...]
 
 The files hold regions and no text, which is the worst case for the ratio: text is work for the library alone.
+They are read as predictions, whose unread fields are searched for scores.
 Times are the best of the repeats, in processor time of all threads, with imports and the disk cache warm.
 """
 
@@ -35,6 +36,10 @@ def parse_json(path):
     msgspec.json.decode(path.read_bytes())
 
 
+def parse_json_lines(path):
+    msgspec.json.Decoder().decode_lines(path.read_bytes())
+
+
 def parse_numbers(path):
     if path.name != "classes.txt":
         np.array(path.read_text().split(), float)
@@ -49,8 +54,10 @@ def parse_workbook(path):
 BARE = {
     **dict.fromkeys(["voc", "page_xml", "alto", "cvat"], ("lxml", parse_xml)),
     **dict.fromkeys(
-        ["coco", "docling", "label_studio", "omnidocbench", "omnidocbench_results"], ("msgspec", parse_json)
+        ["coco", "docling", "label_studio", "omnidocbench", "omnidocbench_results", "ultralytics"],
+        ("msgspec", parse_json),
     ),
+    **dict.fromkeys(["coco_lines", "record_lines"], ("msgspec", parse_json_lines)),
     "yolo": ("split, NumPy", parse_numbers),
     "csv": ("pandas", pd.read_csv),
     "german_csv": ("pandas", lambda path: pd.read_csv(path, sep=";", decimal=",")),
@@ -77,7 +84,7 @@ def measure(name, pages, repeats):
                 parse(file)
 
         assert len(read_source(path).pages.names) == pages
-        runs = [(seconds(lambda: read_source(path)), seconds(bare)) for _ in range(repeats)]
+        runs = [(seconds(lambda: read_source(path, as_predictions=True)), seconds(bare)) for _ in range(repeats)]
     return np.min(runs, axis=0)
 
 

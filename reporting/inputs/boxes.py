@@ -48,12 +48,13 @@ def build_boxes(
         return column if is_truth and column is not None else np.zeros(count, bool)
 
     stated_area = boxes.stated_area if is_truth else None
+    shape_area = area if boxes.mask_fill is None else np.round(area * boxes.mask_fill, 6)
     return Boxes(
         page=boxes.page,
         label=label[boxes.label],
         corners=corners,
         area=area,
-        stated_area=area if stated_area is None else np.where(np.isnan(stated_area), area, stated_area),
+        stated_area=shape_area if stated_area is None else np.where(np.isnan(stated_area), shape_area, stated_area),
         score=boxes.score if boxes.score is not None and not is_truth and has_scores(boxes) else np.ones(count),
         position=np.arange(count) if boxes.position is None else boxes.position,
         crowd=truth_flag(boxes.crowd),

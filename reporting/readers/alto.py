@@ -1,10 +1,15 @@
 """ALTO, versions 1 to 4. Its blocks are the regions; lines and words are not."""
 
+from collections.abc import Iterator, Sequence
+from typing import Any
+
 from layout_report.errors import InputError
 from layout_report.readers.collector import Collector, Note, Page
+from layout_report.readers.fields import Listing
 from layout_report.readers.shapes import ellipse, rotated
 from layout_report.readers.values import base_name, page_name
-from layout_report.readers.xml_files import Element, XmlFile, child, split_points
+from layout_report.readers.vocabulary import page_numbers
+from layout_report.readers.xml_files import Element, XmlFile, child, split_points, xml_fields
 
 FORMAT = "ALTO"
 RECORD = "block {}"
@@ -12,6 +17,10 @@ RECORD = "block {}"
 CONTAINERS = Note(
     "container_blocks", "Composed blocks in {name} that only group other blocks, and are not regions: {count}."
 )
+PARTS = Note(
+    "parts_of_regions", "Blocks in {name} that are parts of a composed block, and not regions of their own: {count}."
+)
+BACKGROUND = Note("background_regions", "Watermarks and other background in {name}, which are not regions: {count}.")
 NO_OUTLINE = Note("regions_without_outline", "Blocks in {name} that have no position, and were left out: {count}.")
 NOT_PIXELS = Note(
     "units_not_pixels",
@@ -26,6 +35,17 @@ _CLASS_OF_BLOCK = {
 }
 _CLASS_TAGS = ("LayoutTag", "StructureTag", "OtherTag")
 _RECTANGLE = ("HPOS", "VPOS", "WIDTH", "HEIGHT")
+_BACKGROUND = ("watermark", "background")
+_SPACES = ("PrintSpace", "TopMargin", "LeftMargin", "RightMargin", "BottomMargin")
+_READS = {
+    "alto": "Tags",
+    "Description": "MeasurementUnit",
+    "sourceImageInformation": "fileName",
+    "Layout": "",
+    "Page": "WIDTH HEIGHT PHYSICAL_IMG_NR",
+    **dict.fromkeys(_SPACES, ""),
+    **dict.fromkeys(_CLASS_OF_BLOCK, f"ID TYPE TAGREFS Shape {' '.join(_RECTANGLE)}"),
+}
 
 
 def collect(xml: XmlFile, into: Collector) -> None:
@@ -37,7 +57,7 @@ def collect(xml: XmlFile, into: Collector) -> None:
     unit = _description(xml, "MeasurementUnit").lower()
     image = base_name(_description(xml, "fileName"))
     tags = _class_tags(xml)
-    for number, page in enumerate(pages, 1):
+    for number, page in zip(_page_numbers(pages), pages, strict=True):
         width, height = page.get("WIDTH"), page.get("HEIGHT")
         if unit not in ("", "pixel"):
             if not (width and height):
@@ -48,11 +68,35 @@ def collect(xml: XmlFile, into: Collector) -> None:
             into.notes[NOT_PIXELS] += 1
         name, own = image or xml.file.stem, xml.file.name_without_suffix
         if len(pages) == 1:
-            into.add_page(Page(name, width, height, other_name=xml.file.stem, spare_name=own))
+            into.add_page(
+                Page(name, width, height, other_name=xml.file.stem, spare_name=own, frame=_stated_number(page))
+            )
         else:
             spare = page_name(xml.file.name, number)
             into.add_page(Page(page_name(name, number), width, height, None, name, number, spare_name=spare))
         _collect_blocks(page, tags, xml, into)
+
+
+def box_records(xml: XmlFile, _: str) -> Iterator[tuple[object, dict[str, Any]]]:
+    for block in xml.root.iter(*(xml.namespace + tag for tag in _CLASS_OF_BLOCK)):
+        yield xml.file.name, {str(key): value for key, value in block.items() if key not in _RECTANGLE}
+
+
+def fields(xml: XmlFile, _: str) -> Listing:
+    return xml_fields(xml.root, _READS)
+
+
+def _stated_number(page: Element) -> int | None:
+    (number,) = page_numbers("", [page.get("PHYSICAL_IMG_NR")]) or [None]
+    return number
+
+
+def _page_numbers(pages: list[Element]) -> Sequence[int]:
+    """A file can hold any of a document's pages. Tesseract counts them from 0, and some engines repeat one number."""
+    stated = [number for number in map(_stated_number, pages) if number is not None] if len(pages) > 1 else []
+    if len(set(stated)) < len(pages):
+        return range(1, len(pages) + 1)
+    return [number + 1 for number in stated] if 0 in stated else stated
 
 
 def _description(xml: XmlFile, tag: str) -> str:
@@ -69,32 +113,52 @@ def _class_tags(xml: XmlFile) -> dict[str | None, str]:
         tag.get("ID"): label
         for tag in ([] if tags is None else tags.iterchildren(*(space + kind for kind in _CLASS_TAGS)))
         if (label := tag.get("LABEL"))
-        and (tag.get("TYPE", "type").lower() in ("type", "region", "block") or tag.tag != f"{space}OtherTag")
+        and (
+            tag.get("TYPE", "type").lower() in ("type", "region", "block", "structure") or tag.tag != f"{space}OtherTag"
+        )
     }
 
 
 def _collect_blocks(page: Element, tags: dict[str | None, str], xml: XmlFile, into: Collector) -> None:
     space = xml.namespace
     plain_class = {space + tag: name for tag, name in _CLASS_OF_BLOCK.items()}
-    shape_tag = f"{space}Shape"
-    for block in page.iter(*plain_class):
+    shape_tag, has_composed_blocks = f"{space}Shape", xml.may_have("ComposedBlock")
+    blocks = page.iter(*plain_class)
+    for block in blocks:
         name = _class_name(block, tags) or plain_class[block.tag]
         if name is None:
             into.notes[CONTAINERS] += 1
             continue
         place = block.get("ID") or f"on line {block.sourceline}"
         shape = child(block, shape_tag)
-        if shape is not None and len(shape) and (ring := _ring(shape[0], xml)):
-            into.add_polygon(name, ring, place)
+        if name.lower() in _BACKGROUND:
+            into.notes[BACKGROUND] += 1
+        elif place == "eSc_dummyblock_":  # eScriptorium's holder of the lines that are in no region
+            into.notes[NO_OUTLINE] += 1
+        elif shape is not None and len(shape) and (ring := _ring(shape[0], xml)):
+            _add_score(into.add_polygon(name, ring, place), block, into)
         elif any(stated := [block.get(key) for key in _RECTANGLE]):
             try:
                 x, y, width, height = map(float, stated)  # type: ignore[arg-type]
             except (TypeError, ValueError):
                 x, y, width, height = xml.numbers(block, *_RECTANGLE)  # raises, naming the value
-            into.add_box(name, (x, y, x + width, y + height), place)
+            box = into.add_box(name, (x, y, x + width, y + height), place)
+            if into.score_field:
+                _add_score(box, block, into)
         else:
-            # eScriptorium keeps the lines that are in no region in such a block.
             into.notes[NO_OUTLINE] += 1
+            continue  # its parts, if it has any, are the regions
+        if has_composed_blocks:
+            # A block's parts come next in the walk.
+            for _ in block.iterdescendants(*plain_class):
+                next(blocks)
+                into.notes[PARTS] += 1
+
+
+def _add_score(box: int, block: Element, into: Collector) -> None:
+    """The schema has none, but a block can be given one."""
+    if into.score_field and (score := block.get(into.score_field)):
+        into.scores[box] = score
 
 
 def _class_name(block: Element, tags: dict[str | None, str]) -> str | None:
@@ -102,7 +166,7 @@ def _class_name(block: Element, tags: dict[str | None, str]) -> str | None:
         if reference in tags:
             return tags[reference]
     stated = block.get("TYPE")
-    return None if stated == "container" else stated
+    return None if stated and stated.lower() == "container" else stated
 
 
 def _ring(shape: Element, xml: XmlFile) -> list[str] | list[float]:

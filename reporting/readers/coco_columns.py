@@ -7,22 +7,27 @@ is a valid list only if it also ends between two.
 
 import re
 import struct
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import chain, islice
+from typing import Any
 
 import msgspec
 import numpy as np
 
 from layout_report.errors import InputError
 from layout_report.metrics.arrays import Floats, Ints
-from layout_report.readers.coco_records import Annotation, DataSet, decode_coco
-from layout_report.readers.json_files import Json, is_list
+from layout_report.readers.coco_records import Annotation, DataSet, annotation_shape, decode_coco
+from layout_report.readers.json_files import Json, is_list, leading_records
 from layout_report.readers.source import Id
 from layout_report.readers.values import number_in_order
 
+UNLISTED = -1
+
+TELLING_RECORDS = 10  # those whose keys say what the file calls its fields
 _PIECE_BYTES = 200_000
 _BETWEEN_RECORDS = re.compile(rb"\}\s*,\s*(?=\{)")
 _ANNOTATIONS = re.compile(rb'"annotations"\s*:\s*\[')
-_PIECE = msgspec.json.Decoder(list[Annotation], strict=False)
 _PLAIN = Annotation()
 # MessagePack writes a box as a byte, then four times a byte and a double.
 _PACKED_BBOX = np.dtype([("header", "u1"), ("numbers", [("tag", "u1"), ("value", ">f8")], 4)])
@@ -32,6 +37,7 @@ _PACKED_BBOX = np.dtype([("header", "u1"), ("numbers", [("tag", "u1"), ("value",
 class Columns:
     """A row per annotation."""
 
+    shape: type[Annotation] = Annotation  # with the fields under the file's own keys
     image_ids: list[Id | None] = field(default_factory=list)
     category_ids: list[Id | None] = field(default_factory=list)
     records: list[Annotation] = field(default_factory=list)  # for the fields that most files lack, if `has_rare_fields`
@@ -43,8 +49,6 @@ class Columns:
 
     def add(self, boxes: list[Annotation]) -> None:
         scores = [box.score for box in boxes]
-        if boxes and scores[0] is None and isinstance(boxes[0].confidence, float | int):
-            scores = [box.confidence if isinstance(box.confidence, float | int) else None for box in boxes]
         self._scores.append(_floats(scores))
         unscored = np.count_nonzero(np.isnan(self._scores[-1]))
         if unscored and unscored > scores.count(None) and self.first_nan_score is None:
@@ -68,29 +72,44 @@ class Columns:
         return _if_any(np.concatenate(self._areas))
 
 
-def read_columns(content: Json, name: str) -> tuple[DataSet[Annotation], Columns]:
-    """The data set with an empty list in place of its annotations, and those as columns."""
-    columns = Columns()
-    rest = _add_pieces(content, columns) if isinstance(content, bytes) else content
+def read_columns(content: Json, name: str) -> tuple[DataSet[Annotation], Columns, Iterator[dict[str, Any]]]:
+    """The data set with an empty list in place of its annotations, those as columns, and the first as written."""
+    start = _start_of_annotations(content) if isinstance(content, bytes) else None
+    written = _written_annotations(content, start, name)
+    first = list(islice(written, TELLING_RECORDS))
+    shape = annotation_shape(first)
+    columns = Columns(shape)
+    rest = _add_pieces(content, start, columns) if isinstance(content, bytes) and start is not None else content
     try:
-        data = decode_coco(rest, name, Annotation)
+        data = decode_coco(rest, name, shape)
     except InputError:
         if rest is content:
             raise
         # Only the whole file gives the message the right record and line.
-        columns, data = Columns(), decode_coco(content, name, Annotation)
+        columns, data = Columns(shape), decode_coco(content, name, shape)
     columns.add(data.annotations or [])
-    return DataSet(None if data.annotations is None else [], data.images, data.categories), columns
+    return (
+        DataSet(None if data.annotations is None else [], data.images, data.categories),
+        columns,
+        chain(first, written),
+    )
 
 
-def _add_pieces(content: bytes, columns: Columns) -> bytes:
+def _written_annotations(content: Json, start: int | None, name: str) -> Iterator[dict[str, Any]]:
+    if isinstance(content, bytes) and start is None:
+        return leading_records(decode_coco(content, name, object).annotations)
+    return leading_records(content.get("annotations") if isinstance(content, dict) else content, start)
+
+
+def _add_pieces(content: bytes, first: int, columns: Columns) -> bytes:
     """Take annotations off the front for as long as that works, and return the file without them."""
-    if len(content) < 2 * _PIECE_BYTES or (first := _start_of_annotations(content)) is None:
+    if len(content) < 2 * _PIECE_BYTES:
         return content
+    decoder = msgspec.json.Decoder(list[columns.shape], strict=False)  # type: ignore[name-defined]
     view, start = memoryview(content), first
     while cut := _BETWEEN_RECORDS.search(content, start + _PIECE_BYTES):
         try:
-            columns.add(_PIECE.decode(b"".join((b"[", view[start : cut.start() + 1], b"]"))))
+            columns.add(decoder.decode(b"".join((b"[", view[start : cut.start() + 1], b"]"))))
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
             break
         start = cut.end()
@@ -115,7 +134,7 @@ def _has_rare_fields(boxes: list[Annotation]) -> bool:
     for box in boxes:
         if box.iscrowd or box.precedence or box.ssu_id is not None or box.difficult or box.pose or box.attributes:
             return True
-        if box.file_name or box.category_name or box.category or box.label:
+        if box.file_name or box.category_name or box.page_no is not None:
             return True
     return False
 
@@ -151,3 +170,19 @@ def number_ids(ids: list[Id | None]) -> tuple[Ints, list[Id | None]]:
         return number, distinct.tolist()
     is_used = np.bincount(values) > 0
     return (np.cumsum(is_used, dtype=np.int64) - 1)[values], [*np.flatnonzero(is_used).tolist()]
+
+
+def look_up(ids: list[Id | None], rows: dict[Id | None, int]) -> Ints:
+    """Each id's row, or UNLISTED. The id 7 and the id "7" are the same where only one of them is listed."""
+    if not rows.keys() >= set(ids):
+        by_text = {str(key): row for key, row in rows.items()}
+        rows = {key: rows.get(key, by_text.get(str(key), UNLISTED)) for key in ids}
+    return np.fromiter(map(rows.__getitem__, ids), np.int64, len(ids))
+
+
+def first_row(number: Ints, distinct: list[Id | None], value: Id | None) -> int:
+    return int(np.argmax(number == distinct.index(value)))
+
+
+def stated(ids: list[Id | None]) -> list[Id]:
+    return [value for value in ids if value is not None]

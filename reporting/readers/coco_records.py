@@ -1,14 +1,19 @@
 """COCO's records. Fields not named here are never decoded."""
 
-import json
 import math
+from collections.abc import Sequence
+from functools import lru_cache
+from numbers import Integral
 from typing import Annotated, Any, Generic, TypeVar
 
 import msgspec
 
 from layout_report.errors import InputError
-from layout_report.readers.json_files import Json, decode, is_list
+from layout_report.readers import vocabulary
+from layout_report.readers.json_files import Json, decode_leniently, is_list
 from layout_report.readers.source import Id
+from layout_report.readers.unread import as_number
+from layout_report.readers.vocabulary import spelling_of
 
 Row = TypeVar("Row")
 
@@ -21,8 +26,10 @@ class Bbox(msgspec.Struct, gc=False, frozen=True, array_like=True, forbid_unknow
 
 
 class Extras(msgspec.Struct, gc=False):
-    """CVAT and Datumaro put Pascal VOC's fields under `attributes`."""
+    """CVAT and Datumaro put Pascal VOC's fields, and their own, under `attributes`."""
 
+    rotation: Any = None
+    score: Any = None
     difficult: Any = None
     pose: Any = None
 
@@ -32,15 +39,14 @@ class Annotation(msgspec.Struct, gc=False):
     category_id: Id | None = None
     bbox: Bbox = Bbox()
     score: float | None = None
-    confidence: Any = None
     area: float | None = None
     iscrowd: int | bool | None = None
     precedence: int | None = None
     ssu_id: Id | None = None
     file_name: str | None = None
-    category_name: str | None = None
-    category: Any = None
-    label: Any = None
+    doc_name: Any = None
+    page_no: Any = None
+    category_name: Any = None
     difficult: Any = None
     pose: Any = None
     attributes: Extras | list[Any] | str | None = None
@@ -70,8 +76,10 @@ class Rle(msgspec.Struct):
     counts: Any  # text, bytes or a list
 
 
-class Segmented(msgspec.Struct, gc=False):
+class Shaped(msgspec.Struct, gc=False):
     segmentation: list[list[float] | float] | Rle | None = None
+    poly: Any = None
+    rbox: Any = None
 
 
 class DataSet(msgspec.Struct, Generic[Row]):
@@ -80,21 +88,62 @@ class DataSet(msgspec.Struct, Generic[Row]):
     categories: list[Category] | None = None
 
 
+def annotation_shape(records: Sequence[dict[str, Any]]) -> type[Annotation]:
+    """`Annotation`, with whatever these first records lack taken from the key that the vocabulary gives it."""
+    values = {key: value for record in reversed(records) for key, value in record.items() if value is not None}
+    others = {
+        key: value for key, value in values.items() if isinstance(key, str) and key not in Annotation.__struct_fields__
+    }
+    texts = [key for key, value in others.items() if isinstance(value, str)]
+    whole = [key for key, value in others.items() if isinstance(value, Integral)]
+    names = [key for key in texts if key in ("category", "label") or "category_id" not in values]
+    renames = {
+        "image_id": spelling_of(vocabulary.IMAGE_ID, texts + whole),
+        "file_name": None if "image_id" in values else spelling_of(vocabulary.IMAGE, texts),
+        "doc_name": spelling_of(vocabulary.DOCUMENT, texts + whole),
+        "page_no": spelling_of(vocabulary.PAGE_NO, others),
+        "category_id": spelling_of(vocabulary.LABEL, whole),
+        "category_name": "category" if "category" in names else spelling_of(vocabulary.LABEL, names),
+        "score": spelling_of(vocabulary.SCORE, _with_numbers(others)),
+        "iscrowd": spelling_of(vocabulary.CROWD, whole),
+        "ssu_id": spelling_of(vocabulary.UNIT, texts + whole),
+    }
+    attributes = values.get("attributes")
+    inner_score = spelling_of(vocabulary.SCORE, _with_numbers(attributes)) if isinstance(attributes, dict) else None
+    wanted = tuple((field, key) for field, key in renames.items() if key and field not in values)
+    return _renamed(wanted, inner_score or "score")
+
+
+def _with_numbers(record: dict[str, Any]) -> list[str]:
+    return [str(key) for key, value in record.items() if not math.isnan(as_number(value))]
+
+
+@lru_cache(maxsize=32)
+def _renamed(renames: tuple[tuple[str, str], ...], inner_score: str) -> type[Annotation]:
+    kinds = Annotation.__annotations__
+    fields = [(field, kinds[field], msgspec.field(default=None, name=key)) for field, key in renames]
+    if inner_score != "score":
+        extras: Any = msgspec.defstruct(
+            "Extras", [("score", Any, msgspec.field(default=None, name=inner_score))], bases=(Extras,), gc=False
+        )
+        fields.append(("attributes", extras | list[Any] | str | None, None))
+    shape: Any = msgspec.defstruct("Annotation", fields, bases=(Annotation,), gc=False) if fields else Annotation
+    return shape  # type: ignore[no-any-return]
+
+
+def key_for(shape: type[Annotation], field: str) -> str:
+    """What the file calls one of `Annotation`'s fields."""
+    return shape.__struct_encode_fields__[shape.__struct_fields__.index(field)]
+
+
 def decode_coco(content: Json, name: str, row: type[Row]) -> DataSet[Row]:
     """A data set, or a results list as one with annotations alone."""
     try:
         return _decode(content, name, row)
     except InputError:
-        if not isinstance(content, bytes):
-            return _decode(without_arrays(content, name), name, row)
-        if b"NaN" not in content and b"Infinity" not in content:
+        if isinstance(content, bytes):
             raise
-        # Python writes these though JSON forbids them. Reading them lets the error name the record.
-        try:
-            lenient = json.loads(content)
-        except (ValueError, RecursionError):
-            lenient = content
-        return _decode(lenient, name, row)
+        return _decode(without_arrays(content, name), name, row)
 
 
 def _decode(content: Json, name: str, row: Any) -> DataSet[Any]:
@@ -112,7 +161,7 @@ def decode_images(records: list[dict[str, Any]], name: str) -> list[Image]:
 
 def _typed(content: Json, name: str, shape: type[Row]) -> Row:
     try:
-        return decode(content, name, shape)
+        return decode_leniently(content, name, shape)
     except UnicodeEncodeError as error:
         raise InputError(f"{name} has {error.object!a} where a number belongs. Mend that record.") from None
 

@@ -14,8 +14,9 @@ from layout_report.checks import Check
 from layout_report.errors import InputError
 from layout_report.metrics.arrays import Bools, Floats, Ints
 from layout_report.metrics.model import Outlines
-from layout_report.readers.shapes import enclosing_corners, telling_outlines
+from layout_report.readers.shapes import enclosing_corners, joined, telling_outlines
 from layout_report.readers.source import Id, Source, SourceBoxes, SourceClasses, SourcePages
+from layout_report.readers.unread import is_pdf
 from layout_report.readers.values import Number, as_flag, as_id, as_pose, number_in_order, quoted, to_floats
 
 _BATCH = 10_000
@@ -37,6 +38,9 @@ RENAMED = Note(
     "Pages in {name} that share their image's name with another, and are named after their own file instead: {count}.",
 )
 UNSCORED = Note("regions_without_score", "Regions in {name} that state no confidence, and count as certain: {count}.")
+PLACEHOLDERS = Note(
+    "placeholder_scores", "Boxes in {name} whose confidence is 0 or −1 throughout, which was read as none: {count}."
+)
 
 
 class Page(NamedTuple):
@@ -48,6 +52,7 @@ class Page(NamedTuple):
     page_no: int | None = None
     attributes: Mapping[str, str | None] = {}
     spare_name: str | None = None  # distinct within the folder, for when `name` turns out not to be
+    frame: int | None = None  # its number in the file called `name`, if that turns out to have several pages
 
 
 class _Coordinates:
@@ -71,6 +76,7 @@ class Collector:
         self.polygons, self.as_predictions = polygons, as_predictions
         self.normalised = False
         self.missing_score = np.nan  # for a box without one, among boxes that have
+        self.score_field: str | None = None  # what the first boxes call their score, if they have one
         self.file = name
         self.notes: Counter[Note] = Counter()
         self.classes: dict[str, Id | None] = {}  # those that the files declare, used or not
@@ -86,6 +92,7 @@ class Collector:
         self._masks: list[Outlines] = []
         # By box, for the few boxes or formats that have them.
         self.scores: dict[int, Number] = {}
+        self.score_kinds: dict[int, str] = {}  # where an engine may score some kinds of region and not others
         self.units: dict[int, Id] = {}
         self.poses: dict[int, str] = {}
         self.difficult: list[int] = []
@@ -122,7 +129,7 @@ class Collector:
 
     def describe(self, box: int, fields: Mapping[Any, str | None]) -> None:
         """Take a box's score, pose, unit and difficulty from the free-form fields that XML formats allow."""
-        if score := fields.get("score") or fields.get("confidence"):
+        if score := fields.get(self.score_field) or fields.get("score") or fields.get("confidence"):
             self.scores[box] = score
         if (pose := fields.get("pose")) != "Unspecified" and (pose := as_pose(pose)):
             self.poses[box] = pose
@@ -137,6 +144,12 @@ class Collector:
     def locate(self, box: int) -> str:
         page = bisect_right(self._page_starts, box) - 1
         return f"{self._page_files[page]}, {self._record.format(self._places[box], page=self.pages[page].name)}"
+
+    def farthest_coordinate(self) -> float:
+        self._convert()
+        return max(
+            float(np.abs(batch).max(initial=0)) for batch in (*self._corners.batches, *self._ring_values.batches)
+        )
 
     def finish(self) -> Source:
         pages = self._page_columns()
@@ -183,7 +196,14 @@ class Collector:
         """Two files that describe one page would have its boxes counted twice, or half of them missed."""
         uses = Counter(page.name for page in self.pages)
         first_file: dict[str, str] = {}
+        frames = Counter((page.name, page.frame) for page in self.pages if page.frame is not None)
         for at, page in enumerate(self.pages):
+            if (
+                page.frame is not None
+                and frames[page.name, page.frame] == 1
+                and (uses[page.name] > 1 or is_pdf(page.name))
+            ):
+                page = self.pages[at] = page._replace(document=page.name, page_no=page.frame)
             if uses[page.name] == 1:
                 continue
             if page.spare_name:
@@ -220,8 +240,7 @@ class Collector:
             corners[:, box] = around = enclosing_corners(length, points)
             if self.polygons:
                 parts = [telling_outlines(box, length, points, around), *parts]
-        columns = zip(*((part.box, part.length, part.points) for part in parts), strict=True)
-        return corners, Outlines(*(np.concatenate(column, axis=-1) for column in columns))
+        return corners, joined(parts) if parts else Outlines()
 
     def _rings(self) -> tuple[Ints, Ints, Floats]:
         box, size = np.array(self._ring_boxes), np.array(self._ring_sizes)
@@ -236,14 +255,28 @@ class Collector:
         if not self.scores:
             return None
         boxes = list(self.scores)
-        score = np.full(len(self), self.missing_score)
-        if self.missing_score == 1:
-            self.notes[UNSCORED] += len(self) - len(boxes)
+        score = np.full(len(self), np.nan)
         score[boxes] = to_floats(list(self.scores.values()), lambda at: self.locate(boxes[at]), "the score")
-        return score
+        is_stated = np.bincount(boxes, minlength=len(self)) > 0
+        for kind in set(self.score_kinds.values()):
+            rows = [box for box, own in self.score_kinds.items() if own == kind]
+            if is_placeholder(score[rows]):
+                is_stated[rows] = False
+                self.notes[PLACEHOLDERS] += len(rows)
+        if not is_stated.any():
+            return None
+        if self.missing_score == 1:
+            self.notes[UNSCORED] += int(np.count_nonzero(~is_stated))
+        return np.where(is_stated, score, self.missing_score)
 
     def _flags(self, boxes: list[int]) -> Bools | None:
         return np.bincount(boxes, minlength=len(self)) > 0 if boxes else None
+
+
+def is_placeholder(score: Floats) -> bool:
+    """Some engines fill in a confidence that they do not have. Taken at its word, it would drop every box."""
+    values = np.unique(score[~np.isnan(score)]).tolist() if len(score) and not score[0] > 0 else []
+    return values in ([0], [-1])
 
 
 def page_in_two_files(page: str, one: str, other: str) -> InputError:

@@ -1,5 +1,6 @@
 """CVAT for images 1.1: one XML file with every page."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -8,9 +9,10 @@ from layout_report.errors import InputError
 from layout_report.metrics.arrays import expand_ranges
 from layout_report.metrics.model import Outlines
 from layout_report.readers.collector import Collector, Note, Page
+from layout_report.readers.fields import Listing
 from layout_report.readers.masks import MOST_MASK_PIXELS
 from layout_report.readers.shapes import ellipse, rectangle, rotated
-from layout_report.readers.xml_files import Element, XmlFile, child, split_points
+from layout_report.readers.xml_files import Element, XmlFile, child, split_points, xml_fields
 
 FORMAT = "CVAT XML"
 RECORD = "shape {} of {page}"
@@ -21,6 +23,15 @@ NOT_REGIONS = Note(
 
 _REGION_TYPES = ("any", "rectangle", "bbox", "polygon", "ellipse", "mask")
 _REGION_TAGS = ("box", "polygon", "ellipse", "mask")
+_READS = {
+    "annotations": "meta",
+    "image": "name width height subset",
+    "box": "label score xtl ytl xbr ybr rotation",
+    "polygon": "label score points",
+    "ellipse": "label score cx cy rx ry rotation",
+    "mask": "label score rle left top width height",
+}
+_READ_ATTRIBUTES = ("score", "confidence", "pose", "difficult", "ssu_id")
 
 
 def collect(xml: XmlFile, into: Collector) -> None:
@@ -30,7 +41,8 @@ def collect(xml: XmlFile, into: Collector) -> None:
         name = (label.findtext("name") or "").strip()
         if name and label.findtext("type", "any") in _REGION_TYPES and not label.findtext("parent"):
             into.classes[name] = None
-    has_scores, has_rotation = xml.may_have("score"), xml.may_have("rotation")
+    score_key = into.score_field if (into.score_field or "").isidentifier() else "score"
+    has_scores, has_rotation = xml.may_have("score") or score_key != "score", xml.may_have("rotation")
     for image in xml.root.iterchildren("image"):
         if not (name := image.get("name") or ""):
             raise InputError(f"{xml.locate(image)}: the <image> has no name. Export again.")
@@ -45,10 +57,26 @@ def collect(xml: XmlFile, into: Collector) -> None:
                 into.notes[NOT_REGIONS] += 1
                 continue
             if len(shape):
-                into.describe(box, {field.get("name", "").lower(): field.text for field in shape})
-            if has_scores and (score := get("score")):
+                into.describe(box, _attributes(shape))
+            if has_scores and (score := get("score") or get(score_key)):
                 into.scores[box] = score
         image.clear()  # freeing a page's elements is quickest while they are in the CPU's cache
+
+
+def box_records(xml: XmlFile, _: str) -> Iterator[tuple[object, dict[str, Any]]]:
+    for image in xml.root.iterchildren("image"):
+        for shape in image.iterchildren(*_REGION_TAGS):
+            yield image.get("name"), {str(key): value for key, value in shape.items()} | _attributes(shape)
+
+
+def fields(xml: XmlFile, _: str) -> Listing:
+    yield from (field for field in xml_fields(xml.root, _READS) if not field[0].endswith(".attribute"))
+    for shape in xml.root.iter(*_REGION_TAGS):
+        yield from ((f"attribute.{name}", name in _READ_ATTRIBUTES) for name in _attributes(shape))
+
+
+def _attributes(shape: Element) -> dict[str, str | None]:
+    return {field.get("name", "").lower(): field.text for field in shape}
 
 
 def _add_shape(shape: Element, number: int, xml: XmlFile, into: Collector) -> int:

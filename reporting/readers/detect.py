@@ -5,20 +5,25 @@ Each reader is imported when its format turns up, so that COCO never waits for l
 
 import os
 import sys
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import partial
 from importlib import import_module
 from itertools import islice
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from layout_report.errors import InputError
 from layout_report.garbage import gc_paused
 from layout_report.options import PathLike
 from layout_report.paths import user_path
 from layout_report.readers.class_list import YAML_SUFFIXES, read_yaml
-from layout_report.readers.collector import Collector, Note
+from layout_report.readers.collecting import Collecting
+from layout_report.readers.collector import PLACEHOLDERS, Note, is_placeholder
 from layout_report.readers.files import SPLITS, File, as_text, list_files
-from layout_report.readers.json_files import Json, decode, recognise_json
+from layout_report.readers.json_files import Json, decode, is_list, leading_records
+from layout_report.readers.json_lines import JSON_LINES, JsonLines, as_one_value
+from layout_report.readers.json_records import read_records, reader_of
 from layout_report.readers.source import Source
 from layout_report.readers.yolo_data_set import (
     Split,
@@ -33,6 +38,11 @@ from layout_report.readers.yolo_data_set import (
     split_entries,
 )
 
+if TYPE_CHECKING:
+    from layout_report.readers.table_files import Table
+
+Parsed = TypeVar("Parsed")
+
 SKIPPED = Note("other_files", "Files in {name} that are in no known format, and were left out: {count}.")
 NO_SPLIT = Note(
     "split_not_found",
@@ -42,9 +52,10 @@ NO_SPLIT = Note(
 
 _KNOWN = (
     "COCO, Pascal VOC XML, YOLO, PAGE XML, ALTO, Docling JSON, CVAT XML, Label Studio JSON, OmniDocBench, "
-    "or a CSV, XLSX or Parquet table"
+    "Ultralytics JSON, or a CSV, XLSX, Parquet or JSON Lines table"
 )
 _TABLES = (".csv", ".tsv", ".xlsx", ".xlsm", ".parquet", ".pq")
+_JSON = (".json", *JSON_LINES)
 _WHOLE_FILE_FORMATS = {"coco": "COCO", "omnidocbench_results": "OmniDocBench results"}
 _COMPANIONS = ("mets.xml", "metadata.xml", "doc.xml", "notes.json")  # what export tools put beside the labels
 
@@ -65,6 +76,14 @@ def read_source(
     `class_list` is --classes, which settles which of several lists names YOLO's classes.
     `split` is the part of the data set that a data.yaml stands for.
     """
+    source = _read(given, polygons, as_predictions, class_list, split)
+    if source.boxes.score is None or not is_placeholder(source.boxes.score):
+        return source
+    check = PLACEHOLDERS.check(source.name, len(source.boxes))
+    return replace(source, boxes=replace(source.boxes, score=None), checks=(*source.checks, check))
+
+
+def _read(given: Any, polygons: bool | None, as_predictions: bool, class_list: PathLike | None, split: str) -> Source:
     if isinstance(given, str | os.PathLike):
         path = Path(os.path.abspath(user_path(given)))  # noqa: PTH100 (links keep their names)
         if given == "" or not os.path.exists(path):  # noqa: PTH110 (never raises)
@@ -75,14 +94,22 @@ def read_source(
             return reading.data_yaml(path, split)
         return reading.folder(path) if path.is_dir() else reading.file(path)
     if "pandas" in sys.modules and isinstance(given, sys.modules["pandas"].DataFrame):
-        from layout_report.readers.table import read_tables
         from layout_report.readers.table_files import from_data_frame
 
-        return read_tables([from_data_frame(given)], "DataFrame")
+        return _Reading("DataFrame", polygons, as_predictions).tables([from_data_frame(given)])
     given = getattr(given, "dataset", given)
     if isinstance(given, dict | list):
-        return _Reading("the given data", polygons, as_predictions).json(given)
+        return _Reading("the given data", polygons, as_predictions).json(given, lambda: given)
     raise InputError(f"A value of type {type(given).__name__} cannot be read. Give a path, COCO data or a DataFrame.")
+
+
+@dataclass
+class _JsonFiles:
+    """What a folder's JSON files hold, besides those that went straight to their reader."""
+
+    whole: tuple[File, bytes] | None = None  # a file that has every page
+    records: "list[Table]" = field(default_factory=list)
+    skipped: list[File] = field(default_factory=list)
 
 
 class _Reading:
@@ -93,45 +120,58 @@ class _Reading:
     ) -> None:
         self.name, self.polygons, self.as_predictions = name, polygons, as_predictions
         self.class_list = class_list
+        self.is_a_file = False
         self.given_yaml: Path | None = None
-        self.collector: Collector | None = None
+        self.collecting: Collecting | None = None
         self.first: tuple[str, str] | None = None  # the format, and the file that showed it
         self.splits: set[str] = set()
 
     def file(self, path: Path) -> Source:
-        file = File.at(path)
+        file, self.is_a_file = File.at(path), True
         if file.suffix in _TABLES:
-            return self._tables([file], in_folder=False)
+            return self._table_files([file])
         content = file.read()
         start = content[:4096].lstrip()[:1]
-        if not start and file.suffix != ".txt":
+        if not start and file.suffix not in (".txt", *JSON_LINES):
             raise InputError(f"{file.name} is empty. Export it again.")
-        if file.suffix == ".json" or start in (b"{", b"["):
-            return self.json(content)
+        if file.suffix in _JSON or start in (b"{", b"["):
+            return self.json(as_one_value(file, content), self._again(file, content, as_one_value))
         if file.suffix == ".xml" or start == b"<":
-            if self._add_xml(file, content) and self.collector is not None:
-                return self.collector.finish()
+            if self._add_xml(file, content) and self.collecting is not None:
+                return self.collecting.finish()
         elif file.suffix == ".txt":
             if lists_images(content):
                 return self._yolo(listed_split(path, []), path.parent)
             if start.isdigit() or start in (b"", b"."):
                 return self._yolo(Split([file], []), path)
-            return self._tables([file], in_folder=False)
+            return self._table_files([file])
         advice = "Unpack it first." if content.startswith((b"PK", b"\x1f\x8b")) else f"Give {_KNOWN}."
         raise InputError(f"{file.name} is in no known format. {advice}")
 
-    def json(self, content: Json) -> Source:
+    def json(self, content: Json, read_again: Callable[[], Json]) -> Source:
         # What tells nothing, such as an empty list or a damaged file, gets the COCO reader's answer.
-        reader = recognise_json(content) or "coco"
+        reader = reader_of(content) or ("records" if any(leading_records(content)) and is_list(content) else "coco")
         if reader == "coco":
             from layout_report.readers.coco import read_coco
 
-            return read_coco(content, self.name, polygons=bool(self.polygons))
+            return read_coco(
+                content, self.name, polygons=self.polygons, as_predictions=self.as_predictions, read_again=read_again
+            )
         if reader == "omnidocbench_results":
             from layout_report.readers.omnidocbench_results import read
 
-            return read(content, self.name)
-        return self._collect(reader, content, self.name).finish()
+            return read(content, self.name, as_predictions=self.as_predictions, read_again=read_again)
+        if reader == "records":
+            return self.tables([_records(content, self.name)], files_name_pages=self.is_a_file)
+        return self._collect(reader, content, self.name, read_again).finish()
+
+    def tables(self, tables: "list[Table]", *, files_name_pages: bool = False) -> Source:
+        from layout_report.readers.table import read_tables
+
+        polygons = self.polygons is not False
+        return read_tables(
+            tables, self.name, files_name_pages=files_name_pages, polygons=polygons, as_predictions=self.as_predictions
+        )
 
     def data_yaml(self, path: Path, split: str) -> Source:
         from layout_report.readers import yolo
@@ -148,33 +188,27 @@ class _Reading:
     def folder(self, path: Path) -> Source:
         by_suffix: dict[str, list[File]] = {}
         for file in list_files(str(path)):
-            by_suffix.setdefault(".csv" if file.suffix in _TABLES else file.suffix, []).append(file)
+            suffix = ".csv" if file.suffix in _TABLES else ".json" if file.suffix in _JSON else file.suffix
+            by_suffix.setdefault(suffix, []).append(file)
         skipped = [file for file in by_suffix.get(".xml", []) if not self._add_xml(file, file.read())]
-        whole = None
-        for file in by_suffix.get(".json", []):
-            content = file.read()
-            if (reader := recognise_json(content)) is None:
-                decode(content, file.name, object)  # a damaged file is an error, even if it shows no format
-                skipped.append(file)
-            elif reader in _WHOLE_FILE_FORMATS:
-                if whole is not None:
-                    raise InputError(f"{self.name} holds both {whole[0]} and {file.name}. Give one of them.")
-                self._found(_WHOLE_FILE_FORMATS[reader], file.name)
-                whole = file.name, content
-            else:
-                self._collect(reader, content, file.name)
+        found = self._add_json(by_suffix.get(".json", []))
+        skipped += found.skipped
         labels = self._yolo_files(by_suffix.get(".txt", []), others=bool(by_suffix.get(".csv")))
-        tables = self._table_files(by_suffix.get(".csv", []))
-        if self.collector is not None:
-            source = self.collector.finish()
-        elif whole is not None:
-            source = _Reading(whole[0], self.polygons, self.as_predictions).json(whole[1])
+        tables = self._box_tables(by_suffix.get(".csv", []))
+        if self.collecting is not None:
+            source = self.collecting.finish()
+        elif found.whole is not None:
+            file, content = found.whole
+            reading = _Reading(file.name, self.polygons, self.as_predictions)
+            source = reading.json(content, self._again(file, content, as_one_value))
+        elif found.records:
+            source = self.tables(found.records, files_name_pages=True)
         elif labels:
             if self.given_yaml is None:
                 refuse_pooled_splits(path, labels)
             source = self._yolo(Split(labels, images_without_labels(labels)), path)
         elif tables:
-            source = self._tables(tables, in_folder=True)
+            source = self._table_files(tables, in_folder=True)
         else:
             raise InputError(f"The folder {self.name} holds no labels. Give {_KNOWN}.")
         unknown = [file.name for file in skipped if file.base_name.lower() not in _COMPANIONS]
@@ -198,26 +232,57 @@ class _Reading:
                     f"Give the folder of just one, such as {self.name}/{file_name.rpartition('/')[0]}."
                 )
 
-    def _collect(self, reader: str, document: object, file_name: str) -> Collector:
+    def _collect(self, reader: str, document: object, file_name: str, read_again: Callable[[], object]) -> Collecting:
         name = f"layout_report.readers.{reader}"
         module = sys.modules.get(name) or import_module(name)
         self._found(module.FORMAT, file_name)
-        if self.collector is None:
+        if self.collecting is None:
             polygons = self.polygons is not False
-            self.collector = Collector(
-                self.name, module.FORMAT, module.RECORD, polygons=polygons, as_predictions=self.as_predictions
-            )
-        self.collector.file = file_name
-        module.collect(document, self.collector)
-        return self.collector
+            self.collecting = Collecting(module, self.name, polygons=polygons, as_predictions=self.as_predictions)
+        self.collecting.add(document, file_name, read_again)
+        return self.collecting
 
     def _add_xml(self, file: File, content: bytes) -> bool:
         from layout_report.readers.xml_files import parse_xml
 
         xml = parse_xml(file, content)
         if reader := xml.reader:
-            self._collect(reader, xml, file.name)
+            self._collect(reader, xml, file.name, self._again(file, content, parse_xml))
         return bool(reader)
+
+    def _add_json(self, files: list[File]) -> _JsonFiles:
+        found, readers = _JsonFiles(), set()
+        empty: list[File] = []
+        for file in files:
+            written = file.read()
+            content = as_one_value(file, written)
+            readers.add(reader := reader_of(content))
+            if reader is None:
+                # A damaged file is an error even if it shows no format, but logs are kept as JSON Lines too.
+                value = content if isinstance(content, JsonLines) else decode(content, file.name, object)
+                (empty if value == [] else found.skipped).append(file)
+            elif reader == "records":
+                self._found("JSON records", file.name)
+                found.records.append(_records(content, file.name))
+            elif reader in _WHOLE_FILE_FORMATS:
+                if found.whole is not None:
+                    raise InputError(f"{self.name} holds both {found.whole[0].name} and {file.name}. Give one of them.")
+                self._found(_WHOLE_FILE_FORMATS[reader], file.name)
+                found.whole = file, content
+            else:
+                self._collect(reader, content, file.name, self._again(file, written, as_one_value))
+        for file in empty:
+            if "ultralytics" in readers:  # a page on which the model found nothing
+                self._collect("ultralytics", [], file.name, list)
+            elif "records" not in readers:
+                found.skipped.append(file)
+        return found
+
+    def _again(self, file: File, content: bytes, parse: Callable[[File, bytes], Parsed]) -> Callable[[], Parsed]:
+        """Reads a file once more, for `check`, so that it need not stay in memory. A pipe must."""
+        if self.is_a_file and not Path(file.path).is_file():
+            return partial(parse, file, content)
+        return lambda: parse(file, file.read())
 
     def _yolo_files(self, files: list[File], *, others: bool) -> list[File]:
         """Beside another format, text files are transcripts or lists unless they read as labels."""
@@ -242,7 +307,7 @@ class _Reading:
             lists = chosen_lists(lists, self.class_list, is_overridden=self.as_predictions)
         return yolo.read(split, self.name, lists, polygons=self.polygons is not False)
 
-    def _table_files(self, files: list[File]) -> list[File]:
+    def _box_tables(self, files: list[File]) -> list[File]:
         """Beside another format, tables are logs or metadata unless they have columns for boxes."""
         if files and self.first:
             from layout_report.readers.table_files import holds_boxes
@@ -252,8 +317,13 @@ class _Reading:
             self._found("a table", file.name)
         return files
 
-    def _tables(self, files: list[File], *, in_folder: bool) -> Source:
-        from layout_report.readers.table import read_tables
+    def _table_files(self, files: list[File], *, in_folder: bool = False) -> Source:
         from layout_report.readers.table_files import load_table
 
-        return read_tables([load_table(file) for file in files], self.name, files_name_pages=in_folder)
+        return self.tables(list(map(load_table, files)), files_name_pages=in_folder)
+
+
+def _records(content: Json, name: str) -> "Table":
+    from layout_report.readers.table_files import from_records
+
+    return from_records(name, *read_records(content, name))

@@ -1,13 +1,18 @@
 """A DoclingDocument: the items of one document, each placed on one or more of its pages."""
 
+from collections import deque
+from collections.abc import Sequence
+from functools import cached_property
 from typing import Literal
 
 from msgspec import Struct, field
 
 from layout_report.errors import InputError
 from layout_report.readers.collector import Collector, Note, Page
+from layout_report.readers.fields import Listing, json_fields
 from layout_report.readers.files import IMAGE_SUFFIXES
-from layout_report.readers.json_files import Json, decode
+from layout_report.readers.json_files import Json, decode, is_list
+from layout_report.readers.shapes import Corners, corners_around, lies_within
 from layout_report.readers.values import base_name, page_name
 
 FORMAT = "Docling JSON"
@@ -16,7 +21,12 @@ RECORD = "item {}"
 INSIDE = Note(
     "text_inside_pictures", "Items in {name} that are part of a picture or a table, and are not regions: {count}."
 )
+PARTS = Note("parts_of_regions", "Items in {name} that are parts of another, and not regions of their own: {count}.")
+BACKGROUND = Note("background_regions", "Watermarks, hidden text and notes in {name}, which are not regions: {count}.")
 UNPLACED = Note("regions_without_outline", "Items in {name} that have no position, and were left out: {count}.")
+
+_LAYERS_OF_REGIONS = ("body", "furniture")
+_BESIDE_THEIR_PARENT = ("caption", "footnote")
 
 
 class _Reference(Struct, gc=False):
@@ -40,9 +50,11 @@ class _Place(Struct, gc=False):
 class _Group(Struct, gc=False, kw_only=True):
     self_ref: str
     parent: _Reference | None = None
+    label: str = ""
+    content_layer: str = "body"
 
 
-class _Item(_Group, gc=False):
+class _Item(_Group, gc=False, kw_only=True):
     label: str
     prov: tuple[_Place, ...] = ()
 
@@ -76,7 +88,17 @@ class _Document(Struct):
 
 
 def collect(content: Json, into: Collector) -> None:
-    document = decode(content, into.file, _Document)
+    for document in (
+        decode(content, into.file, list[_Document]) if is_list(content) else [decode(content, into.file, _Document)]
+    ):
+        _collect_document(document, into)
+
+
+def fields(content: Json, name: str) -> Listing:
+    return json_fields(decode(content, name, object), list[_Document] if is_list(content) else _Document)
+
+
+def _collect_document(document: _Document, into: Collector) -> None:
     if not document.pages:
         raise InputError(f"{into.file} has no pages, so its items have no positions. Convert a PDF or an image.")
     placed: dict[int, list[tuple[_Item, _Box]]] = {page.page_no: [] for page in document.pages.values()}
@@ -100,27 +122,99 @@ def collect(content: Json, into: Collector) -> None:
             whole = source if len(placed) == 1 else None
             into.add_page(Page(page_name(source, page.page_no), width, height, whole, source, page.page_no))
         for item, box in placed[page.page_no]:
-            top, bottom = (
-                (box.top, box.bottom) if box.coord_origin == "TOPLEFT" else (height - box.top, height - box.bottom)
-            )
-            into.add_box(item.label, (box.left, top, box.right, bottom), item.self_ref)
+            into.add_box(item.label, _corners(box, height), item.self_ref)
+
+
+def _corners(box: _Box, page_height: float) -> Corners:
+    if box.coord_origin == "TOPLEFT":
+        return box.left, box.top, box.right, box.bottom
+    return box.left, page_height - box.top, box.right, page_height - box.bottom
 
 
 def _regions(document: _Document, into: Collector) -> list[_Item]:
-    """Every item but the contents of pictures and tables. Their captions and footnotes lie outside them."""
+    """One level of what is on the page: of an item and its parts, the item."""
     items = [*document.texts, *document.tables, *document.pictures, *document.key_value_items, *document.form_items]
     items += document.field_regions + document.field_items
-    children: dict[str, list[_Group]] = {}
-    for node in (*items, *document.groups):
-        if node.parent:
-            children.setdefault(node.parent.ref or node.parent.cref, []).append(node)
-    inside = set()
-    waiting = [item.self_ref for item in (*document.pictures, *document.tables)]
-    while waiting:
-        for node in children.pop(waiting.pop(), ()):
-            if not (isinstance(node, _Item) and node.label in ("caption", "footnote")):
-                inside.add(node.self_ref)
-                waiting.append(node.self_ref)
-    regions = [item for item in items if item.self_ref not in inside]
-    into.notes[INSIDE] += len(items) - len(regions)
-    return regions
+    tree = _Tree(document, items)
+    hidden = [node for node in tree.nodes if node.content_layer not in _LAYERS_OF_REGIONS]
+    left_out = dict.fromkeys((node.self_ref for node in (*hidden, *tree.below(hidden))), BACKGROUND)
+    for node in tree.below([*document.pictures, *document.tables], except_for=_BESIDE_THEIR_PARENT):
+        left_out.setdefault(node.self_ref, INSIDE)
+    for item in items:
+        if item.self_ref in tree.children and item.self_ref not in left_out:
+            left_out |= {part.self_ref: PARTS for part in tree.parts_of(item) if part.self_ref not in left_out}
+    paragraphs = {}
+    for group in document.groups:
+        if group.label == "inline":
+            runs = [node for node in tree.below([group]) if isinstance(node, _Item) and node.self_ref not in left_out]
+            if placed := [run for run in runs if run.prov]:
+                paragraphs[placed[0].self_ref] = tree.paragraph(group, placed)
+                left_out |= {run.self_ref: PARTS for run in runs if run is not placed[0]}
+    if not left_out and not paragraphs:
+        return items
+    into.notes.update(left_out[item.self_ref] for item in items if item.self_ref in left_out)
+    return [paragraphs.get(item.self_ref, item) for item in items if item.self_ref not in left_out]
+
+
+class _Tree:
+    def __init__(self, document: _Document, items: list[_Item]) -> None:
+        self.nodes: list[_Group] = [*items, *document.groups]
+        self.heights = {page.page_no: page.size.height for page in document.pages.values()}
+        self.children: dict[str, list[_Group]] = {}
+        for node in self.nodes:
+            if node.parent:
+                self.children.setdefault(node.parent.ref or node.parent.cref, []).append(node)
+
+    def below(self, tops: Sequence[_Group], except_for: tuple[str, ...] = ()) -> list[_Group]:
+        found: list[_Group] = []
+        waiting = deque(top.self_ref for top in tops)
+        seen = set()
+        while waiting:
+            for node in self.children.get(waiting.popleft(), ()):
+                if node.label not in except_for and node.self_ref not in seen:
+                    seen.add(node.self_ref)
+                    found.append(node)
+                    waiting.append(node.self_ref)
+        return found
+
+    def parts_of(self, item: _Item) -> list[_Group]:
+        """What lies within it. A heading can be the parent of its whole section, which does not."""
+        below = self.below([item], _BESIDE_THEIR_PARENT) if item.prov else []
+        parts = {node.self_ref: node for node in below if node is not item and self._lies_within(node, item)}
+        # A run of its own text is a part wherever it lies.
+        for group in self.children[item.self_ref]:
+            runs = self.below([group]) if group.label == "inline" else []
+            if any(run.self_ref in parts for run in runs):
+                parts |= {run.self_ref: run for run in runs}
+        return list(parts.values())
+
+    def paragraph(self, group: _Group, runs: list[_Item]) -> _Item:
+        """An inline group as one item. Its runs either repeat the paragraph's places or each have their own."""
+        holder = self._by_ref.get(group.parent.ref or group.parent.cref) if group.parent else None
+        is_named_by_holder = isinstance(holder, _Item) and not holder.prov
+        labels = [run.label for run in runs if run.label not in ("formula", "code")] or [runs[0].label]
+        places = runs[0].prov
+        if any(run.prov != places for run in runs):
+            points: dict[int, list[float]] = {}
+            for place in (place for run in runs for place in run.prov):
+                points.setdefault(place.page_no, []).extend(self._corners(place))
+            places = tuple(_Place(page, _Box(*corners_around(ring))) for page, ring in points.items())
+        label = holder.label if holder and is_named_by_holder else labels[0]
+        return _Item(self_ref=runs[0].self_ref, label=label, prov=places)
+
+    @cached_property
+    def _by_ref(self) -> dict[str, _Group]:
+        return {node.self_ref: node for node in self.nodes}
+
+    def _lies_within(self, node: _Group, item: _Item) -> bool:
+        places = node.prov if isinstance(node, _Item) else ()
+        return bool(places) and all(
+            any(
+                own.page_no == place.page_no and lies_within(self._corners(place), self._corners(own))
+                for own in item.prov
+            )
+            for place in places
+        )
+
+    def _corners(self, place: _Place) -> Corners:
+        return _corners(place.bbox, self.heights.get(place.page_no, 0))

@@ -2,17 +2,17 @@
 
 import codecs
 import os
-import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
+
+import msgspec
 
 from layout_report.errors import InputError
 from layout_report.images.names import SUFFIXES
 
 IMAGE_SUFFIXES = tuple(f".{suffix}" for suffix in SUFFIXES if suffix != "pdf")
 SPLITS = frozenset({"train", "val", "valid", "validation", "test"})
-_REPORT_MARK = re.compile(r"\.layout-report-.*\.json")
 
 
 class File(NamedTuple):
@@ -65,23 +65,31 @@ def as_text(name: str) -> str:
 
 
 def list_files(folder: str, prefix: str = "", above: tuple[str, ...] = ()) -> Iterator[File]:
-    """Every file in and below a folder, by name, without what systems and editors hide there."""
+    """Every file in and below a folder, by name, without what systems and editors hide there, or reports."""
     if (real := os.path.realpath(folder)) in above:
         return  # a link that leads back up
     try:
         entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
     except OSError as error:
         raise InputError(f"The folder {prefix or Path(folder).name} cannot be read: {error.strerror}.") from None
-    if prefix and any(_REPORT_MARK.fullmatch(entry.name) for entry in entries):
-        return  # a report that was written beside the labels
+    hidden = (entry for entry in entries if entry.name.startswith(".layout-report-"))
+    reported = {name.partition("/")[0] for manifest in hidden for name in _files_of_report(manifest.path)}
     for entry in entries:
-        if entry.name.startswith((".", "~$", "__MACOSX")):
+        if entry.name.startswith((".", "~$", "__MACOSX")) or entry.name in reported:
             continue
         if os.path.isdir(entry.path) if entry.is_symlink() else entry.is_dir():  # noqa: PTH112
             yield from list_files(entry.path, f"{prefix}{as_text(entry.name)}/", (*above, real))
         elif entry.is_symlink() or entry.is_file():
             # A broken link is listed, so that a label file that is one gets its error.
             yield File(entry.path, prefix + as_text(entry.name))
+
+
+def _files_of_report(manifest: str) -> list[str]:
+    """A report that was written among the labels lists its own files."""
+    try:
+        return list(msgspec.json.decode(Path(manifest).read_bytes(), type=dict[str, object]))
+    except (OSError, msgspec.DecodeError):
+        return []
 
 
 def first_few(names: Sequence[str]) -> str:

@@ -3,11 +3,14 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+from itertools import takewhile
 from typing import Any, TypeVar
 
 import msgspec
 
 from layout_report.errors import InputError
+from layout_report.readers.json_lines import JsonLines
 
 T = TypeVar("T")
 Json = bytes | dict[str, Any] | list[Any]
@@ -23,6 +26,8 @@ _SHARED_LISTS = ("annotations", "predictions", "completions")  # only their firs
 _HEAD_BYTES = 1 << 16
 _KEY = re.compile(r'\s*[{,]\s*"((?:[^"\\]|\\.)*)"\s*:\s*')
 _LIST_START = re.compile(r"\s*\[")
+_RECORD_START = re.compile(r"[\s,]*(?=\{)")
+_DECODER = json.JSONDecoder()
 
 
 def recognise_json(content: Json) -> str | None:
@@ -58,7 +63,7 @@ def _keys_of_text(text: str, at: int = 0) -> Iterator[str]:
         yield key[1]
         if key[1] in _SHARED_LISTS:
             yield from _keys_of_text(text, key.end())
-        _, at = json.JSONDecoder().raw_decode(text, key.end())
+        _, at = _DECODER.raw_decode(text, key.end())
 
 
 def decode(content: Json, name: str, shape: type[T]) -> T:
@@ -69,6 +74,8 @@ def decode(content: Json, name: str, shape: type[T]) -> T:
     except msgspec.ValidationError as error:
         problem, _, place = str(error).partition(" - at ")
         record = place.strip("`").removeprefix("$").removeprefix(".")
+        if isinstance(content, JsonLines) and (row := re.match(r"\[(\d+)\]\.?", record)):
+            record = f"line {content.line_of(int(row[1]))}, {record[row.end() :]}".removesuffix(", ")
         raise InputError(
             f"{name}{record and ', '}{record}: {problem[:200]}. Mend that record, or export again."
         ) from None
@@ -76,7 +83,50 @@ def decode(content: Json, name: str, shape: type[T]) -> T:
         raise InputError(_explain_damage(content, name, str(error))) from None
 
 
+def decode_leniently(content: Json, name: str, shape: type[T]) -> T:
+    """Python writes NaN and Infinity though JSON forbids them. Reading them lets an error name the record."""
+    try:
+        return decode(content, name, shape)
+    except InputError:
+        if not isinstance(content, bytes) or (b"NaN" not in content and b"Infinity" not in content):
+            raise
+        try:
+            lenient = json.loads(content)
+        except (ValueError, RecursionError):
+            lenient = content
+        return decode(lenient, name, shape)
+
+
+def leading_records(content: object, start: int | None = None) -> Iterator[dict[str, Any]]:
+    """The first records of a list, for as long as they are cheap to get. `start` is just after its bracket."""
+    if not isinstance(content, bytes):
+        records = content if isinstance(content, list) else []
+        yield from takewhile(lambda record: isinstance(record, dict), records)
+        return
+    start = content.find(b"[") + 1 if start is None else start
+    for end in (start + _HEAD_BYTES, start + 64 * _HEAD_BYTES):  # one record can hold an image
+        text, at = content[start:end].decode(errors="replace"), 0
+        with suppress(ValueError, RecursionError):
+            while opening := _RECORD_START.match(text, at):
+                record, at = _DECODER.raw_decode(text, opening.end())
+                yield record
+        if at:
+            return
+
+
+def with_key_renamed(value: Any, old: str, new: str) -> Any:
+    """A copy of decoded JSON."""
+    if isinstance(value, list):
+        return [with_key_renamed(item, old, new) for item in value] if value and isinstance(value[0], dict) else value
+    if not isinstance(value, dict):
+        return value
+    copy = {key: with_key_renamed(member, old, new) for key, member in value.items() if key != old}
+    return copy | {new: value[old]} if old in value else copy
+
+
 def _explain_damage(content: Json, name: str, problem: str) -> str:
+    if isinstance(content, JsonLines) and (line := content.first_damaged_line()):
+        return f"{name}, line {line}: the JSON is damaged or cut short. Mend or remove that line."
     found = re.search(r" \(byte (\d+)\)", problem)
     if not found or not isinstance(content, bytes) or b"\0" in content[:8]:
         return f"{name} is damaged, or is not UTF-8 JSON ({problem}). Export it again."

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Iterator
 from typing import Any
 from urllib.parse import unquote
 
@@ -9,12 +10,14 @@ from msgspec import Struct
 
 from layout_report.errors import InputError
 from layout_report.readers.collector import Collector, Note, Page
-from layout_report.readers.json_files import Json, decode, is_list
-from layout_report.readers.shapes import ellipse, rectangle, rotated
+from layout_report.readers.fields import Listing, json_fields
+from layout_report.readers.json_files import Json, decode, is_list, leading_records
+from layout_report.readers.shapes import Corners, corners_around, ellipse, lies_within, rectangle, rotated
 from layout_report.readers.values import as_attribute, base_name
 
 FORMAT = "Label Studio JSON"
 RECORD = "result {} of {page}"
+SCORE_KEY = "score"
 
 SEVERAL = Note(
     "several_annotations",
@@ -32,6 +35,10 @@ NOT_REGIONS = Note(
 )
 NO_CLASS = Note("regions_without_class", "Regions in {name} that have no label, and were left out: {count}.", True)
 BRUSHES = Note("brush_masks", "Brush masks in {name}, which cannot be read and were left out: {count}.", True)
+PARTS = Note(
+    "parts_of_regions",
+    "Regions in {name} that lie within their parent region, and are not regions of their own: {count}.",
+)
 
 _SHAPES = {kind + ending: kind for kind in ("rectangle", "polygon", "ellipse") for ending in ("", "labels")}
 _IMAGE_KEYS = ("image", "img", "ocr", "image_url", "url")
@@ -64,6 +71,7 @@ class _Result(Struct, gc=False):
     original_height: float | None = None
     score: float | None = None
     item_index: int | None = None
+    parentID: str | int | None = None
 
 
 class _Annotation(Struct, gc=False):
@@ -105,6 +113,18 @@ def collect(content: Json, into: Collector) -> None:
         _collect_regions(chosen, into)
 
 
+def box_records(content: Json, name: str) -> Iterator[tuple[object, dict[str, Any]]]:
+    tasks = leading_records(content if is_list(content) else [decode(content, name, object)])
+    for number, task in enumerate(tasks):
+        for version in leading_records(task.get("predictions") or task.get("annotations")):
+            results = leading_records(version.get("result"))
+            yield from (((name, number), result) for result in results if str(result.get("type")) in _SHAPES)
+
+
+def fields(content: Json, name: str) -> Listing:
+    return json_fields(decode(content, name, object), list[_Task] if is_list(content) else _Task)
+
+
 def _page(task: _Task, data: dict[str, Any], number: int) -> Page:
     texts = {key: value for key, value in data.items() if isinstance(value, str) and not value.startswith("data:")}
     key = next((key for key in _IMAGE_KEYS if key in texts), None)
@@ -116,7 +136,8 @@ def _page(task: _Task, data: dict[str, Any], number: int) -> Page:
     name = _UPLOAD_PREFIX.sub("", stored) if "/upload/" in address else stored
     attributes = {other: as_attribute(value) for other, value in data.items() if other != key}
     short = {other: value for other, value in attributes.items() if value and len(value) <= 100}
-    return Page(name, other_name=stored if stored != name else None, attributes=short)
+    as_stored = stored if stored != name else None
+    return Page(name, other_name=as_stored, attributes=short, spare_name=as_stored)
 
 
 def _collect_regions(annotation: _Annotation, into: Collector) -> None:
@@ -126,8 +147,12 @@ def _collect_regions(annotation: _Annotation, into: Collector) -> None:
     if others:
         region_ids = {result.id for result in annotation.result if result.type in _SHAPES}
         into.notes.update(BRUSHES if "brush" in one.type else NOT_REGIONS for one in others if one.id not in region_ids)
+    parts = _parts(annotation.result)
     for number, result in enumerate(annotation.result, 1):
         if result.type not in _SHAPES:
+            continue
+        if number in parts:
+            into.notes[PARTS] += 1
             continue
         value = result.value or _Value()
         names = value.rectanglelabels or value.polygonlabels or value.ellipselabels or value.labels
@@ -141,6 +166,33 @@ def _collect_regions(annotation: _Annotation, into: Collector) -> None:
         score = result.score if result.score is not None else value.score
         if score is not None:
             into.scores[box] = score
+
+
+def _parts(results: list[_Result]) -> set[int]:
+    """The numbers of the regions that lie within their parent. A caption that is filed under its figure does not."""
+    if not any(result.parentID for result in results):
+        return set()
+    extents = {result.id: extent for result in results if result.type in _SHAPES and (extent := _extent(result))}
+    return {
+        number
+        for number, result in enumerate(results, 1)
+        if result.parentID not in (None, result.id)
+        and (own := _extent(result))
+        and (parent := extents.get(result.parentID))
+        and lies_within(own, parent)
+    }
+
+
+def _extent(result: _Result) -> Corners | None:
+    """Before any rotation, which a part shares with its parent."""
+    value = result.value or _Value()
+    if value.points:
+        return corners_around([at for point in value.points for at in point])
+    if value.x is None or value.y is None:
+        return None
+    if value.radiusX and value.radiusY:
+        return value.x - value.radiusX, value.y - value.radiusY, value.x + value.radiusX, value.y + value.radiusY
+    return value.x, value.y, value.x + (value.width or 0), value.y + (value.height or 0)
 
 
 def _add_shape(label: str, result: _Result, value: _Value, number: int, into: Collector) -> int:

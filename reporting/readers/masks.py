@@ -1,7 +1,7 @@
 """COCO's `segmentation`, as outlines: polygons as they are, and run-length masks as the rectangles that fill them."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping
 from itertools import chain
 
 import numpy as np
@@ -11,17 +11,18 @@ from layout_report.errors import InputError
 from layout_report.metrics.arrays import Bools, Floats, Ints
 from layout_report.metrics.model import Outlines
 from layout_report.metrics.rectangles import stack_spans
-from layout_report.readers.coco_records import Rle, Segmented
+from layout_report.readers.coco_records import Rle, Shaped
 
 MOST_MASK_PIXELS = 200_000_000
 # Numbers of up to seven characters. pycocotools reads past the end of text whose last number is unfinished.
 _COMPRESSED_COUNTS = re.compile(rb"(?:[P-o]{0,6}+[0-O])++")
 
 
-def read_outlines(records: Sequence[Segmented], locate: Callable[[int], str]) -> Outlines:
+def read_outlines(records: Mapping[int, Shaped], locate: Callable[[int], str]) -> Outlines:
+    """`records` are by their boxes' rows."""
     boxes: list[int] = []
     rings: list[list[float]] = []
-    for box, record in enumerate(records):
+    for box, record in records.items():
         if not record.segmentation:
             continue
         try:

@@ -1,15 +1,20 @@
 """OmniDocBench's truth: a list of pages, each with its `layout_dets` and `page_info`."""
 
+from collections.abc import Iterator
+from functools import lru_cache
 from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
 from layout_report.readers.collector import Collector, Note, Page
-from layout_report.readers.json_files import Json, decode, is_list
+from layout_report.readers.fields import Listing, json_fields
+from layout_report.readers.json_files import Json, decode, is_list, leading_records
+from layout_report.readers.shapes import corners_around, lies_within
 from layout_report.readers.values import as_attribute, base_name
 
 FORMAT = "OmniDocBench"
 RECORD = "element {} of {page}"
+SCORE_KEY = "score"
 
 SWAPPED = Note(
     "swapped_page_sizes", "Pages in {name} whose width and height were swapped, and were put right: {count}."
@@ -19,7 +24,12 @@ DOUBTFUL = Note(
     "Pages in {name} whose stated size was set aside, as their boxes do not show whether it is swapped: {count}.",
 )
 IGNORED = Note("ignored_regions", "Regions in {name} that are marked 'ignore', and count as crowd regions: {count}.")
+PARTS = Note("parts_of_regions", "Spans in {name}, such as inline formulas, which are not regions: {count}.")
+CONTAINERS = Note("container_blocks", "Groups in {name} that only repeat other elements, and are not regions: {count}.")
+MASKS = Note("background_regions", "Masks and watermarks in {name}, which are not regions: {count}.")
 
+_SPANS = ("text_span", "equation_inline", "equation_ignore", "footnote_mark")
+_GROUPS = ("list_group", "equation_semantic")
 _SLACK = 1.01  # boxes are drawn a little over the edge
 
 
@@ -59,6 +69,9 @@ def collect(content: Json, into: Collector) -> None:
         attributes = {key: as_attribute(value) for key, value in info.page_attribute.items()}
         into.add_page(Page(base_name(info.image_path), *size, page_no=info.page_no, attributes=attributes))
         for number, element in enumerate(page.layout_dets, 1):
+            if (note := _why_no_region(element.category_type)) and (note is not CONTAINERS or _repeats(element, page)):
+                into.notes[note] += 1
+                continue
             box = into.add_polygon(element.category_type, element.poly, number)
             if element.score is not None:
                 into.scores[box] = element.score
@@ -67,6 +80,29 @@ def collect(content: Json, into: Collector) -> None:
                 into.crowd.append(box)
                 into.difficult.append(box)
                 into.notes[IGNORED] += 1
+
+
+def box_records(content: Json, name: str) -> Iterator[tuple[object, dict[str, Any]]]:
+    for number, page in enumerate(leading_records(content if is_list(content) else [decode(content, name, object)])):
+        yield from (((name, number), element) for element in leading_records(page.get("layout_dets")))
+
+
+def fields(content: Json, name: str) -> Listing:
+    return json_fields(decode(content, name, object), list[_Page] if is_list(content) else _Page)
+
+
+@lru_cache(maxsize=256)
+def _why_no_region(category: str) -> Note | None:
+    if category.endswith("_mask") or category == "watermark":
+        return MASKS
+    return PARTS if category in _SPANS else CONTAINERS if category in _GROUPS else None
+
+
+def _repeats(group: _Element, page: _Page) -> bool:
+    """A group that has no member among the page's regions stands for its content itself."""
+    own = corners_around(group.poly)
+    others = (corners_around(one.poly) for one in page.layout_dets if not _why_no_region(one.category_type))
+    return any(lies_within(other, own) or lies_within(own, other) for other in others)
 
 
 def _is_swapped(page: _Page) -> bool | None:

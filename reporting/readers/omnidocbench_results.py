@@ -1,17 +1,31 @@
 """OmniDocBench's predictions: a flat list of corner boxes, and the model's own categories."""
 
-from itertools import chain
+import re
+from collections.abc import Callable
+from itertools import chain, islice
 from typing import Annotated
 
 import numpy as np
 from msgspec import Meta, Struct
 
 from layout_report.errors import InputError
-from layout_report.readers.json_files import Json, decode
-from layout_report.readers.source import Source, SourceBoxes, SourceClasses, SourcePages
+from layout_report.readers.fields import as_fields, json_fields
+from layout_report.readers.json_files import Json, decode, leading_records, with_key_renamed
+from layout_report.readers.source import Fields, Source, SourceBoxes, SourceClasses, SourcePages
+from layout_report.readers.unread import (
+    SAMPLE_SIZE,
+    Sample,
+    SampledPage,
+    refuse_unread_page_numbers,
+    refuse_unread_scores,
+    score_field,
+)
 from layout_report.readers.values import number_in_order
 
 FORMAT = "OmniDocBench results"
+
+_RESULTS = re.compile(rb'"results"\s*:\s*\[')
+_KNOWN = ("image_name", "bbox", "category_id")
 
 
 class _Result(Struct, gc=False):
@@ -26,7 +40,11 @@ class _Results(Struct):
     categories: dict[int, str]
 
 
-def read(content: Json, name: str) -> Source:
+def read(content: Json, name: str, *, as_predictions: bool, read_again: Callable[[], Json]) -> Source:
+    sample = _unread_fields(content)
+    score_key = score_field(sample) if as_predictions else None
+    if score_key not in (None, "score"):
+        content = with_key_renamed(decode(content, name, object), score_key or "", "score")
     file = decode(content, name, _Results)
     results = file.results
 
@@ -44,4 +62,23 @@ def read(content: Json, name: str) -> Source:
         page, label, corners.reshape(-1, 4).T.copy(), "xyxy", locate, score=None if np.isnan(score).all() else score
     )
     pages = SourcePages(np.full((2, len(names)), np.nan), names)
-    return Source(name, FORMAT, pages, SourceClasses(list(file.categories.values()), ids), boxes)
+    if as_predictions and boxes.score is None:
+        refuse_unread_scores(name, sample)
+    refuse_unread_page_numbers(name, sample, "Give each page its own image_name", only_if_divided=True)
+
+    def fields() -> Fields:
+        listing = json_fields(decode(read_again(), name, object), _Results)
+        return as_fields((key, is_read or key == f"results.{score_key}") for key, is_read in listing)
+
+    return Source(name, FORMAT, pages, SourceClasses(list(file.categories.values()), ids), boxes, (), fields)
+
+
+def _unread_fields(content: Json) -> Sample:
+    if isinstance(content, bytes):
+        key = _RESULTS.search(content)
+        written = leading_records(content, key.end()) if key else iter(())
+    else:
+        written = leading_records(content.get("results") if isinstance(content, dict) else None)
+    records = list(islice(written, SAMPLE_SIZE))
+    pages = [SampledPage(0, str(record.get("image_name"))) for record in records]
+    return Sample.of(pages, [{key: record[key] for key in record if key not in _KNOWN} for record in records])

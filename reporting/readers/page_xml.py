@@ -2,12 +2,15 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from functools import lru_cache
+from typing import Any
 
 from layout_report.errors import InputError
 from layout_report.readers.collector import Collector, Note, Page
+from layout_report.readers.fields import Listing
 from layout_report.readers.values import base_name
-from layout_report.readers.xml_files import Element, XmlFile, child, split_points
+from layout_report.readers.xml_files import Element, XmlFile, child, local_name, split_points, xml_fields
 
 FORMAT = "PAGE XML"
 RECORD = "region {}"
@@ -16,48 +19,105 @@ NESTED = Note(
     "nested_regions",
     "Regions in {name} that lie within another, such as a table's cells, and count as regions too: {count}.",
 )
-NO_OUTLINE = Note("regions_without_outline", "Regions in {name} that have no points, and were left out: {count}.")
+NO_OUTLINE = Note(
+    "regions_without_outline", "Regions in {name} that have no outline of their own, and were left out: {count}."
+)
 
 _KINDS = [
     *("Text", "Image", "LineDrawing", "Graphic", "Table", "Chart", "Map", "Separator", "Maths", "Chem", "Music"),
     *("Advert", "Form", "Noise", "Unknown", "Custom", "Frame"),
 ]
 _SLICES = ("type", "primaryLanguage", "primaryScript")
-_STRUCTURE = re.compile(r"\bstructure\s*\{([^{}]*)\}")
+_GROUP = re.compile(r"\b(\w+)\s*\{([^{}]*)\}")
+# Transkribus and eScriptorium put a class in the first, and kraken in the others.
+_CLASS_FIELDS = ("structure.type", "type.type", "region.type")
+_READS = {
+    "PcGts": "",
+    "Page": f"imageFilename imageWidth imageHeight {' '.join(_SLICES)}",
+    "Region": "id type custom",
+    "Coords": "points conf Point",
+}
 _ESCAPE = re.compile(r"\\u(00[0-9a-fA-F]{2})")
 
 
 def collect(xml: XmlFile, into: Collector) -> None:
+    space, page = xml.namespace, _page_element(xml)
+    into.missing_score = 1.0  # engines state a confidence for some kinds of region only
+    into.add_page(_page(page, xml))
+    articles = _articles(page, space) if xml.may_have("article") else {}
+    has_classes, has_scores = xml.may_have("type:") or xml.may_have("structure"), xml.may_have("conf")
+    has_stand_ins = xml.may_have("kraken") or xml.may_have("eSc_dummy")
+    kinds, coords_tag = _kind_of_tag(space), f"{space}Coords"
+    regions = list(page.iter(*kinds))
+    if nested := len(regions) - len(set(regions).intersection(page)):
+        into.notes[NESTED] += nested
+    for region in regions:
+        coords = child(region, coords_tag)
+        points = None if coords is None else coords.get("points")
+        ring = split_points(points) if points else _listed_points(coords)
+        if coords is None or not ring or (has_stand_ins and _is_a_stand_in(region, ring, page)):
+            into.notes[NO_OUTLINE] += 1
+            continue
+        kind = kinds[region.tag]
+        marked = _marked_class(region.get("custom", "")) if has_classes else None
+        place = region.get("id") or f"on line {region.sourceline}"
+        box = into.add_polygon(_class_name(kind, marked or region.get("type")), ring, place)
+        confidence = coords.get("conf") if has_scores else None
+        if not confidence and into.score_field not in (None, "Coords.conf"):
+            confidence = _free_fields(region, coords).get(into.score_field or "")
+        if confidence:
+            into.scores[box], into.score_kinds[box] = confidence, kind
+        if region in articles:
+            into.units[box] = articles[region]
+
+
+def box_records(xml: XmlFile, _: str) -> Iterator[tuple[object, dict[str, Any]]]:
+    for region in _page_element(xml).iter(*_kind_of_tag(xml.namespace)):
+        if (coords := child(region, f"{xml.namespace}Coords")) is not None:
+            yield xml.file.name, _free_fields(region, coords)
+
+
+def fields(xml: XmlFile, _: str) -> Listing:
+    _page_element(xml)
+    kinds = _kind_of_tag(xml.namespace)
+    reads = _READS | ({"Page": f"{_READS['Page']} ReadingOrder"} if xml.may_have("article") else {})
+    listing = xml_fields(xml.root, reads, lambda element: "Region" if element.tag in kinds else local_name(element))
+    yield from (field for field in listing if field[0] != "Region.custom")
+    for region in xml.root.iter(*kinds):
+        for name in _custom(region.get("custom", "")):
+            yield f"custom.{name}", name in (*_CLASS_FIELDS, "structure.id")
+
+
+def _page_element(xml: XmlFile) -> Element:
     space = xml.namespace
     if xml.root.tag == f"{space}pcGts":
         _modernise(xml.root, space)
     page = child(xml.root, f"{space}Page")
     if page is None:
         raise InputError(f"{xml.file.name} has no <Page>. Export it again.")
-    into.missing_score = 1.0  # engines state a confidence for some kinds of region only
-    into.add_page(_page(page, xml))
-    articles = _articles(page, space) if xml.may_have("article") else {}
-    has_structure, has_scores = xml.may_have("structure"), xml.may_have("conf")
-    kinds, coords_tag = _kind_of_tag(space), f"{space}Coords"
-    regions = list(page.iter(*kinds))
-    if nested := len(regions) - len(set(regions).intersection(page)):
-        into.notes[NESTED] += nested
-    for region in regions:
-        region_id, coords = region.get("id"), child(region, coords_tag)
-        place = region_id or f"on line {region.sourceline}"
-        if coords is None:
-            raise InputError(f"{xml.file.name}, region {place}: there is no <Coords>. Add it, or remove the region.")
-        points = coords.get("points")
-        if not (ring := split_points(points) if points else [point.get(axis) for point in coords for axis in "xy"]):
-            into.notes[NO_OUTLINE] += 1
-            continue
-        marked = _structure(region.get("custom", "")).get("type") if has_structure else None
-        name = _class_name(kinds[region.tag], marked if marked and marked != "article" else region.get("type"))
-        box = into.add_polygon(name, ring, place)
-        if has_scores and (confidence := coords.get("conf")):
-            into.scores[box] = confidence
-        if region in articles:
-            into.units[box] = articles[region]
+    return page
+
+
+def _listed_points(coords: Element | None) -> list[Any]:
+    """The schemas before 2013 have an element for each point."""
+    return [] if coords is None else [point.get(axis) for point in coords for axis in "xy"]
+
+
+def _is_a_stand_in(region: Element, ring: list[Any], page: Element) -> bool:
+    """The schema has no line without a region and no region without points, so eScriptorium and kraken make them up."""
+    region_id, width, height = region.get("id", ""), page.get("imageWidth"), page.get("imageHeight")
+    is_whole_page = ring == ["0", "0", "0", height, width, height, width, "0"]
+    return (
+        region_id.startswith("eSc_dummy")
+        or set(ring) == {"0"}
+        or (is_whole_page and region_id.startswith("textblock_"))
+    )
+
+
+def _free_fields(region: Element, coords: Element) -> dict[str, Any]:
+    own = {str(key): value for key, value in region.items() if key not in ("id", "custom")}
+    custom = {f"custom.{key}": value for key, value in _custom(region.get("custom", "")).items()}
+    return own | custom | {f"Coords.{key!s}": value for key, value in coords.items() if key != "points"}
 
 
 def _page(page: Element, xml: XmlFile) -> Page:
@@ -85,10 +145,20 @@ def _class_name(kind: str, refinement: str | None) -> str:
 
 
 @lru_cache(maxsize=4096)
-def _structure(custom: str) -> dict[str, str]:
-    """The fields in Transkribus's `custom="readingOrder {index:0;} structure {id:a1; type:article;}"`."""
-    fields = (field.partition(":") for found in _STRUCTURE.findall(custom) for field in found.split(";"))
-    return {key.strip(): _ESCAPE.sub(lambda code: chr(int(code[1], 16)), value.strip()) for key, _, value in fields}
+def _custom(custom: str) -> dict[str, str]:
+    """`custom="readingOrder {index:0;} structure {type:heading;}"` has readingOrder.index and structure.type."""
+    groups = [(f"{group}.", members) for group, members in _GROUP.findall(custom)] or [("", custom)]
+    found = ((prefix, *field.partition(":")) for prefix, members in groups for field in members.split(";"))
+    return {
+        prefix + key.strip(): _ESCAPE.sub(lambda code: chr(int(code[1], 16)), value.strip())
+        for prefix, key, colon, value in found
+        if colon
+    }
+
+
+@lru_cache(maxsize=4096)
+def _marked_class(custom: str) -> str | None:
+    return next((name for name in map(_custom(custom).get, _CLASS_FIELDS) if name and name != "article"), None)
 
 
 def _articles(page: Element, space: str) -> dict[Element, str]:
@@ -111,8 +181,8 @@ def _articles(page: Element, space: str) -> dict[Element, str]:
 
 
 def _article(element: Element) -> str | None:
-    structure = _structure(element.get("custom") or "")
-    return structure.get("id") if structure.get("type") == "article" else None
+    custom = _custom(element.get("custom") or "")
+    return custom.get("structure.id") if custom.get("structure.type") == "article" else None
 
 
 def _modernise(root: Element, space: str) -> None:
@@ -124,3 +194,4 @@ def _modernise(root: Element, space: str) -> None:
                 element.set("image" + key.removeprefix("image_").title(), value)
         if value := element.get("txt_type"):
             element.set("type", value.lower().replace("_", "-"))
+    root.tag = f"{space}PcGts"

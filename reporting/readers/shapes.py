@@ -1,12 +1,17 @@
 """Shapes other than upright boxes, as rings of points. A ring is a flat list: x, y, x, y…"""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
 from layout_report.metrics.arrays import Floats, Ints
 from layout_report.metrics.model import Outlines
+from layout_report.options import BoxFormat
 
+Corners = tuple[float, float, float, float]  # left, top, right, bottom
+
+_MOSTLY = 0.8
 _ELLIPSE_POINTS = 64  # the ring's area is then 0.16% short
 
 
@@ -27,6 +32,25 @@ def rotated(ring: list[float], degrees: float, about_x: float, about_y: float) -
     return [value for point in points for value in (point.real, point.imag)]
 
 
+def corners_around(ring: Sequence[float]) -> Corners:
+    return min(ring[::2]), min(ring[1::2]), max(ring[::2]), max(ring[1::2])
+
+
+def lies_within(part: Corners, whole: Corners) -> bool:
+    """Mostly, since neither people nor engines keep a part exactly inside."""
+    across = min(part[2], whole[2]) - max(part[0], whole[0])
+    down = min(part[3], whole[3]) - max(part[1], whole[1])
+    return min(across, down) >= 0 and across * down >= _MOSTLY * (part[2] - part[0]) * (part[3] - part[1])
+
+
+def corners_of(coordinates: Floats, box_format: BoxFormat) -> Floats:
+    """For the three formats that readers give."""
+    first, second = coordinates[:2], coordinates[2:]
+    with np.errstate(invalid="ignore", over="ignore"):
+        start = first - second / 2 if box_format == "cxcywh" else first
+        return coordinates if box_format == "xyxy" else np.concatenate([start, start + second])
+
+
 def enclosing_corners(length: Ints, points: Floats) -> Floats:
     """(4, rings): left, top, right and bottom of each ring, none of which may be empty."""
     start = np.cumsum(length) - length
@@ -44,3 +68,8 @@ def telling_outlines(box: Ints, length: Ints, points: Floats, corners: Floats) -
     is_flat = (corners[:2] == corners[2:]).any(axis=0)
     keep = (length >= 3) & ~only_the_four_corners & ~is_flat
     return Outlines(box[keep], length[keep], points[:, keep[ring]])
+
+
+def joined(parts: list[Outlines]) -> Outlines:
+    columns = zip(*((part.box, part.length, part.points) for part in parts), strict=True)
+    return Outlines(*(np.concatenate(column, axis=-1) for column in columns))

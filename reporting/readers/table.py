@@ -8,24 +8,42 @@ import numpy as np
 from layout_report.errors import InputError
 from layout_report.metrics.arrays import Bools, Floats, Ints
 from layout_report.options import BoxFormat
-from layout_report.readers import table_columns as columns
+from layout_report.readers import vocabulary
 from layout_report.readers.collector import Note
-from layout_report.readers.source import Source, SourceBoxes, SourceClasses
+from layout_report.readers.fields import as_fields
+from layout_report.readers.shapes import corners_of, telling_outlines
+from layout_report.readers.source import Source, SourceBoxes, SourceClasses, SourcePages
 from layout_report.readers.table_cells import Texts
+from layout_report.readers.table_columns import box_columns
 from layout_report.readers.table_files import Table
 from layout_report.readers.table_pages import page_attributes, page_sizes, read_pages
 from layout_report.readers.table_rows import Rows
+from layout_report.readers.unread import (
+    SAMPLE_SIZE,
+    Sample,
+    SampledPage,
+    refuse_unread_page_numbers,
+    refuse_unread_scores,
+)
 from layout_report.readers.values import as_id, as_pose
+from layout_report.readers.vocabulary import key_of
 
 BLANK = Note("rows_without_boxes", "Rows in {name} that name a page but no box: {count}.")
 
 _INTEGER = re.compile(r"(-?\d{1,18})([.,]0+)?")
 
 
-def read_tables(tables: list[Table], name: str, *, files_name_pages: bool = False) -> Source:
+def read_tables(
+    tables: list[Table],
+    name: str,
+    *,
+    files_name_pages: bool = False,
+    polygons: bool = True,
+    as_predictions: bool = False,
+) -> Source:
     """With `files_name_pages`, a table that has no column for the page is one page, named after its file."""
     rows = Rows(tables)
-    box_format, coordinates = _coordinates(rows)
+    box_format, coordinates, corner_points = _coordinates(rows)
     label, classes = _classes(rows)
     has_box = (label >= 0) | ~np.isnan(coordinates).all(axis=0)
     rows.refuse(
@@ -40,49 +58,75 @@ def read_tables(tables: list[Table], name: str, *, files_name_pages: bool = Fals
         coordinates=coordinates[:, kept],
         box_format=box_format,
         locate=lambda box: rows.locate(int(kept[box])),
-        score=_numbers_if_any(rows.numbers(columns.SCORE), kept),
-        stated_area=_numbers_if_any(rows.numbers(columns.AREA), kept),
-        crowd=_flags_if_any(rows.flags(columns.CROWD), kept),
-        difficult=_flags_if_any(rows.flags(columns.DIFFICULT), kept),
+        score=_numbers_if_any(rows.first_numbers(vocabulary.SCORE), kept),
+        stated_area=_numbers_if_any(rows.numbers(vocabulary.AREA), kept),
+        crowd=_flags_if_any(rows.flags(vocabulary.CROWD), kept),
+        difficult=_flags_if_any(rows.flags(vocabulary.DIFFICULT), kept),
     )
-    if units := rows.texts(columns.UNIT):
+    if corner_points is not None and polygons and len(kept):
+        points = corner_points[:, :, kept].transpose(1, 2, 0).reshape(2, -1)
+        outlines = telling_outlines(np.arange(len(kept)), np.full(len(kept), 4), points, boxes.coordinates)
+        boxes = replace(boxes, outlines=outlines)
+    if units := rows.texts(vocabulary.UNIT):
         ids = [*map(as_id, _without_decimals(units.values) or units.values), None]
         boxes = replace(boxes, unit=[ids[at] for at in units.index[kept].tolist()])
-    if (poses := rows.texts(columns.POSE)) and any(map(as_pose, poses.values)):
+    if (poses := rows.texts(vocabulary.POSE)) and any(map(as_pose, poses.values)):
         boxes = replace(boxes, pose=[as_pose(pose) for pose in poses.at(poses.index[kept])])
     count = pages.size.shape[1]
     size = page_sizes(rows, page, count, coordinates if box_format == "xyxy" else None)
     pages = replace(pages, size=size, attributes=page_attributes(rows, page, count))
     blank = int(np.count_nonzero(page >= 0)) - len(kept)
-    return Source(name, tables[0].format, pages, classes, boxes, (BLANK.check(name, blank),) if blank else ())
+    checks = (BLANK.check(name, blank),) if blank else ()
+    if rows.unread:
+        sample = _unread_fields(rows, kept, pages, boxes)
+        if as_predictions and boxes.score is None:
+            refuse_unread_scores(name, sample)
+        if pages.page_no is None:
+            refuse_unread_page_numbers(name, sample)
+    fields = as_fields((heading, key not in rows.unread) for key, heading in rows.headings.items())
+    return Source(name, tables[0].format, pages, classes, boxes, checks, lambda: fields)
 
 
-def _coordinates(rows: Rows) -> tuple[BoxFormat, Floats]:
+def _unread_fields(rows: Rows, kept: Ints, pages: SourcePages, boxes: SourceBoxes) -> Sample:
+    """Whole pages, as the rows may be in any order."""
+    first = np.argsort(boxes.page, kind="stable")[: 5 * SAMPLE_SIZE]
+    names = pages.names or pages.ids or ()
+    on_pages = [SampledPage(page, str(names[page])) for page in boxes.page[first].tolist()]
+    return Sample(on_pages, rows.unread_cells(kept[first]), corners_of(boxes.coordinates[:, first], boxes.box_format))
+
+
+def _coordinates(rows: Rows) -> tuple[BoxFormat, Floats, Floats | None]:
+    """The last is (4 points, x and y, rows), for boxes that are given by all their corners."""
     first, *others = rows.tables
-    found = columns.box_columns(map(columns.key_of, first.headings))
+    found = box_columns(map(key_of, first.headings))
     assert found, "a table is loaded from the header that names these columns"
     box_format, keys = found
     for other in others:
-        if columns.box_columns(map(columns.key_of, other.headings)) != found:
+        if box_columns(map(key_of, other.headings)) != found:
             raise InputError(
                 f"{first.name} and {other.name} name the columns of their boxes differently. Name them alike."
             )
-    if {"x3", "y3"} <= rows.headings.keys():
-        raise InputError(f"{rows.tables[0].name} has points (x3, y3), not boxes. Give xmin, ymin, xmax and ymax alone.")
+    prefix = keys[0][:-2]
+    if {f"{prefix}x3", f"{prefix}y3"} <= rows.headings.keys() or {"x3", "y3"} <= rows.headings.keys():
+        corners = [[f"{prefix}{axis}{point}" for axis in "xy"] for point in "1234"]
+        if not all(key in rows.unread for point in corners for key in point) or f"{prefix}x5" in rows.headings:
+            raise InputError(f"{first.name} has points (x3, y3), not boxes. Give two corners, or four up to x4, y4.")
+        points = np.array([[rows.numbers([key]) for key in point] for point in corners])
+        return "xyxy", np.concatenate([points.min(axis=0), points.max(axis=0)]), points
     if len(keys) == 1:
-        return box_format, rows.four_numbers(keys[0])
-    return box_format, np.array([rows.numbers([key]) for key in keys])
+        return box_format, rows.four_numbers(keys[0]), None
+    return box_format, np.array([rows.numbers([key]) for key in keys]), None
 
 
 def _classes(rows: Rows) -> tuple[Ints, SourceClasses]:
     """A column of integers gives ids, any other gives names, and two that agree row for row give both."""
-    if rows.find(columns.LABEL) is None:
+    if rows.find(vocabulary.LABEL) is None:
         raise InputError(f"{rows.tables[0].name} has no column for the class. Name one 'label'.")
-    labels = rows.texts(columns.LABEL)
+    labels = rows.texts(vocabulary.LABEL)
     if labels is None:
         return np.full(len(rows), -1), SourceClasses(names=[])
     spellings = [labels.values]
-    for key in filter(rows.unread.__contains__, columns.LABEL):
+    for key in filter(rows.unread.__contains__, vocabulary.LABEL):
         if (other := rows.peek(key)) and _agree(labels, other):
             spellings.append(other.values)
             del rows.unread[key]

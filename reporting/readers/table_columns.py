@@ -1,45 +1,9 @@
-"""Which column of a table means what. Headings are compared without case, spaces or punctuation."""
+"""Which of a table's columns hold its boxes."""
 
 from collections.abc import Iterable
 
 from layout_report.options import BoxFormat
-
-# The first name that a table has is the one that counts.
-IMAGE: tuple[str, ...] = (
-    "image",
-    "imagename",
-    "imagefile",
-    "imagefilename",
-    "filename",
-    "imagepath",
-    "filepath",
-    "file",
-    "path",
-)
-IMAGE += ("img", "imgname", "imgpath", "pagename")
-IMAGE_ID = ("imageid", "imgid", "pageid")
-DOCUMENT = ("document", "docname", "documentname", "doc", "pdf", "documentid", "docid")
-PAGE_NO = ("pageno", "pagenumber", "pagenum", "page")
-PAGE_WIDTH = ("pagewidth", "imagewidth", "imgwidth", "imgw")
-PAGE_HEIGHT = ("pageheight", "imageheight", "imgheight", "imgh")
-LABEL: tuple[str, ...] = (
-    "label",
-    "class",
-    "labelname",
-    "classname",
-    "categoryname",
-    "labelid",
-    "classid",
-    "categoryid",
-    "cls",
-)
-LABEL += ("category", "name", "type", "labels")
-SCORE = ("score", "confidence", "conf", "confidencescore", "probability", "prob", "scores")
-UNIT = ("ssuid", "ssu")
-CROWD = ("iscrowd", "crowd")
-DIFFICULT = ("difficult",)
-POSE = ("pose",)
-AREA = ("area",)
+from layout_report.readers.vocabulary import AREA, PAGE_HEIGHT, PAGE_WIDTH, SCORE
 
 _CORNERS = ["x0 y0 x1 y1", "x1 y1 x2 y2", "xmin ymin xmax ymax", "minx miny maxx maxy", "left top right bottom"]
 _CORNERS += ["l t r b", "xtl ytl xbr ybr", "x0 top x1 bottom"]
@@ -51,19 +15,19 @@ _SPELLINGS: list[tuple[BoxFormat, list[str]]] = [
     ("xywh", [f"{point} {size}" for point in _TOP_LEFTS for size in _SIZES]),
     ("cxcywh", [f"{point} {size}" for point in _CENTRES for size in _SIZES]),
 ]
+_PREFIXES = ("", "bbox", "box", "boundingbox")
 _BOXES: list[tuple[BoxFormat, tuple[str, ...]]] = [
     (box_format, tuple(prefix + name for name in names.split()))
-    for prefix in ("", "bbox", "box")
+    for prefix in _PREFIXES
     for box_format, spellings in _SPELLINGS
     for names in spellings
 ]
-_BOXES.append(("xywh", ("bbox",)))  # four numbers in a cell, as in COCO
+_POINTS = [f"{prefix}{axis}{point}" for prefix in _PREFIXES for point in "34" for axis in "xy"]
 
-NUMERIC = frozenset(name for _, names in _BOXES[:-1] for name in names).union(PAGE_WIDTH, PAGE_HEIGHT, SCORE, AREA)
+NUMERIC = frozenset(name for _, names in _BOXES for name in names).union(_POINTS, PAGE_WIDTH, PAGE_HEIGHT, SCORE, AREA)
 
-
-def key_of(heading: object) -> str:
-    return "" if heading is None else "".join(filter(str.isalnum, str(heading).casefold()))
+# Four numbers in a cell. A plain bbox is COCO's.
+_BOXES += [("xyxy", (f"{prefix}xyxy",)) for prefix in _PREFIXES] + [("xywh", (name,)) for name in ("bbox", "bboxes")]
 
 
 def box_columns(keys: Iterable[str]) -> tuple[BoxFormat, tuple[str, ...]] | None:

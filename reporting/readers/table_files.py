@@ -13,7 +13,8 @@ import pyarrow as pa
 
 from layout_report.errors import InputError
 from layout_report.readers.files import File
-from layout_report.readers.table_columns import NUMERIC, box_columns, key_of
+from layout_report.readers.table_columns import NUMERIC, box_columns
+from layout_report.readers.vocabulary import key_of
 from layout_report.wording import counted
 
 _HEADER_ROWS = 50  # how far down the header may be
@@ -61,6 +62,16 @@ def from_data_frame(frame: Any) -> Table:
         raise _NoHeader("The DataFrame")
     columns = [_column(values, heading) for heading, values in series]
     return Table("DataFrame", "DataFrame", headings, columns, lambda row: f"row {index[row]}")
+
+
+def from_records(name: str, columns: dict[str, list[Any]], place: Callable[[int], str]) -> Table:
+    if not _is_header(columns):
+        raise InputError(
+            f"{name} is in no known format. Give each box the keys image, label, and either "
+            "x, y, width, height or x1, y1, x2, y2."
+        )
+    arrays = [_column(cells, heading) for heading, cells in columns.items()]
+    return Table(name, "JSON records", list(columns), arrays, place)
 
 
 def _is_header(cells: Iterable[object]) -> bool:

@@ -6,12 +6,15 @@ import numpy as np
 
 from layout_report.errors import InputError
 from layout_report.metrics.arrays import Bools, Floats, Ints
-from layout_report.readers import table_columns as columns
+from layout_report.readers import vocabulary
 from layout_report.readers.collector import page_in_two_files
 from layout_report.readers.source import Id, SourcePages
 from layout_report.readers.table_cells import Texts
+from layout_report.readers.table_columns import NUMERIC
 from layout_report.readers.table_rows import Rows
-from layout_report.readers.values import as_id, page_name
+from layout_report.readers.unread import is_pdf
+from layout_report.readers.values import as_id, number_in_order, page_name
+from layout_report.readers.vocabulary import page_numbers
 
 _ABOUT_A_BOX = (
     "id",
@@ -28,16 +31,20 @@ _ABOUT_A_BOX = (
 
 def read_pages(rows: Rows, has_box: Bools, files_name_pages: bool) -> tuple[Ints, SourcePages]:
     """Each row's page, or -1 for an empty row, and the pages without their sizes and attributes."""
-    can_name = any(map(rows.find, (columns.IMAGE, columns.IMAGE_ID, columns.DOCUMENT, columns.PAGE_NO)))
-    image, ids, document, number = map(rows.texts, (columns.IMAGE, columns.IMAGE_ID, columns.DOCUMENT, columns.PAGE_NO))
-    if number and not all(text.isdecimal() and len(text) < 10 for text in number.values):
-        image, number = image or number, None  # a column called "page" may hold names
+    can_name = any(map(rows.find, (vocabulary.IMAGE, vocabulary.IMAGE_ID, vocabulary.DOCUMENT, vocabulary.PAGE_NO)))
+    image, ids, document = map(rows.texts, (vocabulary.IMAGE, vocabulary.IMAGE_ID, vocabulary.DOCUMENT))
+    number = _page_numbers(rows)
+    if not (image or number):
+        image = rows.texts(vocabulary.PAGE_NO)  # a column called "page" may hold names
+    files = Texts(rows.table, [table.name.rpartition(".")[0] or table.name for table in rows.tables])
     if number and not (image or ids or document):
-        image, number = number, None
+        document = files if files_name_pages else None
+        if _per_page(rows.table, number.index, len(number.values)) is not None:  # no number is in two files
+            image, number = number, number if document else None
     if not can_name and not files_name_pages:
         raise InputError(f"{rows.tables[0].name} has no column for the page. Name one 'image'.")
     if not can_name:
-        image = Texts(rows.table, [table.name.rpartition(".")[0] for table in rows.tables])
+        image = files
     main = image or ids or document or Texts(np.full(len(rows), -1), [])
     rows.refuse(has_box & (main.index < 0), "the page is missing. Fill it in on every row.")
 
@@ -46,7 +53,11 @@ def read_pages(rows: Rows, has_box: Bools, files_name_pages: bool) -> tuple[Ints
     dividers = []
     for column in (document, number, ids):
         if column and _per_page(column.index, page, count) is None:
-            rows.refuse((page >= 0) & (column.index < 0), "the document or page number is missing. Fill it in.")
+            # An image needs no number, even in a table whose PDFs have them.
+            is_stated = np.isin(page, page[column.index >= 0]) if column is number else page >= 0
+            rows.refuse(
+                is_stated & (page >= 0) & (column.index < 0), "the document or page number is missing. Fill it in."
+            )
             page, count = _divide(page, column.index)
             dividers.append(column)
     _refuse_pages_in_two_files(rows, page, count, main)
@@ -55,14 +66,16 @@ def read_pages(rows: Rows, has_box: Bools, files_name_pages: bool) -> tuple[Ints
         index = None if column is None else _per_page(column.index, page, count)
         return [None] * count if column is None or index is None else column.at(index)
 
-    names = [name or "" for name in of_pages(main)] if dividers else main.values
+    names = [name or "" for name in of_pages(main)] if dividers else list(main.values)
     documents, numbers = of_pages(document), [int(text) if text else None for text in of_pages(number)]
-    is_paged = main is document or any(one is number for one in dividers) or all(map(_is_pdf, names))
+    is_paged = main is document or any(one is number for one in dividers)
     if any(one is document for one in dividers):
         names = [f"{folder}/{name}" for folder, name in zip(documents, names, strict=True)]
-    elif number and is_paged:
-        documents = [stated or name for stated, name in zip(documents, names, strict=True)]
-        names = [name if at is None else page_name(name, at) for name, at in zip(names, numbers, strict=True)]
+        is_paged = any(one is number for one in dividers)
+    for row in range(count) if number else ():
+        if numbers[row] is not None and (is_paged or is_pdf(names[row])):
+            documents[row] = documents[row] or names[row]
+            names[row] = page_name(names[row], numbers[row])
     page_ids = _ids(of_pages(ids) if ids else names, integers_only=ids is None)
     only_ids = main is ids and page_ids is not None and all(isinstance(one, int) for one in page_ids)
     return page, SourcePages(
@@ -74,8 +87,24 @@ def read_pages(rows: Rows, has_box: Bools, files_name_pages: bool) -> tuple[Ints
     )
 
 
+def _page_numbers(rows: Rows) -> Texts | None:
+    """The first column of page numbers that has whole numbers in it."""
+    for key in filter(rows.unread.__contains__, vocabulary.PAGE_NO):
+        column = rows.peek(key)
+        if column and (numbers := page_numbers(key, column.values)):
+            del rows.unread[key]
+            # Where the number alone names the page, 003 keeps its zeros.
+            written = [
+                text if text.isdecimal() and int(text) == at else str(at)
+                for text, at in zip(column.values, numbers, strict=True)
+            ]
+            merged, distinct = number_in_order(written)
+            return Texts(np.append(merged, -1)[column.index], distinct)
+    return None
+
+
 def page_sizes(rows: Rows, page: Ints, count: int, corners: Floats | None) -> Floats:
-    width, height = rows.numbers(columns.PAGE_WIDTH), rows.numbers(columns.PAGE_HEIGHT)
+    width, height = rows.numbers(vocabulary.PAGE_WIDTH), rows.numbers(vocabulary.PAGE_HEIGHT)
     if width is None and height is None and corners is not None:
         # Beside corners, width and height are the page's (as in TensorFlow's CSV), unless they are the box's.
         width, height = rows.numbers(["width"]), rows.numbers(["height"])
@@ -100,7 +129,7 @@ def page_attributes(rows: Rows, page: Ints, count: int) -> dict[str, Sequence[st
     """The columns that are still unread, where they are constant within each page."""
     attributes: dict[str, Sequence[str | None]] = {}
     for key, heading in rows.unread.items():
-        column = None if key in _ABOUT_A_BOX or key in columns.NUMERIC else rows.peek(key)
+        column = None if key in _ABOUT_A_BOX or key in NUMERIC else rows.peek(key)
         column = column and column.folded()
         if column and column.values and (index := _per_page(column.index, page, count)) is not None:
             attributes[heading] = column.at(index)
@@ -118,7 +147,7 @@ def _per_page(index: Ints, page: Ints, count: int) -> Ints | None:
 def _divide(page: Ints, by: Ints) -> tuple[Ints, int]:
     """Split pages by a column, numbering the new ones as they first appear."""
     has = page >= 0
-    _, first, number = np.unique(page[has] * (by.max() + 1) + by[has], return_index=True, return_inverse=True)
+    _, first, number = np.unique(page[has] * (by.max() + 2) + by[has] + 1, return_index=True, return_inverse=True)
     divided = np.full(len(page), -1)
     divided[has] = np.argsort(np.argsort(first))[number]
     return divided, len(first)
@@ -131,10 +160,6 @@ def _refuse_pages_in_two_files(rows: Rows, page: Ints, count: int, names: Texts)
         row = np.argmax((page >= 0) & (last[page] != rows.table))
         files = rows.tables[rows.table[row]].name, rows.tables[last[page[row]]].name
         raise page_in_two_files(names.values[names.index[row]], *files)
-
-
-def _is_pdf(name: str) -> bool:
-    return name.lower().endswith(".pdf")
 
 
 def _ids(texts: Sequence[str | None], *, integers_only: bool) -> list[Id] | None:

@@ -10,11 +10,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from layout_report.errors import InputError
-from layout_report.metrics.arrays import Bools, Floats
+from layout_report.metrics.arrays import Bools, Floats, Ints
 from layout_report.readers.table_cells import Texts, as_numbers, as_texts, decimal_mark, is_text
-from layout_report.readers.table_columns import NUMERIC, key_of
+from layout_report.readers.table_columns import NUMERIC
 from layout_report.readers.table_files import Table
 from layout_report.readers.values import as_flag, quoted
+from layout_report.readers.vocabulary import key_of
 
 
 class Rows:
@@ -62,6 +63,20 @@ class Rows:
             return None
         return as_numbers(self._column(key), self.unread.pop(key), self._mark, self.locate)
 
+    def first_numbers(self, keys: Iterable[str]) -> Floats | None:
+        """The first of these columns that is not empty."""
+        columns = (self.numbers([key]) for key in keys)
+        return next((column for column in columns if column is not None and not np.isnan(column).all()), None)
+
+    def unread_cells(self, rows: Ints) -> dict[str, list[object]]:
+        """Of the unread columns that hold text or numbers, by heading."""
+        cells = {}
+        for key, heading in self.unread.items():
+            column = self._column(key)
+            if is_text(column) or pa.types.is_integer(column.type) or pa.types.is_floating(column.type):
+                cells[heading] = [None if cell == "" else cell for cell in column.take(rows).to_pylist()]
+        return cells
+
     def flags(self, keys: Sequence[str]) -> Bools | None:
         if (texts := self.texts(keys)) is None:
             return None
@@ -82,7 +97,7 @@ class Rows:
             length = pc.list_value_length(column).fill_null(0).to_numpy()
         except pa.ArrowException:
             length = column.is_valid().to_numpy(zero_copy_only=False).astype(np.int64)
-        self.refuse((length != 0) & (length != 4), f"{heading} must hold four numbers: x, y, width and height.")
+        self.refuse((length != 0) & (length != 4), f"{heading} must hold four numbers.")
         rows = np.flatnonzero(length)
         numbers = np.full((4, len(self)), np.nan)
         if len(rows):

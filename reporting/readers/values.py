@@ -1,6 +1,6 @@
 """Turning the values in a file into numbers, ids and names."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
@@ -63,6 +63,17 @@ def as_attribute(value: object) -> str | None:
     if isinstance(value, str):
         return value.strip() or None
     return str(value).lower() if isinstance(value, int | float) else None
+
+
+def flattened(record: Mapping[Any, Any], prefix: str = "") -> dict[str, Any]:
+    """With {"box": {"x": 1}} as {"box.x": 1}, to a depth of three."""
+    flat: dict[str, Any] = {}
+    for key, value in record.items():
+        if isinstance(value, dict) and prefix.count(".") < 2:
+            flat |= flattened(value, f"{prefix}{key}.")
+        else:
+            flat[f"{prefix}{key}"] = value
+    return flat
 
 
 def number_in_order(keys: Sequence[Key], known: Sequence[Key] = ()) -> tuple[Ints, list[Key]]:

@@ -1,22 +1,39 @@
 """Pascal VOC XML: a file a page, with corner boxes in pixels."""
 
+import math
+from collections.abc import Iterator
+from typing import Any
+
 from layout_report.errors import InputError
-from layout_report.readers.collector import Collector, Page
-from layout_report.readers.values import base_name
-from layout_report.readers.xml_files import Element, XmlFile, child
+from layout_report.readers.collector import Collector, Note, Page
+from layout_report.readers.fields import Listing
+from layout_report.readers.shapes import rectangle, rotated
+from layout_report.readers.unread import as_number
+from layout_report.readers.values import base_name, to_floats
+from layout_report.readers.xml_files import Element, XmlFile, child, xml_fields
 
 FORMAT = "Pascal VOC XML"
 RECORD = "object {}"
 
+PARTS = Note("parts_of_regions", "Parts of objects in {name}, which are not regions of their own: {count}.")
+
+_EDGES = ("xmin", "ymin", "xmax", "ymax")
+_OF_AN_OBJECT = "name pose difficult ssu_id score confidence"
+_READS = {
+    "annotation": "filename",
+    "size": "width height",
+    "object": _OF_AN_OBJECT,
+    "bndbox": " ".join(_EDGES),
+}
+
 
 def collect(xml: XmlFile, into: Collector) -> None:
-    if xml.namespace:
-        for element in xml.root.iter("{*}*"):
-            element.tag = element.tag.rpartition("}")[2]
+    _drop_namespace(xml)
     into.add_page(_page(xml))
+    has_attributes = xml.may_have("attributes")
     # Only an object's own children are read: a <part> has a name and a box too.
     for number, element in enumerate(xml.root.iterchildren("object"), 1):
-        fields, edges = {}, None
+        fields, edges = _attributes(element) if has_attributes else {}, None
         for field in element:
             if (tag := field.tag) == "bndbox":
                 edges = {edge.tag: edge.text for edge in field}
@@ -25,7 +42,46 @@ def collect(xml: XmlFile, into: Collector) -> None:
         if edges is None:
             raise InputError(f"{xml.file.name}, object {number}: there is no <bndbox>. Add one, or remove the object.")
         corners = edges.get("xmin"), edges.get("ymin"), edges.get("xmax"), edges.get("ymax")
-        into.describe(into.add_box(fields.get("name"), corners, number), fields)
+        if has_attributes and (degrees := _rotation(element)):
+            left, top, right, bottom = to_floats(corners, lambda _: xml.locate(xml.root), "a coordinate").tolist()
+            ring = rotated(rectangle(left, top, right, bottom), degrees, (left + right) / 2, (top + bottom) / 2)
+            into.describe(into.add_polygon(fields.get("name"), ring, number), fields)
+        else:
+            into.describe(into.add_box(fields.get("name"), corners, number), fields)
+        if "part" in fields:
+            into.notes[PARTS] += len(element.findall("part"))
+
+
+def box_records(xml: XmlFile, _: str) -> Iterator[tuple[object, dict[str, Any]]]:
+    _drop_namespace(xml)
+    for element in xml.root.iterchildren("object"):
+        yield xml.file.name, _attributes(element) | {field.tag: field.text for field in element}
+
+
+def fields(xml: XmlFile, _: str) -> Listing:
+    _drop_namespace(xml)
+    yield from ((name, is_read) for name, is_read in xml_fields(xml.root, _READS) if name != "object.attributes")
+    for element in xml.root.iterchildren("object"):
+        yield from (
+            (f"attributes.{name}", name in f"{_OF_AN_OBJECT} rotation".split()) for name in _attributes(element)
+        )
+
+
+def _drop_namespace(xml: XmlFile) -> None:
+    if xml.namespace:
+        for element in xml.root.iter("{*}*"):
+            element.tag = element.tag.rpartition("}")[2]
+
+
+def _attributes(element: Element) -> dict[str, str | None]:
+    """CVAT's export keeps there what Pascal VOC has no tag for."""
+    return {one.findtext("name", ""): one.findtext("value") for one in element.iterfind("attributes/attribute")}
+
+
+def _rotation(element: Element) -> float:
+    """Clockwise, about the centre of the box as it is written."""
+    degrees = as_number(_attributes(element).get("rotation"))
+    return degrees if math.isfinite(degrees) else 0
 
 
 def _page(xml: XmlFile) -> Page:

@@ -1,10 +1,12 @@
 """Parsing XML without entities, DTDs or the network."""
 
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from lxml import etree
 
 from layout_report.errors import InputError
+from layout_report.readers.fields import Listing
 from layout_report.readers.files import File
 from layout_report.readers.values import to_floats
 
@@ -86,3 +88,17 @@ def child(element: Element, tag: str) -> Element | None:
 def split_points(text: str) -> list[str]:
     """The numbers in "1,2 3,4", "1 2 3 4" or "1,2;3,4"."""
     return text.replace(",", " ").replace(";", " ").split()
+
+
+def xml_fields(element: Element, reads: Mapping[str, str], name_of: Callable[[Element], str] = local_name) -> Listing:
+    """`reads` has the elements that a reader enters, each with the attributes and children that it takes."""
+    own = name_of(element)
+    taken = reads.get(own, "").split()
+    for attribute in element.attrib:
+        if "}" not in str(attribute):  # xsi:schemaLocation and the like
+            yield f"{own}.{attribute!s}", attribute in taken
+    for member in element.iterchildren("{*}*"):
+        if (name := name_of(member)) in reads:
+            yield from xml_fields(member, reads, name_of)
+        else:
+            yield f"{own}.{name}", name in taken

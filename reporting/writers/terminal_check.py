@@ -1,5 +1,8 @@
 """Prints what `layout-report check` found."""
 
+import re
+from collections.abc import Collection
+
 from rich import box
 from rich.console import Console
 from rich.table import Table
@@ -9,13 +12,16 @@ from layout_report.inputs.inspection import Inspection, Side
 from layout_report.readers.files import first_few
 from layout_report.wording import counted
 
+_NESTED = re.compile(r"([\w.]+)\.([^.]+)")
+_MOST_FIELDS = 60  # on a line
+
 
 def print_inspection(inspection: Inspection, console: Console | None = None) -> None:
     console = console or Console()
     if inspection.truth is not None:
-        _print_side(console, "Truth", inspection.truth, _about_pages(inspection, inspection.truth))
+        _print_side(console, "Truth", inspection.truth, _about_pages(inspection, inspection.truth), inspection.slices)
     if inspection.predictions is not None:
-        _print_side(console, "Predictions", inspection.predictions, [])
+        _print_side(console, "Predictions", inspection.predictions, [], ())
     if inspection.checks:
         console.print(_text("Checks", "bold"))
         console.print(
@@ -44,10 +50,35 @@ def _about_pages(inspection: Inspection, truth: Side) -> list[tuple[str, str]]:
     return rows
 
 
-def _print_side(console: Console, title: str, side: Side, more: list[tuple[str, str]]) -> None:
+def _about_fields(side: Side, slices: Collection[str]) -> list[tuple[str, str]]:
+    """A reader cannot know which of a page's other fields will become slices."""
+    sliced = [name for name in side.fields.unread if name in slices or name.removeprefix("images.") in slices]
+    unread = [name for name in side.fields.unread if name not in sliced]
+    rows = []
+    for title, names in (("Read", [*side.fields.read, *sliced]), ("Not read", unread)):
+        lines = _by_owner(names) or ["nothing"]
+        rows += [("" if place else title, line) for place, line in enumerate(lines)]
+    return rows + [("Other files", first_few(side.skipped_files))] * bool(side.skipped_files)
+
+
+def _by_owner(names: list[str]) -> list[str]:
+    """images.id and images.width make the line "images: id, width"."""
+    members: dict[str, list[str]] = {}
+    for name in names:
+        owner, member = found.groups() if (found := _NESTED.fullmatch(name)) else ("", name)
+        members.setdefault(owner, []).append(member)
+    lines = []
+    for owner, own in members.items():
+        more = f" and {len(own) - _MOST_FIELDS:,} more" if len(own) > _MOST_FIELDS else ""
+        lines.append(f"{owner and owner + ': '}{', '.join(own[:_MOST_FIELDS])}{more}")
+    return lines
+
+
+def _print_side(console: Console, title: str, side: Side, more: list[tuple[str, str]], slices: Collection[str]) -> None:
     console.print(Text.assemble(_text(f"{title}: {side.name}", "bold"), _text(f" ({side.format})")))
     facts = _grid()
-    for label, value in [("Pages", f"{side.pages:,}"), *more, ("Boxes", f"{side.boxes:,}")]:
+    counts = [("Pages", f"{side.pages:,}"), *more, ("Boxes", f"{side.boxes:,}")]
+    for label, value in [*counts, *_about_fields(side, slices)]:
         facts.add_row(_text(f"  {label}"), _text(value))
     console.print(facts)
     if not side.classes:

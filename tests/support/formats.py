@@ -187,6 +187,30 @@ def omnidocbench_results(pages, folder):
     return _write(folder / "results.json", json.dumps({"results": results, "categories": dict(enumerate(CLASSES))}))
 
 
+def ultralytics(pages, folder):
+    for name, boxes in pages.items():
+        records = [
+            {"name": box.label, "class": CLASSES.index(box.label), "confidence": 0.5}
+            | {"box": dict(zip(("x1", "y1", "x2", "y2"), map(float, box[1:]), strict=True))}
+            for box in boxes
+        ]
+        _write(folder / f"{name}.json", json.dumps(records))
+    return folder
+
+
+def coco_lines(pages, folder):
+    results = (
+        {"file_name": f"{name}.png", "category_name": box.label, "bbox": [box.left, box.top, box.width, box.height]}
+        for name, boxes in pages.items()
+        for box in boxes
+    )
+    return _write(folder / "results.jsonl", "".join(f"{json.dumps(result)}\n" for result in results))
+
+
+def record_lines(pages, folder):
+    return _write(folder / "boxes.jsonl", data_frame(pages).to_json(orient="records", lines=True))
+
+
 def data_frame(pages):
     import pandas as pd
 
@@ -226,6 +250,6 @@ WRITERS = {
     writer.__name__: writer
     for writer in (
         *(coco, voc, yolo, page_xml, alto, cvat, docling, label_studio, omnidocbench, omnidocbench_results),
-        *(csv, german_csv, xlsx, parquet),
+        *(ultralytics, coco_lines, record_lines, csv, german_csv, xlsx, parquet),
     )
 }

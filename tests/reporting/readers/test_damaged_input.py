@@ -48,6 +48,11 @@ RARE = {
     '"original_width": 9, "original_height": 8, "value": {"x": 9, "y": 9, "radiusX": 2, "radiusY": 3, "rotation": 20, '
     '"ellipselabels": ["a"]}}, {"type": "polygon", "from_name": "b", '
     '"value": {"points": [[1, 1], [4, 1], [2, 5]]}}]}]}]',
+    "results.json": '[{"file_name": "a.pdf", "page_idx": 0, "class": 1, "rbox": [5, 5, 2, 2, 1], "conf": 0.5}, '
+    '{"file_name": "a.pdf", "page_idx": 1, "class": 2, "bbox": [1, 1, 2, 2], "attributes": {"rotation": 9}}, '
+    '{"file_name": "a.pdf", "page_idx": 1, "class": 2, "segmentation": [[1, 1, 4, 1, 2, 5]], "block": 2}]',
+    "pages.json": '[{"image": "a.pdf", "objects": {"bbox": [[1, 2, 3, 4]], "label": ["a"], "block": [1]}}, '
+    '{"image": "b.pdf", "width": 9, "height": 9, "objects": {"bbox": [], "label": []}}]',
     "a.txt": "0 0.1 0.1 0.4 0.1 0.2 0.5 0.9\n1 0.5 0.5 0.1 0.1 0.8\n",
     "rich.csv": 'document,page,class,name,bbox,ssu_id,pose,iscrowd,kind\na.pdf,1,0,x,"[1, 2, 3, 4]",1,up,0,u\n'
     'a.pdf,2,1,y,"[1, 2, 3, 4]",2,,1,v\nb.pdf,1,,,,,,,\n',
@@ -57,7 +62,8 @@ RARE = {
 def outcome(given):
     """The Source, checked for consistency, or None for a refusal."""
     try:
-        source = read_source(given)
+        source = read_source(given, as_predictions=True)
+        source.fields()
     except InputError as error:
         assert len(str(error)) < 500
         return None
@@ -124,7 +130,19 @@ def test_a_cut_file_is_refused_or_gives_its_whole_lines(name, tmp_path):
             assert complete == whole[: len(complete)]
 
 
-@pytest.mark.parametrize("name", ["docling", "label_studio", "omnidocbench", "omnidocbench_results", "tasks.json"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "docling",
+        "label_studio",
+        "omnidocbench",
+        "omnidocbench_results",
+        "ultralytics",
+        "tasks.json",
+        "results.json",
+        "pages.json",
+    ],
+)
 def test_wrong_types_and_missing_fields(name, tmp_path):
     text, rng = sample(name, tmp_path)[1].read_text(), random.Random(name)
     refused = 0

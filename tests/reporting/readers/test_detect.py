@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from layout_report import evaluate
 from layout_report.errors import InputError
 from layout_report.readers.detect import read_source
 from layout_report.readers.json_files import recognise_json
@@ -117,10 +118,10 @@ def test_files_of_no_known_format_are_counted_and_named(tmp_path):
 
 
 def test_a_report_beside_the_labels_is_passed_over(tmp_path):
-    formats.voc(PAGES, tmp_path)
-    for name in (".layout-report-evaluate.json", "summary.json", "pages.jsonl"):
-        write(tmp_path / "report" / name, "{}")
-    assert read_source(tmp_path).checks == ()
+    labels = formats.voc(PAGES, tmp_path / "labels")
+    evaluate(labels, labels, formats="json").write(labels)
+    evaluate(labels, labels, formats="json").write(tmp_path / "report")
+    assert (read_boxes(tmp_path), read_source(tmp_path).checks) == (EXPECTED, ())
 
 
 @pytest.mark.parametrize(("one", "other"), [("page_xml", "alto"), ("voc", "yolo"), ("cvat", "csv")])

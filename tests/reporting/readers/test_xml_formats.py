@@ -180,3 +180,43 @@ def test_a_bad_number_is_located_far_into_a_large_file(read, shape):
 
 def test_page_forms_are_regions(read):
     assert read(page(f"<FormRegion>{COORDS}</FormRegion>")).classes.names == ["form"]
+
+
+def alto_pages(image, *numbers):
+    pages = "".join(f'<Page PHYSICAL_IMG_NR="{number}"/>' for number in numbers)
+    return f"<alto><Description><fileName>{image}</fileName></Description><Layout>{pages}</Layout></alto>"
+
+
+@pytest.mark.parametrize(
+    ("stated", "numbers"), [((5, 3), [5, 3]), ((0, 1), [1, 2]), ((1, 1), [1, 2]), ((7, ""), [1, 2])]
+)
+def test_alto_pages_have_the_numbers_that_they_state(read, stated, numbers):
+    assert read(alto_pages("doc.pdf", *stated)).pages.names == [f"doc_page_{number}" for number in numbers]
+
+
+def test_alto_with_a_file_for_each_page_of_a_document(read, tmp_path):
+    assert read(alto_pages("doc.pdf", 3)).pages.page_no == [3]
+    assert read(alto_pages("scan.tif", 3)).pages.page_no is None
+    for number in (3, 4):
+        write(tmp_path / f"pages/{number}.xml", alto_pages("scan.tif", number))
+    pages = read_source(tmp_path / "pages").pages
+    assert (pages.documents, pages.page_no) == (["scan.tif"] * 2, [3, 4])
+
+
+@pytest.mark.parametrize("kind", ["type", "region", "structure"])
+def test_krakens_classes(read, kind):
+    as_page = page(f'<TextRegion custom="language {{type:lat;}} {kind} {{type:MainZone;}}">{COORDS}</TextRegion>')
+    tags = (
+        f'<Tags><OtherTag ID="L" TYPE="language" LABEL="lat"/><OtherTag ID="T" TYPE="{kind}" LABEL="MainZone"/></Tags>'
+    )
+    as_alto = alto(f'<TextBlock {BLOCK} TAGREFS="L T"/>', tags)
+    assert read(as_page).classes.names == read(as_alto).classes.names == ["MainZone"]
+
+
+def test_cvats_voc_export_keeps_its_rotation_among_the_attributes(read):
+    edges = "<bndbox><xmin>30</xmin><ymin>40</ymin><xmax>70</xmax><ymax>60</ymax></bndbox>"
+    turn = "<attributes><attribute><name>rotation</name><value>{}</value></attribute></attributes>"
+    objects = "".join(f"<object><name>a</name>{edges}{turn.format(angle)}<part/></object>" for angle in (90.0, 0.0))
+    source = read(f"<annotation>{objects}</annotation>")
+    assert [box[2:] for box in boxes_of(source)] == [(40, 30, 60, 70), (30, 40, 70, 60)]
+    assert counts(source) == {"parts_of_regions": 2}

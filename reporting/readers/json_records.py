@@ -1,0 +1,117 @@
+"""A JSON list of records that are in no tool's format: a box each, or a page each with its boxes.
+
+{"image": "a.png", "label": "text", "x1": 10, …}
+{"image": "a.png", "boxes": [{"label": "text", "x1": 10, …}, …]}
+{"image": "a.png", "objects": {"label": ["text", …], "bbox": [[10, …], …]}}
+
+They become a table's rows, so that a key means what a column of that name does.
+"""
+
+from collections.abc import Callable, Iterator
+from itertools import chain, islice
+from typing import Any
+
+from layout_report.readers import vocabulary
+from layout_report.readers.json_files import Json, decode_leniently, is_list, leading_records, recognise_json
+from layout_report.readers.json_lines import place_of
+from layout_report.readers.table_columns import box_columns
+from layout_report.readers.values import flattened
+from layout_report.readers.vocabulary import key_of, spelling_of
+
+Record = dict[str, Any]
+
+_COCO_OUTLINES = frozenset({"segmentation", "poly", "rbox"})
+_NAMES_A_PAGE = (*vocabulary.IMAGE, *vocabulary.IMAGE_ID, *vocabulary.DOCUMENT, *vocabulary.PAGE_NO)
+_PAGE_SIDES = {"width": "page_width", "height": "page_height"}
+_MOST_KEYS = 500
+
+
+def reader_of(content: Json) -> str | None:
+    """Which reader some JSON needs: "records" for this module's, or None."""
+    told = recognise_json(content)
+    if told not in (None, "coco", "omnidocbench_results") or not is_list(content):
+        return told
+    for record in islice(leading_records(content), 100):
+        if _is_from_ultralytics(record):
+            return "ultralytics"
+        if _is_coco(record):
+            return "coco"
+        if _has_a_box(record) or _boxes_within(record):
+            return "records"
+    return told
+
+
+def _is_from_ultralytics(record: Record) -> bool:
+    box = record.get("box")
+    is_its_shape = isinstance(box, dict) and "x1" in box and "name" in record and "class" in record
+    return is_its_shape and spelling_of(_NAMES_A_PAGE, record) is None
+
+
+def _is_coco(record: Record) -> bool:
+    if "bbox" not in record or not _COCO_OUTLINES.isdisjoint(record):
+        return not _COCO_OUTLINES.isdisjoint(record) and not isinstance(record.get("bbox"), dict)
+    is_one_box = not isinstance(record["bbox"], dict) and not _is_list_of_boxes(record["bbox"])
+    return is_one_box and ("image_id" in record or "file_name" in record)
+
+
+def _has_a_box(record: Record) -> bool:
+    found = box_columns(map(key_of, flattened(record)))
+    return found is not None and _parallel_boxes(record) is None
+
+
+def _is_list_of_boxes(value: object) -> bool:
+    return isinstance(value, list) and all(isinstance(box, list | tuple) for box in value[:1])
+
+
+def _parallel_boxes(record: Record) -> list[Any] | None:
+    """The list of boxes, if the record has a list for each field."""
+    lists = (value for key, value in record.items() if _is_list_of_boxes(value) and box_columns([key_of(key)]))
+    return next(lists, None)
+
+
+def _boxes_within(page: Record) -> tuple[str | None] | None:
+    """The key under which a page's record has its boxes: (None,) for the record itself. None if it has none."""
+    if _parallel_boxes(page) is not None:
+        return (None,)
+    for key, value in page.items():
+        if isinstance(value, dict) and _parallel_boxes(value) is not None:
+            return (key,)
+        if isinstance(value, list) and value and isinstance(value[0], dict) and _has_a_box(value[0]):
+            return (key,)
+    return None
+
+
+def read_records(content: Json, name: str) -> tuple[dict[str, list[Any]], Callable[[int], str]]:
+    """The columns by their headings, and each row's place in the file."""
+    records = decode_leniently(content, name, list[Record])
+    within = next(filter(None, map(_boxes_within, records[:100])), None)
+    if within is None or any(map(_has_a_box, records[:1])):
+        return dict(_columns(records)), lambda row: place_of(content, row)
+    pages = [_rows_of_page(record, *within) for record in records]
+    record_of = [record for record, rows in enumerate(pages) for _ in rows]
+    return dict(_columns(list(chain.from_iterable(pages)))), lambda row: place_of(content, record_of[row])
+
+
+def _rows_of_page(page: Record, key: str | None) -> list[Record]:
+    """A page without boxes gets a row of its own, which makes it a blank page."""
+    boxes: Any = page if key is None else page.get(key)
+    if isinstance(boxes, dict):
+        count = len(_parallel_boxes(boxes) or ())
+        lists = {name: value for name, value in boxes.items() if isinstance(value, list) and len(value) == count}
+        shared = {name: value for name, value in boxes.items() if name not in lists}
+        page = shared if key is None else page | shared
+        boxes = [dict(zip(lists, values, strict=True)) for values in zip(*lists.values(), strict=True)]
+    about = {_PAGE_SIDES.get(name, name): value for name, value in page.items() if name != key}
+    if not isinstance(boxes, list):
+        return [about]
+    # What is not a record is kept as a class without a box, which the table refuses.
+    return [about | (box if isinstance(box, dict) else {"label": str(box)}) for box in boxes] or [about]
+
+
+def _columns(rows: list[Record], prefix: str = "") -> Iterator[tuple[str, list[Any]]]:
+    for key in islice(dict.fromkeys(chain.from_iterable(rows)), _MOST_KEYS):
+        values = [row.get(key) for row in rows]
+        if not prefix and isinstance(next(filter(None, values), None), dict):
+            yield from _columns([value if isinstance(value, dict) else {} for value in values], f"{key}.")
+        else:
+            yield f"{prefix}{key}", values

@@ -1,0 +1,174 @@
+"""Stops at a field that no reader knows, if it evidently holds the scores or the page numbers.
+
+Passing over the first keeps every unsure box, and passing over the second piles a document's pages on one another.
+"""
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import chain, groupby
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from layout_report.errors import InputError
+from layout_report.metrics.arrays import Floats
+from layout_report.readers.files import IMAGE_SUFFIXES
+from layout_report.readers.values import flattened, quoted
+from layout_report.readers.vocabulary import SCORE, page_numbers, spelling_of
+
+SAMPLE_SIZE = 300  # boxes
+
+_RENAME_PAGE = "Call it 'page' if it counts from 1, or 'page_index' if from 0"
+_WORD = re.compile(r"[A-Z]?[^\W\d_A-Z]+|[A-Z]+(?![a-z])")
+_SCORE_WORD = re.compile(r".*scores?|conf(id.*|s)?|prob(a|abil.*|s)?|.*certainty|likelihood|logits?|objectness")
+_ABOUT_SCORING = re.compile(r"thr(es.*)?|cutoff|min(imum)?|page|image|doc(ument)?")
+# What else is a fraction on every box.
+_MEASURE = re.compile(
+    r"[xy](min|max|tl|br|c|n)?|[cr][xy]|[whltrb]|[hv]pos|left|top|right|bottom|width|height|cent(er|re)|size|area|box"
+    r"|bbox|aspect|ratio|rel(ative)?|norm.*|frac.*|share|percent|pct|density|fill|cover.*|iou|overlap|dist(ance)?"
+    r"|angle|rotation|orientation|skew|scale|pos(ition)?|offset|order|loss|error|[cw]er|opacity|alpha|ink|contrast"
+    r"|brightness|blur|time|sec(ond)?s?|ms|latency|duration|elapsed|rand(om)?"
+)
+_PAGE_WORD = re.compile(r"(pdf|doc|src|p)?(page|pg|pag|pagina|seite|seiten|folio|sheet|slide|frame)")
+_NUMBER_WORD = re.compile(r"(no|nr|num|number|nummer|zahl|id|idx|ix|index)$")
+_NOT_THE_PAGE = frozenset({"in", "on", "per", "of", "is", "has", "total", "n", "num", "max", "last", "first", "next"})
+# Where formats keep a box's own free-form fields. Deeper down, a confidence is that of something else.
+_WRAPPERS = frozenset({"attributes", "value", "custom", "structure", "type", "Coords"})
+
+
+class SampledPage(NamedTuple):
+    number: int  # any that tells it from its namesakes
+    name: str
+
+
+@dataclass(frozen=True)
+class Sample:
+    """The first boxes of a side, with the fields that were not read."""
+
+    pages: Sequence[SampledPage]  # each box's
+    fields: Mapping[str, Sequence[object]]
+    corners: Floats | None = None  # (4, boxes)
+
+    @classmethod
+    def of(
+        cls, pages: Sequence[SampledPage], records: Iterable[Mapping[Any, object]], corners: Floats | None = None
+    ) -> Self:
+        flat = list(map(flattened, records))
+        names = list(dict.fromkeys(chain.from_iterable(flat)))[:200]
+        return cls(pages, {name: [record.get(name) for record in flat] for name in names}, corners)
+
+    def varies_within_a_page(self, values: Sequence[object]) -> bool:
+        stated = {(page, str(value)) for page, value in zip(self.pages, values, strict=True) if value is not None}
+        return len(stated) > len({page for page, _ in stated})
+
+
+def score_field(sample: Sample) -> str | None:
+    """The field that has one of the vocabulary's names for a score, and numbers in it."""
+    own: dict[str, str] = {}
+    for name, values in sample.fields.items():
+        *outer, last = name.split(".")
+        if _WRAPPERS.issuperset(outer) and any(map(math.isfinite, map(as_number, values))):
+            own.setdefault(last, name)
+    return own.get(spelling_of(SCORE, own) or "")
+
+
+def refuse_unread_scores(name: str, sample: Sample) -> None:
+    """For predictions that have no scores."""
+    # A field that says what it is comes before one that only looks the part.
+    for field in sorted(sample.fields, key=lambda field: not _is_named_like_a_score(field)):
+        numbers = [number for number in map(as_number, sample.fields[field]) if math.isfinite(number)]
+        if len(set(numbers)) > 1 and _holds_scores(field, numbers, sample):
+            raise InputError(
+                f"{name} has no scores, but {quoted(field)} seems to hold them ({min(numbers):g} to {max(numbers):g}). "
+                "Give it to each box as 'score', or remove it if it is something else."
+            )
+
+
+def _holds_scores(field: str, numbers: list[float], sample: Sample) -> bool:
+    varies = sample.varies_within_a_page(sample.fields[field])
+    if _is_named_like_a_score(field):
+        return varies or not any(map(_ABOUT_SCORING.fullmatch, _words(field)))
+    are_fractions = min(numbers) >= 0 and max(numbers) <= 1 and not set(numbers) <= {0, 1}
+    is_everywhere = len(numbers) == len(sample.pages)
+    return are_fractions and is_everywhere and varies and not any(map(_MEASURE.fullmatch, _words(field)))
+
+
+def _is_named_like_a_score(field: str) -> bool:
+    return any(map(_SCORE_WORD.fullmatch, _words(field)))
+
+
+def refuse_unread_page_numbers(
+    name: str, sample: Sample, fix: str = _RENAME_PAGE, *, only_if_divided: bool = False
+) -> None:
+    """With `only_if_divided`, the file lists its pages, so a number matters only where it varies within one."""
+    names = {page.name for page in sample.pages}
+    if all(map(_is_one_image, names)):
+        return
+    are_pdfs = not only_if_divided and all(map(is_pdf, names))
+    for field, values in sample.fields.items():
+        are_numbers = any(number is not None for number in page_numbers("", values) or ())
+        if _is_named_like_a_page(field):
+            holds_pages = sample.varies_within_a_page(values) or (are_pdfs and are_numbers)
+        else:
+            holds_pages = are_numbers and _divides_a_pile(values, sample)
+        if holds_pages:
+            whole = "" if are_numbers else "Make them whole numbers. "
+            raise InputError(
+                f"{name}: {quoted(field)} seems to hold the page numbers, and without them all of a document's boxes "
+                f"lie on one page. {whole}{fix}, or remove it if it is something else."
+            )
+
+
+def is_pdf(name: object) -> bool:
+    return str(name).lower().endswith(".pdf")
+
+
+def _is_one_image(name: object) -> bool:
+    """A TIFF can have many pages."""
+    return str(name).lower().endswith(IMAGE_SUFFIXES) and not str(name).lower().endswith((".tif", ".tiff"))
+
+
+def _is_named_like_a_page(field: str) -> bool:
+    """pg, pdf_page and SheetNo are. page_count and index_on_page are not."""
+    words = [stem for word in _words(field) if (stem := _NUMBER_WORD.sub("", word) or word)]
+    while len(words) > 1 and _NUMBER_WORD.fullmatch(words[-1]):
+        words.pop()
+    return bool(words and _PAGE_WORD.fullmatch(words[-1]) and _NOT_THE_PAGE.isdisjoint(words))
+
+
+def _divides_a_pile(values: Sequence[object], sample: Sample) -> bool:
+    """Do a document's boxes come in runs of one value, which lie on the other runs but not on themselves?"""
+    rows_of = defaultdict(list)
+    for row, page in enumerate(sample.pages):
+        if page.name.lower().endswith((".pdf", ".tif", ".tiff")):
+            rows_of[page].append(row)
+    rows = max(rows_of.values(), key=len, default=[])
+    runs = [len(list(run)) for _, run in groupby(values[row] for row in rows)]
+    if sample.corners is None or not 1 < len(runs) == len({values[row] for row in rows}) <= len(rows) / 2:
+        return False
+    low, high = sample.corners[:2, rows, None], sample.corners[2:, rows, None]
+    with np.errstate(invalid="ignore", over="ignore"):
+        shared = (np.minimum(high, high.swapaxes(1, 2)) - np.maximum(low, low.swapaxes(1, 2))).clip(0).prod(axis=0)
+        is_covered = shared > 0.25 * (high - low).prod(axis=0)
+    np.fill_diagonal(is_covered, False)
+    run = np.repeat(np.arange(len(runs)), runs)
+    is_same_run = run[:, None] == run
+    by_others, by_own = ((is_covered & pairs).any(axis=1).mean() for pairs in (~is_same_run, is_same_run))
+    return bool(by_others >= 0.5 and by_own <= by_others / 2)
+
+
+def _words(field: str) -> list[str]:
+    return [word.lower() for word in _WORD.findall(field)]
+
+
+def as_number(value: object) -> float:
+    """NaN for anything else."""
+    if isinstance(value, bool):
+        return math.nan
+    try:
+        return float(str(value).replace(",", ".").removesuffix("%"))
+    except ValueError:
+        return math.nan

@@ -1,0 +1,55 @@
+"""What a column, key or attribute is called, in every format. Case, spaces and punctuation do not count."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+# The first name that a file has is the one that counts.
+IMAGE = (
+    *("image", "imagename", "imagefile", "imagefilename", "filename", "imagepath", "filepath", "file", "path"),
+    *("img", "imgname", "imgpath", "pagename", "inputpath"),
+)
+IMAGE_ID = ("imageid", "imgid", "pageid")
+DOCUMENT = ("document", "docname", "documentname", "doc", "pdf", "documentid", "docid", "pdfname", "pdffile", "pdfpath")
+PAGE_INDEX = ("pageindex", "pageidx", "pageind", "pageix")  # these count from 0
+PAGE_NO = ("pageno", "pagenumber", "pagenum", "pagenr", "page", *PAGE_INDEX)
+PAGE_WIDTH = ("pagewidth", "imagewidth", "imgwidth", "imgw")
+PAGE_HEIGHT = ("pageheight", "imageheight", "imgheight", "imgh")
+LABEL = (
+    *("label", "class", "labelname", "classname", "categoryname", "labelid", "classid", "categoryid", "cls", "clsid"),
+    *("category", "name", "type", "labels", "classes", "categories"),
+)
+SCORE = (
+    *("score", "confidence", "conf", "confidencescore", "probability", "prob"),
+    *("scores", "confidences", "confs", "probabilities", "probs"),
+)
+UNIT = ("ssuid", "ssu")
+CROWD = ("iscrowd", "crowd")
+DIFFICULT = ("difficult",)
+POSE = ("pose",)
+AREA = ("area",)
+
+_WHOLE_NUMBER = re.compile(r"\s*([0-9]{1,9})([.,]0+)?\s*")
+
+
+def key_of(name: object) -> str:
+    return "" if name is None else "".join(filter(str.isalnum, str(name).casefold()))
+
+
+def spelling_of(meaning: Sequence[str], names: Iterable[str]) -> str | None:
+    """Which of a file's `names` has that meaning."""
+    by_key = {key_of(name): name for name in reversed(list(names))}
+    return next((by_key[key] for key in meaning if key in by_key), None)
+
+
+def page_numbers(name: str, values: Sequence[object]) -> list[int | None] | None:
+    """A field's values as page numbers, with an index raised by 1. None unless they are whole numbers or missing."""
+    first = int(key_of(name) in PAGE_INDEX)
+    numbers: list[int | None] = []
+    for value in values:
+        if value is None or value == "":
+            numbers.append(None)
+        elif isinstance(value, int | float | str) and (whole := _WHOLE_NUMBER.fullmatch(str(value))):
+            numbers.append(int(whole[1]) + first)
+        else:
+            return None
+    return numbers

@@ -1,0 +1,63 @@
+import copy
+import math
+
+import numpy as np
+import pytest
+from pycocotools import mask
+from pycocotools.coco import COCO
+
+from layout_report.errors import InputError
+from layout_report.readers.detect import read_source
+from support.coco_data import box, data_set, load
+from support.sources import boxes_of, outline_area, write
+
+pytestmark = pytest.mark.filterwarnings("ignore:__array__ implementation:DeprecationWarning")
+
+
+@pytest.mark.parametrize("degrees", [0, 30, 90, 200.5])
+def test_a_rotated_box_is_the_same_in_each_export(degrees, tmp_path):
+    shape = f'<box label="a" xtl="30" ytl="40" xbr="70" ybr="60" rotation="{degrees}"/>'
+    cvat = read_source(write(tmp_path / "a.xml", f'<annotations><image name="a">{shape}</image></annotations>'))
+    turn = complex(math.cos(math.radians(degrees)), math.sin(math.radians(degrees)))
+    points = [50 + 50j + corner * turn for corner in (-20 - 10j, 20 - 10j, 20 + 10j, -20 + 10j)]
+    for fields in (
+        {"bbox": [30, 40, 40, 20], "segmentation": [], "attributes": {"rotation": degrees}},
+        {"rbox": [50, 50, 40, 20, math.radians(degrees)]},
+        {"poly": [round(value, 9) for point in points for value in (point.real, point.imag)]},
+    ):
+        results = [{"image_id": 1, "category_id": 1} | fields]
+        source = read_source(results)
+        assert boxes_of(source)[0][2:] == boxes_of(cvat)[0][2:]
+        assert outline_area(source, 0) == pytest.approx(800 if degrees % 90 else 0)
+        assert not len(read_source(results, polygons=False).boxes.outlines)
+
+
+@pytest.mark.parametrize("fields", [{"rbox": [1, 2, 3, 4]}, {"poly": [1, 2, 3]}, {"poly": "x"}])
+def test_a_damaged_rotated_box_is_named(fields):
+    with pytest.raises(InputError, match=r"record \[1\]"):
+        read_source([box(), {"image_id": 1, "category_id": 1} | fields])
+
+
+def masked_results():
+    """L-shaped masks whose boxes are in a larger size band than they are, one exactly on a band's edge, and none."""
+    results = []
+    for score, (side, arm) in enumerate([(60, 5), (120, 20), (40, 16), (0, 0)], 1):
+        pixels = np.zeros((200, 200), np.uint8, order="F")
+        pixels[70 : 70 + side, 70 : 70 + arm] = pixels[70 : 70 + arm, 70 : 70 + side] = 1
+        results.append({"image_id": 1, "category_id": 1, "score": score / 5, "segmentation": mask.encode(pixels)})
+    return results
+
+
+def test_a_mask_without_a_bbox_has_its_own_area_as_in_pycocotools():
+    truth, reference = data_set(size=(200, 200), id=1), COCO()
+    reference.dataset = truth
+    reference.createIndex()
+    expected = reference.loadRes(copy.deepcopy(masked_results())).dataset["annotations"]
+    assert 32**2 in [result["area"] for result in expected]
+    predictions = load(truth, masked_results()).dataset.predictions
+    assert predictions.stated_area.tolist() == [result["area"] for result in expected]
+    assert predictions.area.tolist() == [result["bbox"][2] * result["bbox"][3] for result in expected]
+    doubled = load(data_set(size=(400, 400)), masked_results(), prediction_size=(200, 200)).dataset.predictions
+    assert doubled.stated_area.tolist() == [4 * result["area"] for result in expected]
+    boxed = [result | {"bbox": [1, 1, 2, 3]} for result in masked_results()]
+    assert load(truth, boxed).dataset.predictions.stated_area.tolist() == [6] * 4
