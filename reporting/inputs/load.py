@@ -13,6 +13,7 @@ from layout_report.inputs import stated
 from layout_report.inputs.boxes import build_boxes, has_scores, pose_names
 from layout_report.inputs.class_join import ClassJoin, join_classes
 from layout_report.inputs.class_map import ClassMap, read_class_map
+from layout_report.inputs.coordinates import Reading
 from layout_report.inputs.documents import shared_with
 from layout_report.inputs.loaded import Inputs
 from layout_report.inputs.observations import observe
@@ -179,15 +180,16 @@ def _choices(
     listed: SourceClasses | None,
     options: InputOptions,
 ) -> dict[str, str]:
-    reading, written = overlaid.placement.reading, overlaid.model.boxes
+    reading, written = overlaid.reading, Reading.as_written(overlaid.model)
+    frame = reading.frame if reading.frame != written.frame else None
     subset, page_size = stated.subset(options), stated.page_size(options)
     choices = {
         "only": subset and "=".join(subset),
         "classes": listed and _digest(repr((list(listed.ids or ()), list(listed.names or ())))),
         "class_map": classes.renames and _digest(classes.renames),
         "box_format": reading.box_format != written.box_format and reading.box_format,
-        "prediction_size": options.prediction_size is not None and str(reading.frame),
-        "letterbox": options.letterbox is not None and str(reading.frame),
+        "prediction_size": frame and frame.kind != "letterbox" and str(frame),
+        "letterbox": frame and frame.kind == "letterbox" and str(frame),
         "origin": reading.origin != "top-left" and reading.origin,
         "rotation": reading.rotation and str(reading.rotation),
         "offset": any(reading.offset) and "{:g},{:g}".format(*reading.offset),

@@ -53,14 +53,18 @@ def options(some: Sequence[Change]) -> str:
 
 def misfit_pages(name: str, misfits: Misfits, names: Sequence[str], as_read: Reading) -> str:
     """What is wrong, and what to do about it."""
-    ways = [meaning(changes(as_read, reading, truth_in_pixels=False)) for reading in misfits.readings[:1]]
     shown = [names[page] for page in misfits.pages[:_MOST_PAGES_NAMED]]
     rest = len(misfits.pages) - len(shown)
+    pages = listed(shown + [f"{rest:,} more"] * (rest > 0))
+    start = f"On at least {len(misfits.pages):,} of {counted(misfits.of, 'page')}, the boxes of {name} fit"
+    if misfits.on_neighbours:
+        return f"{start} the page before or after their own: {pages}. Mend those pages' names, numbers or ids."
+    way = "at another scale"
+    if misfits.readings:
+        way = meaning(changes(as_read, misfits.readings[0], truth_in_pixels=False))
     return (
-        f"On at least {len(misfits.pages):,} of {counted(misfits.of, 'page')}, the boxes of {name} fit the truth "
-        f"only when read another way, such as {ways[0] if ways else 'at another scale'}: "
-        f"{listed(shown + [f'{rest:,} more'] * (rest > 0))}. Mend those pages on whichever side is wrong, or have the "
-        "predictions state each image's size (COCO's images, or page_width and page_height columns)."
+        f"{start} the truth only when read another way, such as {way}: {pages}. Mend those pages on whichever side is "
+        "wrong, or have the predictions state each image's size (COCO's images, or page_width and page_height columns)."
     )
 
 
@@ -77,6 +81,6 @@ def _resized(as_read: Reading, other: Reading, truth_in_pixels: bool) -> Change:
             f"for pages that are {share} of the size that the truth or its images give", f"--page-size {share}"
         )
     special = {NORMALISED: "fractions of the page", UNSCALED: "in the truth's pixels"}
-    size = str(frame) if frame.kind in ("size", "factor") else f"a {frame.kind} of {frame.width:g}"
-    size = size.replace("est of", "est side of")
+    side = f"{frame.kind} side" if frame.kind in ("longest", "shortest") else frame.kind
+    size = str(frame) if frame.kind in ("size", "factor") else f"a {side} of {frame.width:g}"
     return Change(special.get(frame, f"from images resized to {size}"), f"--prediction-size {frame}")

@@ -27,6 +27,7 @@ class Assumed:
     models: tuple[tuple[Source, PageJoin], ...]
     corrections: SizeCorrections
     options: InputOptions
+    as_written: tuple[int, ...] = ()  # the models that the options on reading boxes were not meant for
 
     @cached_property
     def sizes(self) -> PageSizes:
@@ -35,7 +36,8 @@ class Assumed:
 
     def overlaid(self, number: int) -> Overlaid:
         model, join = self.models[number]
-        return Overlaid(self.truth, self.sizes, model, join.truth_page, Reading.stated(model, self.options))
+        reading = Reading.as_written(model) if number in self.as_written else Reading.stated(model, self.options)
+        return Overlaid(self.truth, self.sizes, model, join.truth_page, reading)
 
     def with_model(self, number: int, model: Source, join: PageJoin) -> "Assumed":
         return replace(self, models=(*self.models[:number], (model, join), *self.models[number + 1 :]))
@@ -70,6 +72,16 @@ def other_columns(assumed: Assumed, number: int, overlaid: Overlaid) -> Iterator
     boxes = replace(boxes, coordinates=np.vstack([boxes.coordinates[1:], boxes.score]), score=boxes.coordinates[0])
     model = replace(model, boxes=boxes, checks=(*model.checks, Check("confidence_second", len(boxes), text)))
     yield Candidate(replace(overlaid, model=model), assumed.with_model(number, model, join))
+
+
+def without_options(assumed: Assumed, number: int, overlaid: Overlaid) -> Iterator[Candidate]:
+    """Several models share one set of options, which only some of them may need."""
+    model, join = assumed.models[number]
+    if len(assumed.models) > 1 and overlaid.reading != Reading.as_written(model):
+        text = f"Read the boxes of {model.name} as they are written, since they do not fit as the options say."
+        model = replace(model, checks=(*model.checks, Check("options_passed_over", 1, text)))
+        other = replace(assumed.with_model(number, model, join), as_written=(*assumed.as_written, number))
+        yield Candidate(replace(overlaid, reading=Reading.as_written(model)), other)
 
 
 def other_truths(overlaid: Overlaid) -> Iterator[Candidate]:

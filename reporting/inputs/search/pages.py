@@ -23,8 +23,9 @@ _FEW_PAGES, _FEW_SHARE = 2, 0.02
 @dataclass(frozen=True)
 class Misfits:
     pages: Ints
-    readings: tuple[Reading, ...]  # that most of them fit under. The rest fit at a scale of their own
+    readings: tuple[Reading, ...]  # that some of them fit under
     of: int  # how many pages were looked at
+    on_neighbours: bool = False  # do they fit the page before or after? Any others fit at a scale of their own
 
     @property
     def are_many(self) -> bool:
@@ -73,15 +74,17 @@ def find_misfits(overlaid: Overlaid, pages: Ints, suspects: Ints, known: Sequenc
         found = np.union1d(found, rescaled)
     if len(found) > _FEW_PAGES and len(readings) > len(known):
         found = np.union1d(found, _fitting_under(overlaid, np.setdiff1d(pages, suspects), readings))
+    if not len(found) and len(shifted := _fitting_neighbours(overlaid, suspects)):
+        return Misfits(shifted, (), len(pages), on_neighbours=True)
     return Misfits(found, tuple(readings), len(pages))
 
 
-def samples(overlaid: Overlaid, pages: Ints) -> Iterator[Sample]:
+def samples(overlaid: Overlaid, pages: Ints, step: int = 0) -> Iterator[Sample]:
     """All of `pages`, some at a time."""
     regions = overlaid.truth_counts[pages]
     work = np.cumsum(regions * np.minimum(regions, 16)) // _PAIRS_AT_ONCE
     for some in np.split(pages, np.flatnonzero(np.diff(work)) + 1) if len(pages) else ():
-        yield Sample.of(overlaid, some)
+        yield Sample.of(overlaid, some, step)
 
 
 def _fitting_under(overlaid: Overlaid, pages: Ints, readings: Sequence[Reading]) -> Ints:
@@ -91,6 +94,26 @@ def _fitting_under(overlaid: Overlaid, pages: Ints, readings: Sequence[Reading])
         for reading in readings:
             support = sample.support(sample.corners(reading))
             found.append(sample.pages[clearly_better_pages(sample, support, as_read, is_proven=True)])
+    return np.unique(np.concatenate(found))
+
+
+def _fitting_neighbours(overlaid: Overlaid, suspects: Ints) -> Ints:
+    """One document may count its pages from 0, or have lost a page on the way."""
+
+    def as_read(pages: Ints) -> Floats:
+        sample = Sample.of(overlaid, pages)
+        return sample.support(sample.corners(overlaid.reading))
+
+    found = [suspects[:0]]
+    for step in (1, -1):
+        pages = suspects[np.append(overlaid.truth_counts, 0)[suspects + step] > 0]
+        if len(pages) < 2:
+            continue
+        some = Sample.of(overlaid, Sample.spread_over(overlaid, pages).pages, step)
+        if gain_on_some_pages(some, as_read(some.pages), some.corners(overlaid.reading), unknowns=2):
+            for sample in samples(overlaid, pages, step):
+                support = sample.support(sample.corners(overlaid.reading))
+                found.append(sample.pages[clearly_better_pages(sample, support, as_read(sample.pages))])
     return np.unique(np.concatenate(found))
 
 

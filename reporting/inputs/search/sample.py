@@ -25,7 +25,7 @@ class Sample:
     Pages are numbered from 0. Predictions are in the order of their pages, and then the surest first.
     """
 
-    pages: Ints  # their rows in the truth
+    pages: Ints  # the rows in the truth that the predictions are joined to
     page_size: Floats  # (2, pages)
     own_size: Floats  # as the predictions state it, or NaN
     truth_corners: Floats
@@ -36,10 +36,10 @@ class Sample:
     label: Ints
 
     @classmethod
-    def of(cls, overlaid: Overlaid, pages: Ints) -> Self:
-        """Each of `pages` has boxes on both sides."""
+    def of(cls, overlaid: Overlaid, pages: Ints, step: int = 0) -> Self:
+        """The predictions of `pages`, on the truth's pages `step` further on. Each has boxes on both sides."""
         truth, boxes = overlaid.truth.boxes, overlaid.boxes
-        truth_page, truth_rows = rows_with(truth.page, pages)
+        truth_page, truth_rows = rows_with(truth.page, pages + step)
         page, rows = rows_with(boxes.page, pages)
         if boxes.score is not None:
             rows = rows[np.lexsort((-boxes.score[rows], page))]
@@ -47,7 +47,7 @@ class Sample:
         page, rows = page[is_sure], rows[is_sure]
         return cls(
             pages=pages,
-            page_size=overlaid.placement.page_size[:, pages],
+            page_size=overlaid.placement.page_size[:, pages + step],
             own_size=overlaid.placement.own_size[:, pages],
             truth_corners=overlaid.truth_corners.take(truth_rows, axis=1),
             truth_page=truth_page,

@@ -15,7 +15,14 @@ from layout_report.errors import InputError
 from layout_report.inputs.overlaid import Overlaid
 from layout_report.inputs.page_join import PageJoin
 from layout_report.inputs.page_sizes import SizeCorrections
-from layout_report.inputs.search.assumptions import Assumed, other_columns, other_pages, other_sizes, other_truths
+from layout_report.inputs.search.assumptions import (
+    Assumed,
+    other_columns,
+    other_pages,
+    other_sizes,
+    other_truths,
+    without_options,
+)
 from layout_report.inputs.search.evidence import clearly_better_pages, gain_on_some_pages, gain_overall, leaves_room
 from layout_report.inputs.search.geometry import best_reading
 from layout_report.inputs.search.pages import samples
@@ -45,12 +52,13 @@ def settle(truth: Truth, models: Sequence[tuple[Source, PageJoin]], options: Inp
         if not corrections_left or (corrected := next(filter(None, found), None)) is None:
             break
         assumed = corrected
-    return [_settled(trial, join, options) for trial, (_, join) in zip(trials, assumed.models, strict=True)]
+    return [_settled(assumed, number, trial) for number, trial in enumerate(trials)]
 
 
-def _settled(trial: Trial, join: PageJoin, options: InputOptions) -> Settled:
+def _settled(assumed: Assumed, number: int, trial: Trial) -> Settled:
+    join = assumed.models[number][1]
     refuse(filter(None, [join.refusal]))
-    checks = judge_boxes(trial, options)
+    checks = judge_boxes(trial, assumed.options, is_alone=len(assumed.models) == 1)
     # Only now, since a misreading would explain negative sizes, and has the better fix.
     refuse(negative_sizes(trial.given.model, trial.given.reading))
     return Settled(trial.given, trial.sample, (*join.checks, *checks))
@@ -64,6 +72,7 @@ def _corrected(assumed: Assumed, number: int, trial: Trial) -> Assumed | None:
     if not is_unjoined and not trial.has_many_unfitting_pages:
         return None
     candidates = [*other_columns(assumed, number, trial.overlaid), *other_truths(trial.overlaid)]
+    candidates += without_options(assumed, number, trial.overlaid)
     # These go through every page's name or image, which a model that is merely weak should not wait for.
     if is_unjoined or trial.may_be_on_wrong_pages:
         candidates += other_pages(assumed, number, trial.overlaid)

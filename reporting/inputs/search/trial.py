@@ -13,7 +13,7 @@ from layout_report.inputs.search.pages import unfitting_pages
 from layout_report.inputs.search.sample import Sample
 from layout_report.metrics.arrays import Floats, Ints
 
-_MANY_PAGES = 1 / 3
+_MANY_PAGES = 0.1
 
 
 class Trial:

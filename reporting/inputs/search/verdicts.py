@@ -20,17 +20,17 @@ from layout_report.options import InputOptions
 _SLIGHT_MOVE = 0.02  # of the page's longer side
 
 
-def judge_boxes(trial: Trial, options: InputOptions) -> list[Check]:
+def judge_boxes(trial: Trial, options: InputOptions, *, is_alone: bool) -> list[Check]:
     overlaid, better = trial.overlaid, trial.better_reading
     chosen = overlaid.truth.chosen
     pages = overlaid.shared_pages if chosen is None else np.intersect1d(overlaid.shared_pages, chosen)
     if better is not None and _suits_all(better, trial, pages):
-        return [_misread(trial, better, options)]
+        return [_misread(trial, better, options, is_alone)]
     suspects = np.intersect1d(trial.unfitting_pages, pages)
     misfits = find_misfits(overlaid, pages, suspects, [better] if better else [])
     # Many pages fit as well in a mirror, so a reading that is right for all may show on some only.
     if better is None and misfits.readings and _suits_all(misfits.readings[0], trial, pages):
-        return [_misread(trial, misfits.readings[0], options)]
+        return [_misread(trial, misfits.readings[0], options, is_alone)]
     checks = [_no_fit(overlaid)] if not misfits.are_many and trial.is_chance else []
     if len(misfits.pages):
         text = advice.misfit_pages(overlaid.model.name, misfits, overlaid.truth.names, overlaid.reading)
@@ -52,7 +52,7 @@ def _suits_all(reading: Reading, trial: Trial, pages: Ints) -> bool:
     return not find_misfits(other, pages, unfitting_pages(other, pages), [trial.overlaid.reading]).are_many
 
 
-def _misread(trial: Trial, better: Reading, options: InputOptions) -> Check:
+def _misread(trial: Trial, better: Reading, options: InputOptions, is_alone: bool) -> Check:
     overlaid, sample = trial.overlaid, trial.sample
     changes = advice.changes(overlaid.reading, better, truth_in_pixels=not overlaid.truth.boxes.normalised)
     fix = advice.options(changes)
@@ -70,8 +70,14 @@ def _misread(trial: Trial, better: Reading, options: InputOptions) -> Check:
     )
     if _is_slight(trial, better):
         return Check("other_reading", len(changes), f"{text} Unless that is the model's own fault, pass {fix}.", True)
-    if is_overridden(options) or _is_stated(changed_fields(overlaid.reading, better), options):
+    is_stated = _is_stated(changed_fields(overlaid.reading, better), options)
+    if is_overridden(options) or (is_stated and is_alone):
         return Check("other_reading", len(changes), f"{text} They were scored as the options say; try {fix}.", True)
+    if is_stated:
+        raise InputError(
+            f"{text} It needs {fix}, and the models share their options. Convert its file, or score each model with "
+            f"evaluate() in Python and compare() the results. Or pass {advice.AS_THEY_ARE}."
+        )
     raise InputError(f"{text} Pass {fix}, or {advice.AS_THEY_ARE}.")
 
 

@@ -6,6 +6,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from layout_report.errors import InputError
+from layout_report.inputs.load import load_many
+from layout_report.options import InputOptions
 from support import misreadings as written
 from support.coco_data import counts, laid_out, load, predict, refusal
 from support.misreadings import advised, assert_same_boxes, cautions
@@ -56,7 +59,7 @@ def test_page_ids_off_by_one_are_refused(step, advice):
     results = with_page_ids(RESULTS, lambda page_id: page_id + step)
     message = refusal(TRUTH, results)
     assert "page ids seem to be off by one" in message and advice in message
-    assert "no_fit" in cautions(load(TRUTH, results, offset="0,0"))
+    assert "the page before or after" in cautions(load(TRUTH, results, offset="0,0"))["misfit_pages"]
 
 
 def test_places_in_the_truths_list_are_not_taken_for_ids():
@@ -149,10 +152,20 @@ def test_a_wrong_size_in_the_predictions_does_not_replace_the_truths():
 
 
 def test_each_model_of_a_comparison_is_settled_on_its_own(tmp_path):
-    from layout_report.inputs.load import load_many
-    from layout_report.options import InputOptions
-
     (tmp_path / "plain.json").write_text(json.dumps(RESULTS))
     second = written.write_yolo(tmp_path / "boxes", TRUTH, RESULTS, confidence_at=1)
     for inputs in load_many(TRUTH, [tmp_path / "plain.json", second], InputOptions()):
         assert_same_boxes(inputs, TRUTH, RESULTS)
+
+
+def test_an_option_that_one_model_of_several_needs_does_not_spoil_the_others():
+    models = [RESULTS, predict(TRUTH, written.corners)]
+    with pytest.raises(InputError) as caught:
+        load_many(TRUTH, models, InputOptions())
+    options = InputOptions(**advised(str(caught.value)))
+    plain, needy = load_many(TRUTH, models, options)
+    for inputs in (plain, needy):
+        assert_same_boxes(inputs, TRUTH, RESULTS)
+    assert (plain.choices, needy.choices) == ({}, {"box_format": "xyxy"})
+    with pytest.raises(InputError, match="share their options"):
+        load_many(TRUTH, [*models, predict(TRUTH, written.centred)], options)

@@ -31,6 +31,16 @@ def test_a_few_are_named_in_a_caution(change):
     assert named(cautions(load(TRUTH, changed(TRUTH, predict(TRUTH), change, {4, 9})))["misfit_pages"]) == {4, 9}
 
 
+def test_pages_whose_boxes_are_their_neighbours_are_named():
+    results = [
+        one | {"image_id": one["image_id"] - (5 < one["image_id"] <= 10)}
+        for one in predict(TRUTH)
+        if one["image_id"] != 5
+    ]
+    message = refusal(TRUTH, results)
+    assert "the page before or after" in message and named(message) == {5, 6, 7, 8, 9}
+
+
 def test_one_is_found_among_many():
     truth = laid_out(600)
     results = changed(truth, predict(truth), written.scaled(1.6), {421})
