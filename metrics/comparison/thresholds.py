@@ -1,9 +1,17 @@
-"""The two sizes of change that a user can choose."""
+"""Every constant of the rule. Users choose the first two; benchmarks/false_alarms.py measures what the rest give."""
 
 from dataclasses import dataclass
 
 MIN_CHANGE = 0.01
 MAX_DROP = 0.05
+FALSE_ALARMS = 0.05  # the chance of one that all the tests of a comparison share
+SHARES = (0.4, 0.15, 0.1, 0.15, 0.2)  # of that: the benchmark's, classes', slices', classes in slices', documents'
+
+REAL_GAIN = 8  # times the spread of the lesser gains: a document that gains this much was mended, and was not lucky
+FEWEST_LESSER = 5  # documents with lesser gains, to tell that
+LUCKY_SHARE = 1 / 3  # of the documents that changed: as fewer gain, the differences between them count less as luck
+TAIL = 0.2  # of a typical gain: how much longer than a bell curve's the tail of one document's luck is
+POOLED_REGIONS = 100  # a class with this many takes half of its measure of chance from the whole benchmark
 
 
 @dataclass(frozen=True)
