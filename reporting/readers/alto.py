@@ -122,7 +122,7 @@ def _class_tags(xml: XmlFile) -> dict[str | None, str]:
 def _collect_blocks(page: Element, tags: dict[str | None, str], xml: XmlFile, into: Collector) -> None:
     space = xml.namespace
     plain_class = {space + tag: name for tag, name in _CLASS_OF_BLOCK.items()}
-    shape_tag, has_composed_blocks = f"{space}Shape", xml.may_have("ComposedBlock")
+    shape_tag, has_composed_blocks = f"{space}Shape", xml.may_have(b"ComposedBlock")
     blocks = page.iter(*plain_class)
     for block in blocks:
         name = _class_name(block, tags) or plain_class[block.tag]

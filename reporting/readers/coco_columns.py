@@ -40,8 +40,9 @@ class Columns:
     shape: type[Annotation] = Annotation  # with the fields under the file's own keys
     image_ids: list[Id | None] = field(default_factory=list)
     category_ids: list[Id | None] = field(default_factory=list)
-    records: list[Annotation] = field(default_factory=list)  # for the fields that most files lack, if `has_rare_fields`
+    records: list[Annotation] = field(default_factory=list)  # for the fields that most files lack, if any has them
     has_rare_fields: bool = False
+    has_names: bool = False  # of pages, or their numbers
     first_nan_score: int | None = None
     _bboxes: list[Floats] = field(default_factory=list)
     _scores: list[Floats] = field(default_factory=list)
@@ -57,9 +58,12 @@ class Columns:
         self._bboxes.append(_bboxes(boxes))
         self.image_ids += [box.image_id for box in boxes]
         self.category_ids += [box.category_id for box in boxes]
-        has_rare_fields = _has_rare_fields(boxes)
-        self.records += boxes if has_rare_fields else [_PLAIN] * len(boxes)
-        self.has_rare_fields |= has_rare_fields
+        if _are_plain(boxes):
+            self.records += [_PLAIN] * len(boxes)
+        else:
+            self.records += boxes
+            self.has_names |= any(box.file_name or box.page_no is not None for box in boxes)
+            self.has_rare_fields = self.has_rare_fields or _has_rare_fields(boxes)
 
     def bboxes(self) -> Floats:
         """(4, boxes)."""
@@ -130,13 +134,21 @@ def _start_of_annotations(content: bytes) -> int | None:
     return key.end()
 
 
-def _has_rare_fields(boxes: list[Annotation]) -> bool:
+def _are_plain(boxes: list[Annotation]) -> bool:
+    """One loop, with no generator, since every box of every file goes through it."""
     for box in boxes:
         if box.iscrowd or box.precedence or box.ssu_id is not None or box.difficult or box.pose or box.attributes:
-            return True
+            return False
         if box.file_name or box.category_name or box.page_no is not None:
-            return True
-    return False
+            return False
+    return True
+
+
+def _has_rare_fields(boxes: list[Annotation]) -> bool:
+    return any(
+        box.iscrowd or box.precedence or box.ssu_id is not None or box.difficult or box.pose or box.attributes
+        for box in boxes
+    )
 
 
 def _bboxes(boxes: list[Annotation]) -> Floats:

@@ -21,6 +21,7 @@ Record = dict[str, Any]
 
 REDUNDANT = -2  # in place of a page
 
+_TELLING_IMAGES = 100
 # Each key of an image, its other names, and what its values are.
 _IMAGE_KEYS = {
     "file_name": (vocabulary.IMAGE, str),
@@ -34,7 +35,7 @@ _IMAGE_KEYS = {
 def listed_pages(records: list[Record], columns: Columns, name: str, locate: Locate) -> tuple[SourcePages, Ints]:
     respelled = records
     for key, (_, values) in other_image_keys(records).items():
-        respelled = [record | {key: value} for record, value in zip(respelled, values, strict=True)]
+        respelled = [{key: value} | record for record, value in zip(respelled, values, strict=True)]
     images = decode_images(respelled, name)
     page_of: dict[Id | None, int] = {image.id: row for row, image in enumerate(images)}
     if len(page_of) < len(images) or any(image.precedence for image in images):
@@ -54,7 +55,7 @@ def listed_pages(records: list[Record], columns: Columns, name: str, locate: Loc
 def other_image_keys(records: list[Record]) -> dict[str, tuple[str, Sequence[object]]]:
     """For each of COCO's keys that the images have under another name: that name, and the values."""
     found: dict[str, tuple[str, Sequence[object]]] = {}
-    keys = dict.fromkeys(chain.from_iterable(records))
+    keys = dict.fromkeys(chain.from_iterable(records[:_TELLING_IMAGES]))
     for key, (meaning, kind) in _IMAGE_KEYS.items():
         if key not in keys and (other := spelling_of(meaning, keys)):
             values: Sequence[object] | None = [record.get(other) for record in records]
@@ -121,8 +122,8 @@ def implied_pages(columns: Columns, locate: Locate) -> tuple[SourcePages, Ints]:
     """By `image_id`, `file_name`, or a document and a page number."""
     ids, annotations = columns.image_ids, columns.records
     numbers = None
-    if columns.has_rare_fields:
-        numbers = page_numbers(key_for(columns.shape, "page_no"), [box.page_no for box in annotations])
+    if columns.has_names and (written := [box.page_no for box in annotations]).count(None) < len(written):
+        numbers = page_numbers(key_for(columns.shape, "page_no"), written)
     has_numbers = numbers is not None and numbers.count(None) < len(numbers)
     is_named = bool(annotations and annotations[0].file_name)
     if not is_named and not has_numbers:

@@ -42,7 +42,7 @@ def collect(xml: XmlFile, into: Collector) -> None:
         if name and label.findtext("type", "any") in _REGION_TYPES and not label.findtext("parent"):
             into.classes[name] = None
     score_key = into.score_field if (into.score_field or "").isidentifier() else "score"
-    has_scores, has_rotation = xml.may_have("score") or score_key != "score", xml.may_have("rotation")
+    has_scores, has_rotation = xml.may_have(b"score") or score_key != "score", xml.may_have(b"rotation")
     for image in xml.root.iterchildren("image"):
         if not (name := image.get("name") or ""):
             raise InputError(f"{xml.locate(image)}: the <image> has no name. Export again.")

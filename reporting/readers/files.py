@@ -29,11 +29,13 @@ class File(NamedTuple):
 
     @property
     def stem(self) -> str:
-        return self.base_name.rpartition(".")[0] or self.base_name
+        base_name = self.base_name
+        return base_name.rpartition(".")[0] or base_name
 
     @property
     def name_without_suffix(self) -> str:
-        return self.name.removesuffix(self.base_name) + self.stem
+        folder, slash, base_name = self.name.rpartition("/")
+        return folder + slash + (base_name.rpartition(".")[0] or base_name)
 
     @property
     def suffix(self) -> str:

@@ -8,7 +8,7 @@ They become a table's rows, so that a key means what a column of that name does.
 """
 
 from collections.abc import Callable, Iterator
-from itertools import chain, islice
+from itertools import chain, islice, repeat
 from typing import Any
 
 from layout_report.readers import vocabulary
@@ -16,24 +16,25 @@ from layout_report.readers.json_files import Json, decode_leniently, is_list, le
 from layout_report.readers.json_lines import place_of
 from layout_report.readers.table_columns import box_columns
 from layout_report.readers.values import flattened
-from layout_report.readers.vocabulary import key_of, spelling_of
+from layout_report.readers.vocabulary import key_of
 
 Record = dict[str, Any]
 
 _COCO_OUTLINES = frozenset({"segmentation", "poly", "rbox"})
-_NAMES_A_PAGE = (*vocabulary.IMAGE, *vocabulary.IMAGE_ID, *vocabulary.DOCUMENT, *vocabulary.PAGE_NO)
+_ULTRALYTICS_KEYS = frozenset({"name", "class", "confidence", "box"})
+_NAMES_A_PAGE = frozenset((*vocabulary.IMAGE, *vocabulary.IMAGE_ID, *vocabulary.DOCUMENT, *vocabulary.PAGE_NO))
 _PAGE_SIDES = {"width": "page_width", "height": "page_height"}
 _MOST_KEYS = 500
 
 
 def reader_of(content: Json) -> str | None:
     """Which reader some JSON needs: "records" for this module's, or None."""
+    if is_list(content) and any(map(_is_from_ultralytics, islice(leading_records(content), 1))):
+        return "ultralytics"
     told = recognise_json(content)
     if told not in (None, "coco", "omnidocbench_results") or not is_list(content):
         return told
     for record in islice(leading_records(content), 100):
-        if _is_from_ultralytics(record):
-            return "ultralytics"
         if _is_coco(record):
             return "coco"
         if _has_a_box(record) or _boxes_within(record):
@@ -44,14 +45,17 @@ def reader_of(content: Json) -> str | None:
 def _is_from_ultralytics(record: Record) -> bool:
     box = record.get("box")
     is_its_shape = isinstance(box, dict) and "x1" in box and "name" in record and "class" in record
-    return is_its_shape and spelling_of(_NAMES_A_PAGE, record) is None
+    return is_its_shape and _NAMES_A_PAGE.isdisjoint(map(key_of, record.keys() - _ULTRALYTICS_KEYS))
 
 
 def _is_coco(record: Record) -> bool:
-    if "bbox" not in record or not _COCO_OUTLINES.isdisjoint(record):
-        return not _COCO_OUTLINES.isdisjoint(record) and not isinstance(record.get("bbox"), dict)
-    is_one_box = not isinstance(record["bbox"], dict) and not _is_list_of_boxes(record["bbox"])
-    return is_one_box and ("image_id" in record or "file_name" in record)
+    bbox = record.get("bbox")
+    if isinstance(bbox, dict) or (_is_list_of_boxes(bbox) and (bbox or not record.get("segmentation"))):
+        return False
+    has_outline = not _COCO_OUTLINES.isdisjoint(record)
+    if "bbox" not in record:
+        return has_outline and not _has_a_box(record) and _parallel_boxes(record) is None
+    return has_outline or "image_id" in record or "file_name" in record
 
 
 def _has_a_box(record: Record) -> bool:
@@ -109,8 +113,11 @@ def _rows_of_page(page: Record, key: str | None) -> list[Record]:
 
 
 def _columns(rows: list[Record], prefix: str = "") -> Iterator[tuple[str, list[Any]]]:
-    for key in islice(dict.fromkeys(chain.from_iterable(rows)), _MOST_KEYS):
-        values = [row.get(key) for row in rows]
+    keys = dict.fromkeys(rows[0] if rows else ())
+    if set().union(*rows) != keys.keys():
+        keys = dict.fromkeys(chain.from_iterable(rows))
+    for key in islice(keys, _MOST_KEYS):
+        values = list(map(dict.get, rows, repeat(key)))
         if not prefix and isinstance(next(filter(None, values), None), dict):
             yield from _columns([value if isinstance(value, dict) else {} for value in values], f"{key}.")
         else:

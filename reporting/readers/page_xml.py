@@ -27,10 +27,13 @@ _KINDS = [
     *("Text", "Image", "LineDrawing", "Graphic", "Table", "Chart", "Map", "Separator", "Maths", "Chem", "Music"),
     *("Advert", "Form", "Noise", "Unknown", "Custom", "Frame"),
 ]
-_SLICES = ("type", "primaryLanguage", "primaryScript")
+_SLICES = {"type": "page_type", "primaryLanguage": "primaryLanguage", "primaryScript": "primaryScript"}
 _GROUP = re.compile(r"\b(\w+)\s*\{([^{}]*)\}")
 # Transkribus and eScriptorium put a class in the first, and kraken in the others.
 _CLASS_FIELDS = ("structure.type", "type.type", "region.type")
+# The schema has no line without a region and no region without points, so eScriptorium and kraken make them up.
+_STAND_INS = ("eSc_dummy", "textblock_")
+_NO_POINTS = "0,0 0,0 0,0"
 _READS = {
     "PcGts": "",
     "Page": f"imageFilename imageWidth imageHeight {' '.join(_SLICES)}",
@@ -44,24 +47,24 @@ def collect(xml: XmlFile, into: Collector) -> None:
     space, page = xml.namespace, _page_element(xml)
     into.missing_score = 1.0  # engines state a confidence for some kinds of region only
     into.add_page(_page(page, xml))
-    articles = _articles(page, space) if xml.may_have("article") else {}
-    has_classes, has_scores = xml.may_have("type:") or xml.may_have("structure"), xml.may_have("conf")
-    has_stand_ins = xml.may_have("kraken") or xml.may_have("eSc_dummy")
+    articles = _articles(page, space) if xml.may_have(b"article") else {}
+    has_classes, has_scores = xml.may_have(b"type:"), xml.may_have(b"conf")
     kinds, coords_tag = _kind_of_tag(space), f"{space}Coords"
     regions = list(page.iter(*kinds))
     if nested := len(regions) - len(set(regions).intersection(page)):
         into.notes[NESTED] += nested
     for region in regions:
         coords = child(region, coords_tag)
-        points = None if coords is None else coords.get("points")
+        place = region.get(b"id") or f"on line {region.sourceline}"  # bytes save lxml from encoding the name
+        points = None if coords is None else coords.get(b"points")
         ring = split_points(points) if points else _listed_points(coords)
-        if coords is None or not ring or (has_stand_ins and _is_a_stand_in(region, ring, page)):
+        is_made_up = points == _NO_POINTS or (place.startswith(_STAND_INS) and _is_a_stand_in(place, ring, page))
+        if coords is None or not ring or is_made_up:
             into.notes[NO_OUTLINE] += 1
             continue
         kind = kinds[region.tag]
         marked = _marked_class(region.get("custom", "")) if has_classes else None
-        place = region.get("id") or f"on line {region.sourceline}"
-        box = into.add_polygon(_class_name(kind, marked or region.get("type")), ring, place)
+        box = into.add_polygon(_class_name(kind, marked or region.get(b"type")), ring, place)
         confidence = coords.get("conf") if has_scores else None
         if not confidence and into.score_field not in (None, "Coords.conf"):
             confidence = _free_fields(region, coords).get(into.score_field or "")
@@ -80,7 +83,7 @@ def box_records(xml: XmlFile, _: str) -> Iterator[tuple[object, dict[str, Any]]]
 def fields(xml: XmlFile, _: str) -> Listing:
     _page_element(xml)
     kinds = _kind_of_tag(xml.namespace)
-    reads = _READS | ({"Page": f"{_READS['Page']} ReadingOrder"} if xml.may_have("article") else {})
+    reads = _READS | ({"Page": f"{_READS['Page']} ReadingOrder"} if xml.may_have(b"article") else {})
     listing = xml_fields(xml.root, reads, lambda element: "Region" if element.tag in kinds else local_name(element))
     yield from (field for field in listing if field[0] != "Region.custom")
     for region in xml.root.iter(*kinds):
@@ -103,30 +106,27 @@ def _listed_points(coords: Element | None) -> list[Any]:
     return [] if coords is None else [point.get(axis) for point in coords for axis in "xy"]
 
 
-def _is_a_stand_in(region: Element, ring: list[Any], page: Element) -> bool:
-    """The schema has no line without a region and no region without points, so eScriptorium and kraken make them up."""
-    region_id, width, height = region.get("id", ""), page.get("imageWidth"), page.get("imageHeight")
-    is_whole_page = ring == ["0", "0", "0", height, width, height, width, "0"]
-    return (
-        region_id.startswith("eSc_dummy")
-        or set(ring) == {"0"}
-        or (is_whole_page and region_id.startswith("textblock_"))
-    )
+def _is_a_stand_in(region_id: str, ring: list[Any], page: Element) -> bool:
+    """kraken's covers the page. Other programs give such ids to real regions."""
+    width, height = page.get("imageWidth"), page.get("imageHeight")
+    return region_id.startswith("eSc_") or ring == ["0", "0", "0", height, width, height, width, "0"]
 
 
 def _free_fields(region: Element, coords: Element) -> dict[str, Any]:
-    own = {str(key): value for key, value in region.items() if key not in ("id", "custom")}
+    own = {str(key): value for key, value in region.items() if key not in ("id", "type", "custom")}
     custom = {f"custom.{key}": value for key, value in _custom(region.get("custom", "")).items()}
     return own | custom | {f"Coords.{key!s}": value for key, value in coords.items() if key != "points"}
 
 
 def _page(page: Element, xml: XmlFile) -> Page:
+    stated: dict[Any, Any] = dict(page.items())
+    own_name = xml.file.stem
     return Page(
-        name=base_name(page.get("imageFilename") or "") or xml.file.stem,
-        width=page.get("imageWidth"),
-        height=page.get("imageHeight"),
-        other_name=xml.file.stem,
-        attributes={"page_type" if key == "type" else key: page.get(key) for key in _SLICES},
+        name=base_name(stated.get("imageFilename", "")) or own_name,
+        width=stated.get("imageWidth"),
+        height=stated.get("imageHeight"),
+        other_name=own_name,
+        attributes={_SLICES[key]: value for key, value in stated.items() if key in _SLICES},
         spare_name=xml.file.name_without_suffix,
     )
 

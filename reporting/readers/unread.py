@@ -17,7 +17,7 @@ from layout_report.errors import InputError
 from layout_report.metrics.arrays import Floats
 from layout_report.readers.files import IMAGE_SUFFIXES
 from layout_report.readers.values import flattened, quoted
-from layout_report.readers.vocabulary import SCORE, page_numbers, spelling_of
+from layout_report.readers.vocabulary import SCORE, key_of, page_numbers, spelling_of
 
 SAMPLE_SIZE = 300  # boxes
 
@@ -56,9 +56,9 @@ class Sample:
     def of(
         cls, pages: Sequence[SampledPage], records: Iterable[Mapping[Any, object]], corners: Floats | None = None
     ) -> Self:
-        flat = list(map(flattened, records))
+        flat = [flattened(record) if dict in map(type, record.values()) else record for record in records]
         names = list(dict.fromkeys(chain.from_iterable(flat)))[:200]
-        return cls(pages, {name: [record.get(name) for record in flat] for name in names}, corners)
+        return cls(pages, {str(name): [record.get(name) for record in flat] for name in names}, corners)
 
     def varies_within_a_page(self, values: Sequence[object]) -> bool:
         stated = {(page, str(value)) for page, value in zip(self.pages, values, strict=True) if value is not None}
@@ -70,15 +70,19 @@ def score_field(sample: Sample) -> str | None:
     own: dict[str, str] = {}
     for name, values in sample.fields.items():
         *outer, last = name.split(".")
-        if _WRAPPERS.issuperset(outer) and any(map(math.isfinite, map(as_number, values))):
+        if key_of(last) in SCORE and _WRAPPERS.issuperset(outer) and any(map(math.isfinite, map(as_number, values))):
             own.setdefault(last, name)
     return own.get(spelling_of(SCORE, own) or "")
 
 
 def refuse_unread_scores(name: str, sample: Sample) -> None:
     """For predictions that have no scores."""
+    if not sample.pages:
+        return
     # A field that says what it is comes before one that only looks the part.
-    for field in sorted(sample.fields, key=lambda field: not _is_named_like_a_score(field)):
+    named = list(filter(_is_named_like_a_score, sample.fields))
+    others = [field for field in sample.fields if field not in named and 0 <= as_number(sample.fields[field][0]) <= 1]
+    for field in named + others:
         numbers = [number for number in map(as_number, sample.fields[field]) if math.isfinite(number)]
         if len(set(numbers)) > 1 and _holds_scores(field, numbers, sample):
             raise InputError(

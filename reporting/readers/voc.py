@@ -30,7 +30,7 @@ _READS = {
 def collect(xml: XmlFile, into: Collector) -> None:
     _drop_namespace(xml)
     into.add_page(_page(xml))
-    has_attributes = xml.may_have("attributes")
+    has_attributes = xml.may_have(b"attributes")
     # Only an object's own children are read: a <part> has a name and a box too.
     for number, element in enumerate(xml.root.iterchildren("object"), 1):
         fields, edges = _attributes(element) if has_attributes else {}, None

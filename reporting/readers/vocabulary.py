@@ -28,11 +28,12 @@ DIFFICULT = ("difficult",)
 POSE = ("pose",)
 AREA = ("area",)
 
+_NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 _WHOLE_NUMBER = re.compile(r"\s*([0-9]{1,9})([.,]0+)?\s*")
 
 
 def key_of(name: object) -> str:
-    return "" if name is None else "".join(filter(str.isalnum, str(name).casefold()))
+    return "" if name is None else _NOT_ALPHANUMERIC.sub("", str(name).casefold())
 
 
 def spelling_of(meaning: Sequence[str], names: Iterable[str]) -> str | None:

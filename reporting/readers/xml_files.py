@@ -37,9 +37,9 @@ class XmlFile(NamedTuple):
         """What lxml puts before each tag: the root's namespace in braces, or nothing."""
         return self.root.tag[: self.root.tag.find("}") + 1]
 
-    def may_have(self, word: str) -> bool:
+    def may_have(self, word: bytes) -> bool:
         """Searching the bytes once saves asking each element for what few files have. Zeros mean UTF-16."""
-        return word.encode() in self.content or b"\0" in self.content[:8]
+        return self.content.find(word) >= 0 or 0 in self.content[:8]
 
     def numbers(self, element: Element, *attributes: str) -> list[float]:
         """For the rare shapes that need arithmetic before the collector converts their numbers."""

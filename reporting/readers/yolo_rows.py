@@ -11,7 +11,7 @@ import numpy as np
 
 from layout_report.metrics.arrays import Bools, Floats, Ints, expand_ranges
 
-_NEARLY_ALL = 0.9
+_NEARLY_ALL, _MOST = 0.9, 0.8
 _SLACK = 0.05  # of a box's or the page's side
 
 
@@ -101,7 +101,7 @@ def _are_keypoints(centre: Floats, size: Floats, points: Floats) -> bool:
     def is_inside(places: Floats) -> Bools:
         return np.asarray((np.abs(places - centre) <= size * (0.5 + _SLACK)).all(axis=2))
 
-    if points.shape[2] == 3 and np.isin(points[..., 2], (0, 1, 2)).all() and points[..., 2].any():
+    if points.shape[2] == 3 and np.isin(points[..., 2], (0, 1, 2)).all() and (points[..., 2] == 2).any():
         return True  # COCO's flags for visibility
     with np.errstate(invalid="ignore", over="ignore"):
         is_on_page = (np.abs(centre - 0.5) + size / 2 <= 0.5 + _SLACK).all(axis=2)
@@ -109,4 +109,4 @@ def _are_keypoints(centre: Floats, size: Floats, points: Floats) -> bool:
         points_fit = is_inside(points[..., :2]) | is_hidden
         # In a polygon, what was taken for the size is the second point, and lies with the others.
         could_be_polygon = is_inside(size).mean() > 0.5
-    return bool(min(is_on_page.mean(), points_fit.mean()) >= _NEARLY_ALL and not could_be_polygon)
+    return bool(is_on_page.mean() >= _NEARLY_ALL and points_fit.mean() >= _MOST and not could_be_polygon)
