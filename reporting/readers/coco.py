@@ -32,6 +32,7 @@ from layout_report.readers.coco_records import (
     without_arrays,
 )
 from layout_report.readers.coco_shapes import with_shapes
+from layout_report.readers.collector import index_checks
 from layout_report.readers.fields import as_fields, json_fields
 from layout_report.readers.json_files import Json, decode_leniently, is_list
 from layout_report.readers.json_lines import place_of
@@ -75,9 +76,12 @@ def read_coco(
         raise InputError(f"{locate(columns.first_nan_score)}: the score is NaN. Give it a number, or remove the box.")
     if data.images:
         images = data.images if isinstance(content, bytes) else without_arrays(data.images, name)
-        pages, page = listed_pages(images, columns, name, locate)
+        others = other_image_keys(images)
+        pages, page = listed_pages(images, others, columns, name, locate)
+        page_key, _ = others.get("page_no", ("page_no", ()))
     else:
         pages, page = implied_pages(columns, locate)
+        page_key = key_for(columns.shape, "page_no")
     classes, label = _classes(data, columns, name, locate)
     boxes = SourceBoxes(
         page, label, columns.bboxes(), "xywh", locate, score=columns.scores(), stated_area=columns.areas()
@@ -97,6 +101,7 @@ def read_coco(
     checks = _left_out(boxes.page, len(data.images or ()) - pages.size.shape[1], name)
     if checks:
         boxes = boxes.take(np.flatnonzero(boxes.page >= 0))
+    checks += index_checks(name, [page_key], pages)
     format_name = "COCO" if data.images else ULTRALYTICS if _is_from_ultralytics(columns) else "COCO results"
 
     shape = columns.shape

@@ -18,6 +18,8 @@ from layout_report.readers.vocabulary import page_numbers, spelling_of
 
 Locate = Callable[[int], str]
 Record = dict[str, Any]
+# For each of COCO's keys that the images have under another name: that name, and the values.
+OtherKeys = dict[str, tuple[str, Sequence[object]]]
 
 REDUNDANT = -2  # in place of a page
 
@@ -32,9 +34,11 @@ _IMAGE_KEYS = {
 }
 
 
-def listed_pages(records: list[Record], columns: Columns, name: str, locate: Locate) -> tuple[SourcePages, Ints]:
+def listed_pages(
+    records: list[Record], others: OtherKeys, columns: Columns, name: str, locate: Locate
+) -> tuple[SourcePages, Ints]:
     respelled = records
-    for key, (_, values) in other_image_keys(records).items():
+    for key, (_, values) in others.items():
         respelled = [{key: value} | record for record, value in zip(respelled, values, strict=True)]
     images = decode_images(respelled, name)
     page_of: dict[Id | None, int] = {image.id: row for row, image in enumerate(images)}
@@ -52,9 +56,8 @@ def listed_pages(records: list[Record], columns: Columns, name: str, locate: Loc
     return _page_columns(images, records), page[number]
 
 
-def other_image_keys(records: list[Record]) -> dict[str, tuple[str, Sequence[object]]]:
-    """For each of COCO's keys that the images have under another name: that name, and the values."""
-    found: dict[str, tuple[str, Sequence[object]]] = {}
+def other_image_keys(records: list[Record]) -> OtherKeys:
+    found: OtherKeys = {}
     keys = dict.fromkeys(chain.from_iterable(records[:_TELLING_IMAGES]))
     for key, (meaning, kind) in _IMAGE_KEYS.items():
         if key not in keys and (other := spelling_of(meaning, keys)):

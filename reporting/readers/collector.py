@@ -5,7 +5,7 @@ Numbers are kept as the file has them and converted in batches, which is faster 
 
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,6 +18,7 @@ from layout_report.readers.shapes import enclosing_corners, joined, telling_outl
 from layout_report.readers.source import Id, Source, SourceBoxes, SourceClasses, SourcePages
 from layout_report.readers.unread import is_pdf
 from layout_report.readers.values import Number, as_flag, as_id, as_pose, number_in_order, quoted, to_floats
+from layout_report.readers.vocabulary import PAGE_INDEX, spelling_of
 
 _BATCH = 10_000
 
@@ -38,6 +39,9 @@ RENAMED = Note(
     "Pages in {name} that share their image's name with another, and are named after their own file instead: {count}.",
 )
 UNSCORED = Note("regions_without_score", "Regions in {name} that state no confidence, and count as certain: {count}.")
+FROM_ZERO = Note(
+    "page_index_from_zero", "Pages in {name} whose index was taken to count from 0, and was raised by 1: {count}."
+)
 PLACEHOLDERS = Note(
     "placeholder_scores", "Boxes in {name} whose confidence is 0 or −1 throughout, which was read as none: {count}."
 )
@@ -277,6 +281,11 @@ def is_placeholder(score: Floats) -> bool:
     """Some engines fill in a confidence that they do not have. Taken at its word, it would drop every box."""
     values = np.unique(score[~np.isnan(score)]).tolist() if len(score) and not score[0] > 0 else []
     return values in ([0], [-1])
+
+
+def index_checks(name: str, keys_read: Iterable[str], pages: SourcePages) -> tuple[Check, ...]:
+    count = sum(number is not None for number in pages.page_no or ()) if spelling_of(PAGE_INDEX, keys_read) else 0
+    return (FROM_ZERO.check(name, count),) if count else ()
 
 
 def page_in_two_files(page: str, one: str, other: str) -> InputError:

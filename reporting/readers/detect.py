@@ -71,8 +71,8 @@ def read_source(
 ) -> Source:
     """Read a file, a folder, decoded JSON, a `pycocotools.COCO` object or a DataFrame, which is left unchanged.
 
-    `polygons` None takes shapes as annotated, except in COCO, whose outlines are read only when it is True.
-    `as_predictions` picks the model's boxes from a Label Studio export that holds people's too.
+    `polygons` None takes shapes as annotated, except in COCO, whose segmentations are read only when it is True.
+    `as_predictions` has scores looked for under every name, and picks the model's boxes from a Label Studio export.
     `class_list` is --classes, which settles which of several lists names YOLO's classes.
     `split` is the part of the data set that a data.yaml stands for.
     """
@@ -274,7 +274,9 @@ class _Reading:
         for file in empty:
             if "ultralytics" in readers:  # a page on which the model found nothing
                 self._collect("ultralytics", [], file.name, list)
-            elif "records" not in readers:
+            elif found.records:
+                found.records.append(found.records[0].as_blank_page(file.name))
+            else:
                 found.skipped.append(file)
         return found
 
@@ -305,7 +307,8 @@ class _Reading:
         else:
             lists = class_lists_beside(split.labels, given)
             lists = chosen_lists(lists, self.class_list, is_overridden=self.as_predictions)
-        return yolo.read(split, self.name, lists, polygons=self.polygons is not False)
+        model_list = user_path(self.class_list) if self.as_predictions and self.class_list else None
+        return yolo.read(split, self.name, lists, model_list, polygons=self.polygons is not False)
 
     def _box_tables(self, files: list[File]) -> list[File]:
         """Beside another format, tables are logs or metadata unless they have columns for boxes."""

@@ -25,7 +25,7 @@ PARTS = Note("parts_of_regions", "Items in {name} that are parts of another, and
 BACKGROUND = Note("background_regions", "Watermarks, hidden text and notes in {name}, which are not regions: {count}.")
 UNPLACED = Note("regions_without_outline", "Items in {name} that have no position, and were left out: {count}.")
 
-_LAYERS_OF_REGIONS = ("body", "furniture")
+_BACKGROUND_LAYERS = ("background", "invisible", "notes")
 _BESIDE_THEIR_PARENT = ("caption", "footnote")
 
 
@@ -136,7 +136,7 @@ def _regions(document: _Document, into: Collector) -> list[_Item]:
     items = [*document.texts, *document.tables, *document.pictures, *document.key_value_items, *document.form_items]
     items += document.field_regions + document.field_items
     tree = _Tree(document, items)
-    hidden = [node for node in tree.nodes if node.content_layer not in _LAYERS_OF_REGIONS]
+    hidden = [node for node in tree.nodes if node.content_layer in _BACKGROUND_LAYERS]
     left_out = dict.fromkeys((node.self_ref for node in (*hidden, *tree.below(hidden))), BACKGROUND)
     for node in tree.below([*document.pictures, *document.tables], except_for=_BESIDE_THEIR_PARENT):
         left_out.setdefault(node.self_ref, INSIDE)

@@ -45,6 +45,8 @@ def as_one_value(file: File, content: bytes) -> bytes:
         with suppress(msgspec.DecodeError, UnicodeError, RecursionError):
             batches = msgspec.json.decode(content, type=list[list[msgspec.Raw]])
             return JsonBatches(msgspec.json.encode([record for batch in batches for record in batch]))
+    if file.suffix in JSON_LINES and b"\n" not in content:
+        content = content.replace(b"\r", b"\n")
     if not _has_several_values(content, start.end()) and not _is_a_lone_record(file, content, start[1]):
         return content
     lines = [line.strip() for line in content.split(b"\n")]

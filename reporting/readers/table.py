@@ -5,11 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from layout_report.checks import Check
 from layout_report.errors import InputError
 from layout_report.metrics.arrays import Bools, Floats, Ints
 from layout_report.options import BoxFormat
 from layout_report.readers import vocabulary
-from layout_report.readers.collector import Note
+from layout_report.readers.collector import Note, index_checks
 from layout_report.readers.fields import as_fields
 from layout_report.readers.shapes import corners_of, telling_outlines
 from layout_report.readers.source import Source, SourceBoxes, SourceClasses, SourcePages
@@ -76,7 +77,7 @@ def read_tables(
     size = page_sizes(rows, page, count, coordinates if box_format == "xyxy" else None)
     pages = replace(pages, size=size, attributes=page_attributes(rows, page, count))
     blank = int(np.count_nonzero(page >= 0)) - len(kept)
-    checks = (BLANK.check(name, blank),) if blank else ()
+    checks: tuple[Check, ...] = (BLANK.check(name, blank),) if blank else ()
     if rows.unread:
         sample = _unread_fields(rows, kept, pages, boxes)
         if as_predictions and boxes.score is None:
@@ -84,6 +85,7 @@ def read_tables(
         if pages.page_no is None:
             refuse_unread_page_numbers(name, sample)
     fields = as_fields((heading, key not in rows.unread) for key, heading in rows.headings.items())
+    checks += index_checks(name, fields.read, pages)
     return Source(name, tables[0].format, pages, classes, boxes, checks, lambda: fields)
 
 

@@ -4,7 +4,7 @@ import csv
 import io
 import warnings
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from itertools import islice, zip_longest
 from typing import Any
@@ -29,6 +29,10 @@ class Table:
     columns: Sequence[Any]  # Arrow arrays
     place: Callable[[int], str]  # a row as the user sees it: "line 12"
     comma_separated: bool = False  # then a point is a decimal one
+
+    def as_blank_page(self, name: str) -> "Table":
+        """For a file that holds an empty list, beside this one."""
+        return replace(self, name=name, columns=[pa.nulls(1, column.type) for column in self.columns], place=str)
 
 
 class _NoHeader(InputError):

@@ -160,8 +160,10 @@ def _divides_a_pile(values: Sequence[object], sample: Sample) -> bool:
     np.fill_diagonal(is_covered, False)
     run = np.repeat(np.arange(len(runs)), runs)
     is_same_run = run[:, None] == run
-    by_others, by_own = ((is_covered & pairs).any(axis=1).mean() for pairs in (~is_same_run, is_same_run))
-    return bool(by_others >= 0.5 and by_own <= by_others / 2)
+    by_others, by_own = ((is_covered & pairs).any(axis=1) for pairs in (~is_same_run, is_same_run))
+    # Pages cover one another, whereas a run of cells lies in a run of tables and does not cover them.
+    covered_runs = np.count_nonzero(np.bincount(run, by_others) >= 0.5 * np.array(runs))
+    return bool(covered_runs >= 2 and by_others.mean() >= max(0.5, 2 * by_own.mean()))
 
 
 def _words(field: str) -> list[str]:

@@ -49,8 +49,8 @@ def label_files(files: list[File]) -> list[File]:
     return [file for file in files if not _COMPANIONS.fullmatch(file.base_name) or starts_with_a_row(file)]
 
 
-def read(split: Split, name: str, class_lists: list[Path], *, polygons: bool) -> Source:
-    """`class_lists` are those that name these labels' classes, all alike."""
+def read(split: Split, name: str, class_lists: list[Path], model_list: Path | None, *, polygons: bool) -> Source:
+    """`class_lists` are those that name these labels' classes, all alike. `model_list` can give a kpt_shape too."""
     files = split.labels
     page, line, length, values = _read_rows(files)
 
@@ -63,7 +63,7 @@ def read(split: Split, name: str, class_lists: list[Path], *, polygons: bool) ->
             "Mend it, or move the file away if it holds no labels."
         )
     numbers = to_floats(values, lambda at: locate(int(np.searchsorted(np.cumsum(length), at, "right"))), "a value")
-    rows, notes = _plain_rows(Rows(numbers, length), class_lists)
+    rows, notes = _plain_rows(Rows(numbers, length), [*class_lists, *filter(None, [model_list])])
     scored = rows.length % 2 == 0
     label, classes = _classes(rows.column(0), class_lists[0] if class_lists else None, locate)
     coordinates, outlines = _geometry(rows.numbers, rows.start + 1, (rows.length - 1) // 2, locate)

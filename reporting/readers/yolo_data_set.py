@@ -173,7 +173,11 @@ def _label_folder(images: PurePosixPath, roots: list[Path]) -> Path | None:
 def _find(written: PurePosixPath, roots: list[Path]) -> Path | None:
     """Paths are often those of another machine, or Roboflow's ../valid/images, so ever less of their start counts."""
     parts = [part for part in written.parts if part != ".."]
-    endings = [PurePosixPath(*parts), written, *(PurePosixPath(*parts[start:]) for start in range(1, len(parts)))]
+    # Without its split, valid/labels would be found in a labels/ that holds them all.
+    last = next(
+        (at for at, part in enumerate(parts) if part.lower() in SPLITS and at >= len(parts) - 2), len(parts) - 1
+    )
+    endings = [PurePosixPath(*parts), written, *(PurePosixPath(*parts[start:]) for start in range(1, last + 1))]
     paths = (root / ending for ending in endings for root in roots)
     return next((Path(os.path.normpath(path)) for path in paths if os.path.exists(path)), None)  # noqa: PTH110
 

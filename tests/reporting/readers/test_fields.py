@@ -200,8 +200,9 @@ def paged(shape, key, first=1, layout=LAYOUT):
 )
 def test_page_numbers_have_the_same_names_in_tables_and_json(shape, key, first):
     for layout, names in ((LAYOUT, ["memo_page_1", "memo_page_2"]), (LAYOUT[2:], ["memo_page_2"])):
-        pages = read_source(paged(shape, key, first, layout)).pages
-        assert (pages.names, set(pages.documents)) == (names, {"memo.pdf"})
+        source = read_source(paged(shape, key, first, layout))
+        assert (source.pages.names, set(source.pages.documents)) == (names, {"memo.pdf"})
+        assert counts(source) == ({} if first else {"page_index_from_zero": len(names)})
 
 
 @pytest.mark.parametrize("key", ["page", "page_idx"])
@@ -248,6 +249,11 @@ def test_pages_that_are_not_numbered_or_not_listed_stop_the_run():
 def test_other_whole_numbers_are_not_page_numbers(key):
     side_by_side = [(row // 2, [10, 20 * row, 80, 15]) for row in range(4)]
     assert read_source(paged("table", key, 0, side_by_side)).pages.names == ["memo.pdf"]
+
+
+def test_levels_of_boxes_are_not_pages():
+    cells = [(1, [10 + 20 * column, 10, 15, 15]) for column in range(4)]
+    assert read_source(paged("table", "level", 0, [(0, [10, 10, 80, 80]), *cells])).pages.names == ["memo.pdf"]
 
 
 def test_a_page_number_beside_ids_that_already_tell_pages_apart_changes_no_join():

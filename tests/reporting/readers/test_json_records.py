@@ -27,6 +27,10 @@ def test_coco_results_a_line_or_a_batch_at_a_time(name, end, tmp_path):
         assert (source.format, boxes_of(source)) == ("COCO results", [(7, 1, 1, 2, 4, 6)] * 3)
 
 
+def test_json_lines_with_old_macs_line_ends(tmp_path):
+    assert len(read_source(write(tmp_path / "a.jsonl", lines(RESULT, RESULT, end="\r"))).boxes) == 2
+
+
 def test_json_lines_with_one_line_or_none(tmp_path):
     data_set = {"images": [{"id": 7}], "annotations": [RESULT], "categories": [{"id": 1}]}
     for records in ([], [RESULT], [data_set]):
@@ -81,6 +85,13 @@ def test_a_pages_record_gives_its_size_and_can_be_blank():
     source = read_source(pages)
     assert (source.pages.names, boxes_of(source)) == (["a", "b"], [("b", "text", 1, 2, 4, 6)])
     assert source.pages.size.T.tolist() == [[10, 20]] * 2
+
+
+def test_a_folder_with_the_records_of_a_page_in_each_file(tmp_path):
+    write(tmp_path / "a.json", json.dumps([{"label": "text"} | CORNERS]))
+    write(tmp_path / "b.json", "[]")
+    source = read_source(tmp_path)
+    assert (source.pages.names, boxes_of(source)) == (["a", "b"], [("a", "text", 1, 2, 4, 6)])
 
 
 def test_a_log_in_json_lines_beside_the_labels_is_passed_over(tmp_path):

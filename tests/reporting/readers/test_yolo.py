@@ -118,6 +118,12 @@ def test_keypoints_are_not_a_polygon(shape, keypoints, score, tmp_path):
     assert (counts(source), source.fields().unread) == ({"keypoints": 2}, ("keypoints",))
 
 
+def test_the_models_data_yaml_tells_its_keypoints(tmp_path):
+    given = write(tmp_path / "run/a.txt", "0 0.3 0.2 0.4 0.2 0.9 0.9 0.5")
+    stated = write(tmp_path / "data.yaml", "kpt_shape: [1, 2]\nnames: [text]\n")
+    assert boxes_of(read_source(given, as_predictions=True, class_list=stated), (100, 100)) == BOXES[:1]
+
+
 def test_rotated_boxes_are_never_taken_for_keypoints(tmp_path):
     rng = np.random.default_rng(0)
     for _ in range(300):
@@ -170,8 +176,9 @@ def test_lists_of_images_divide_one_folder_of_labels(folder, tmp_path):
 
 def test_a_split_that_is_not_there(tmp_path):
     write(tmp_path / "labels/train/a.txt", ROW)
-    (check,) = read_source(write(tmp_path / "data.yaml", "val: images/val\nnames: [text, title]\n")).checks
-    assert (check.kind, check.prominent) == ("split_not_found", True)
+    for stated in ("images/val", "../valid/images"):
+        (check,) = read_source(write(tmp_path / "data.yaml", f"val: {stated}\nnames: [text, title]\n")).checks
+        assert (check.kind, check.prominent) == ("split_not_found", True)
     for stated in ("val.txt", "[images/train, images/val]"):
         with pytest.raises(InputError, match=r"val(\.txt)?, which is not there"):
             read_source(write(tmp_path / "data.yaml", f"val: {stated}\nnames: [text, title]\n"))
