@@ -8,7 +8,9 @@ They become a table's rows, so that a key means what a column of that name does.
 """
 
 from collections.abc import Callable, Iterator
-from itertools import chain, islice, repeat
+from contextlib import suppress
+from itertools import chain, islice
+from operator import itemgetter
 from typing import Any
 
 from layout_report.readers import vocabulary
@@ -113,12 +115,17 @@ def _rows_of_page(page: Record, key: str | None) -> list[Record]:
 
 
 def _columns(rows: list[Record], prefix: str = "") -> Iterator[tuple[str, list[Any]]]:
-    keys = dict.fromkeys(rows[0] if rows else ())
-    if set().union(*rows) != keys.keys():
-        keys = dict.fromkeys(chain.from_iterable(rows))
-    for key in islice(keys, _MOST_KEYS):
-        values = list(map(dict.get, rows, repeat(key)))
+    for key, values in _transposed(rows).items():
         if not prefix and isinstance(next(filter(None, values), None), dict):
             yield from _columns([value if isinstance(value, dict) else {} for value in values], f"{key}.")
         else:
             yield f"{prefix}{key}", values
+
+
+def _transposed(rows: list[Record]) -> dict[str, list[Any]]:
+    """Most files give every record the same keys, which saves looking through them all for others."""
+    if len(set(map(len, rows))) == 1:
+        with suppress(KeyError):
+            return {key: list(map(itemgetter(key), rows)) for key in rows[0]}
+    keys = islice(dict.fromkeys(chain.from_iterable(rows)), _MOST_KEYS)
+    return {key: [row.get(key) for row in rows] for key in keys}
