@@ -49,6 +49,9 @@ def as_one_value(file: File, content: bytes) -> bytes:
         content = content.replace(b"\r", b"\n")
     if not _has_several_values(content, start.end()) and not _is_a_lone_record(file, content, start[1]):
         return content
+    content = content.rstrip()
+    if content.startswith(b"{") and content.count(b"\n") == content.count(b"\n{"):  # no blank line
+        return JsonLines(b"[%b]" % content.replace(b"\n", b",\n"))
     lines = [line.strip() for line in content.split(b"\n")]
     if start[1] == b"[":
         return JsonBatches(_as_list([line.removeprefix(b"[").removesuffix(b"]").strip() for line in lines]))

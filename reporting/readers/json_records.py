@@ -90,8 +90,9 @@ def _boxes_within(page: Record) -> tuple[str | None] | None:
 def read_records(content: Json, name: str) -> tuple[dict[str, list[Any]], Callable[[int], str]]:
     """The columns by their headings, and each row's place in the file."""
     records = decode_leniently(content, name, list[Record])
-    within = next(filter(None, map(_boxes_within, records[:100])), None)
-    if within is None or any(map(_has_a_box, records[:1])):
+    are_boxes = any(map(_has_a_box, records[:1]))
+    within = None if are_boxes else next(filter(None, map(_boxes_within, records[:100])), None)
+    if within is None:
         return dict(_columns(records)), lambda row: place_of(content, row)
     pages = [_rows_of_page(record, *within) for record in records]
     record_of = [record for record, rows in enumerate(pages) for _ in rows]
@@ -124,8 +125,9 @@ def _columns(rows: list[Record], prefix: str = "") -> Iterator[tuple[str, list[A
 
 def _transposed(rows: list[Record]) -> dict[str, list[Any]]:
     """Most files give every record the same keys, which saves looking through them all for others."""
-    if len(set(map(len, rows))) == 1:
+    if len(set(map(len, rows))) == 1 and len(first := list(rows[0])) > 1:
         with suppress(KeyError):
-            return {key: list(map(itemgetter(key), rows)) for key in rows[0]}
+            cells = list(chain.from_iterable(map(itemgetter(*first), rows)))
+            return {key: cells[place :: len(first)] for place, key in enumerate(first)}
     keys = islice(dict.fromkeys(chain.from_iterable(rows)), _MOST_KEYS)
     return {key: [row.get(key) for row in rows] for key in keys}
