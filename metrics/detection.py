@@ -203,5 +203,5 @@ class Detection:
         if not self.is_coco:
             # VOC offers a detection its best box only, taken or not.
             pairs = pairs.take(np.flatnonzero(is_run_start(pairs.prediction)))
-        outside = outside_band(self.dataset.predictions.area)
+        outside = outside_band(self.dataset.predictions.stated_area)
         return match(pairs, rivalry, outside, self._truth_ignored, ~self.counted)

@@ -89,7 +89,7 @@ class Boxes:
     label: Ints  # into `Dataset.classes`
     corners: Floats  # (4, boxes): left, top, right, bottom in the truth's pixels, from the top left
     area: Floats  # width × height as written: right − left can differ in the last bit, which moves an IoU of 0.5
-    stated_area: Floats  # what COCO's size bands use: the truth's `area` where it has one, else `area`
+    stated_area: Floats  # what COCO's size bands use: the truth's `area`, or a lone mask's, else `area`
     score: Floats  # 1 where there is none
     position: Ints  # the row in the file
     crowd: Bools

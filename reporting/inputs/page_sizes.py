@@ -79,7 +79,7 @@ def find_page_sizes(
         offered[:, swaps] = offered[::-1, swaps]
         if offer.source in corrections.passed_over:
             set_aside.append(_set_aside(offer, pages, "the two sides fit far better without it"))
-        elif not is_own_word and reach.refutes(offered):
+        elif not is_own_word and reach.refutes(offered, is_own=offer.source == "truth"):
             set_aside.append(_set_aside(offer, pages, "over a quarter of the truth's boxes lie outside it"))
         else:
             size[:, pages], is_swapped[pages] = offered[:, pages], swaps[pages]
@@ -131,16 +131,20 @@ class _Reach:
     def __init__(self, truth: Source) -> None:
         boxes = truth.boxes
         self.page = boxes.page[:0] if boxes.normalised else boxes.page
-        self.edges = to_corners(boxes.coordinates, boxes.box_format)[2:, : len(self.page)] / OVERRUN
+        corners = to_corners(boxes.coordinates, boxes.box_format)[:, : len(self.page)]
+        self.starts, self.edges = corners[:2], corners[2:] / OVERRUN
 
     def overruns(self, size: Floats) -> Bools:
         """For each box."""
         overruns: Bools = (self.edges[0] > size[0, self.page]) | (self.edges[1] > size[1, self.page])
         return overruns
 
-    def refutes(self, size: Floats) -> bool:
+    def refutes(self, size: Floats, *, is_own: bool) -> bool:
+        """Some truth is drawn well over its edges, so its own size falls only to boxes that miss the page."""
         count = np.count_nonzero(self.overruns(size))
-        return bool(count >= _FEWEST_OVERRUNNING and count > _MOST_OVERRUNNING * is_stated(size)[self.page].sum())
+        if count < _FEWEST_OVERRUNNING or count <= _MOST_OVERRUNNING * is_stated(size)[self.page].sum():
+            return False
+        return not is_own or bool((self.starts > size[:, self.page]).any(axis=0).sum() >= _FEWEST_OVERRUNNING)
 
     def swapped_pages(self, size: Floats) -> Bools:
         """Sizes that some page's boxes fit only the other way round, and no page's only this way.
@@ -152,6 +156,8 @@ class _Reach:
             return too_small
         too_small_swapped = np.bincount(self.page[self.overruns(size[::-1])], minlength=size.shape[1]) > 0
         only_swapped, key = too_small & ~too_small_swapped, size[0] + 1j * size[1]
+        if 2 * only_swapped.sum() <= too_small.sum():
+            return np.zeros_like(too_small)  # the boxes run over for some other reason
         is_unanimous = np.isin(key, key[only_swapped]) & ~np.isin(key, key[too_small_swapped])
         return only_swapped | is_unanimous
 

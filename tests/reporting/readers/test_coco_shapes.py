@@ -5,7 +5,9 @@ import numpy as np
 import pytest
 from pycocotools import mask
 from pycocotools.coco import COCO
+from pycocotools.cocoeval import COCOeval
 
+from layout_report import evaluate
 from layout_report.errors import InputError
 from layout_report.readers.detect import read_source
 from support.coco_data import box, data_set, load
@@ -61,3 +63,22 @@ def test_a_mask_without_a_bbox_has_its_own_area_as_in_pycocotools():
     assert doubled.stated_area.tolist() == [4 * result["area"] for result in expected]
     boxed = [result | {"bbox": [1, 1, 2, 3]} for result in masked_results()]
     assert load(truth, boxed).dataset.predictions.stated_area.tolist() == [6] * 4
+
+
+def test_masks_without_a_bbox_give_pycocotools_twelve_figures():
+    regions = [(70, 70, 120, 120), (0, 0, 20, 20), (0, 30, 50, 50)]
+    boxes = [box(bbox=bbox, id=at, area=bbox[2] * bbox[3], iscrowd=0) for at, bbox in enumerate(regions, 1)]
+    truth, reference = data_set(boxes=boxes, size=(200, 200)), COCO()
+    found = [box(bbox=bbox, score=0.1) for bbox in regions[1:]]
+    for result in found:
+        x, y, width, height = result.pop("bbox")
+        ring = [x, y, x + width, y, x + width, y + height, x, y + height]
+        result["segmentation"] = mask.frPyObjects([ring], 200, 200)[0]
+    results = masked_results()[:3] + found
+    reference.dataset = copy.deepcopy(truth)
+    reference.createIndex()
+    expected = COCOeval(reference, reference.loadRes(copy.deepcopy(results)), "bbox")
+    expected.evaluate()
+    expected.accumulate()
+    expected.summarize()
+    assert list(evaluate(truth, results).benchmark["coco"]) == pytest.approx(expected.stats.tolist())
