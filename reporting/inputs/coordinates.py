@@ -35,8 +35,7 @@ class Reading:
     @classmethod
     def stated(cls, predictions: Source, options: InputOptions) -> Self:
         written = cls.as_written(predictions)
-        # Docling states each box's origin, so its reader has already turned them.
-        is_turned = options.origin == "bottom-left" and predictions.format.startswith("Docling")
+        is_turned = options.origin == "bottom-left" and predictions.format.states_origin
         return replace(
             written,
             box_format=options.box_format or written.box_format,

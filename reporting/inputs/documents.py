@@ -61,7 +61,8 @@ def find_documents(source: Source, names: Sequence[str]) -> Documents:
     examples = []
     if pages.documents is not None and any(pages.documents):
         documents = pages.documents
-        rule = "the truth's doc_name" if source.format == "COCO" else "the documents that the truth names"
+        field = source.format.document_field
+        rule = f"the truth's {field}" if field else "the documents that the truth names"
     elif named := _from_file_names(pages):
         documents = _with_folders_if_needed(named)
         numbers = [

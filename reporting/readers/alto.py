@@ -11,7 +11,6 @@ from layout_report.readers.values import base_name, page_name
 from layout_report.readers.vocabulary import page_numbers
 from layout_report.readers.xml_files import Element, XmlFile, child, split_points, xml_fields
 
-FORMAT = "ALTO"
 RECORD = "block {}"
 
 CONTAINERS = Note(

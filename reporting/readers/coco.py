@@ -34,10 +34,11 @@ from layout_report.readers.coco_records import (
 from layout_report.readers.coco_shapes import with_shapes
 from layout_report.readers.collector import index_checks
 from layout_report.readers.fields import as_fields, json_fields
+from layout_report.readers.formats import COCO, COCO_RESULTS, ULTRALYTICS_RESULTS
 from layout_report.readers.json_files import Json, decode_leniently, is_list
 from layout_report.readers.json_lines import place_of
 from layout_report.readers.shapes import corners_of
-from layout_report.readers.source import ULTRALYTICS, Fields, Source, SourceBoxes, SourceClasses, SourcePages
+from layout_report.readers.source import Fields, Source, SourceBoxes, SourceClasses, SourcePages
 from layout_report.readers.unread import (
     SAMPLE_SIZE,
     Sample,
@@ -52,7 +53,7 @@ from layout_report.wording import counted
 Locate = Callable[[int], str]
 
 
-def read_coco(
+def read(
     content: Json,
     name: str,
     *,
@@ -102,7 +103,7 @@ def read_coco(
     if checks:
         boxes = boxes.take(np.flatnonzero(boxes.page >= 0))
     checks += index_checks(name, [page_key], pages)
-    format_name = "COCO" if data.images else ULTRALYTICS if _is_from_ultralytics(columns) else "COCO results"
+    variant = COCO if data.images else ULTRALYTICS_RESULTS if _is_from_ultralytics(columns) else COCO_RESULTS
 
     shape = columns.shape
     is_used = {
@@ -113,7 +114,7 @@ def read_coco(
         key_for(shape, "file_name"): not data.images,
         key_for(shape, "category_name"): classes.ids is None,
     }
-    return Source(name, format_name, pages, classes, boxes, checks, lambda: _fields(again(), name, shape, is_used))
+    return Source(name, variant, pages, classes, boxes, checks, lambda: _fields(again(), name, shape, is_used))
 
 
 def _kept(content: Json) -> Callable[[], Json]:

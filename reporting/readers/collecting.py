@@ -1,6 +1,6 @@
 """Takes the files of one format through its reader, for the formats that are read a file at a time.
 
-Such a reader is a module with FORMAT, RECORD, `collect` and `fields`. It may also have:
+Such a reader is a module with RECORD, `collect` and `fields`. It may also have:
 
     box_records  the boxes as written, each with its page, if they can have fields of their own
     SCORE_KEY    what its JSON calls a score
@@ -11,11 +11,11 @@ Such a reader is a module with FORMAT, RECORD, `collect` and `fields`. It may al
 from collections.abc import Callable
 from dataclasses import replace
 from itertools import islice
-from types import ModuleType
 from typing import Any
 
 from layout_report.readers.collector import Collector
 from layout_report.readers.fields import as_fields
+from layout_report.readers.formats import Format
 from layout_report.readers.json_files import decode, with_key_renamed
 from layout_report.readers.source import Fields, Source
 from layout_report.readers.unread import (
@@ -29,9 +29,9 @@ from layout_report.readers.unread import (
 
 
 class Collecting:
-    def __init__(self, reader: ModuleType, name: str, *, polygons: bool, as_predictions: bool) -> None:
-        self._reader = reader
-        self._into = Collector(name, reader.FORMAT, reader.RECORD, polygons=polygons, as_predictions=as_predictions)
+    def __init__(self, format: Format, name: str, *, polygons: bool, as_predictions: bool) -> None:
+        self._reader = reader = format.reader
+        self._into = Collector(name, format, reader.RECORD, polygons=polygons, as_predictions=as_predictions)
         self._files: list[tuple[str, Callable[[], object]]] = []
         self._wanted = SAMPLE_SIZE if as_predictions and hasattr(reader, "box_records") else 0
         self._pages: list[SampledPage] = []

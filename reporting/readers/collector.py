@@ -14,6 +14,7 @@ from layout_report.checks import Check
 from layout_report.errors import InputError
 from layout_report.metrics.arrays import Bools, Floats, Ints
 from layout_report.metrics.model import Outlines
+from layout_report.readers.formats import Format
 from layout_report.readers.shapes import enclosing_corners, joined, telling_outlines
 from layout_report.readers.source import Id, Source, SourceBoxes, SourceClasses, SourcePages
 from layout_report.readers.unread import is_pdf
@@ -74,9 +75,9 @@ class _Coordinates:
 
 
 class Collector:
-    def __init__(self, name: str, format_name: str, record: str, *, polygons: bool, as_predictions: bool) -> None:
+    def __init__(self, name: str, format: Format, record: str, *, polygons: bool, as_predictions: bool) -> None:
         """`record` words a box's place in its file, such as "line {}"."""
-        self.name, self.format, self._record = name, format_name, record
+        self.name, self.format, self._record = name, format, record
         self.polygons, self.as_predictions = polygons, as_predictions
         self.normalised = False
         self.missing_score = np.nan  # for a box without one, among boxes that have

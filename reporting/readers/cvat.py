@@ -14,7 +14,6 @@ from layout_report.readers.masks import MOST_MASK_PIXELS
 from layout_report.readers.shapes import ellipse, rectangle, rotated
 from layout_report.readers.xml_files import Element, XmlFile, child, split_points, xml_fields
 
-FORMAT = "CVAT XML"
 RECORD = "shape {} of {page}"
 
 NOT_REGIONS = Note(

@@ -1,14 +1,10 @@
-"""Recognising the format of whatever the user gives, and handing it to that format's reader.
-
-Each reader is imported when its format turns up, so that COCO never waits for lxml or pyarrow.
-"""
+"""Recognising the format of whatever the user gives, and handing it to that format's reader."""
 
 import os
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
-from importlib import import_module
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
@@ -21,9 +17,10 @@ from layout_report.readers.class_list import YAML_SUFFIXES, read_yaml
 from layout_report.readers.collecting import Collecting
 from layout_report.readers.collector import PLACEHOLDERS, Note, is_placeholder
 from layout_report.readers.files import SPLITS, File, as_text, list_files
+from layout_report.readers.formats import COCO, FORMATS, JSON_RECORDS, YOLO, Format
 from layout_report.readers.json_files import Json, decode, is_list, leading_records
 from layout_report.readers.json_lines import JSON_LINES, JsonLines, as_one_value
-from layout_report.readers.json_records import read_records, reader_of
+from layout_report.readers.json_records import format_of, read_records
 from layout_report.readers.source import Source
 from layout_report.readers.yolo_data_set import (
     Split,
@@ -50,13 +47,9 @@ NO_SPLIT = Note(
     prominent=True,
 )
 
-_KNOWN = (
-    "COCO, Pascal VOC XML, YOLO, PAGE XML, ALTO, Docling JSON, CVAT XML, Label Studio JSON, OmniDocBench, "
-    "Ultralytics JSON, or a CSV, XLSX, Parquet or JSON Lines table"
-)
+_KNOWN = f"{', '.join(each.name for each in FORMATS)}, or a CSV, XLSX, Parquet or JSON Lines table"
 _TABLES = (".csv", ".tsv", ".xlsx", ".xlsm", ".parquet", ".pq")
 _JSON = (".json", *JSON_LINES)
-_WHOLE_FILE_FORMATS = {"coco": "COCO", "omnidocbench_results": "OmniDocBench results"}
 _COMPANIONS = ("mets.xml", "metadata.xml", "doc.xml", "notes.json")  # what export tools put beside the labels
 
 
@@ -150,20 +143,15 @@ class _Reading:
 
     def json(self, content: Json, read_again: Callable[[], Json]) -> Source:
         # What tells nothing, such as an empty list or a damaged file, gets the COCO reader's answer.
-        reader = reader_of(content) or ("records" if any(leading_records(content)) and is_list(content) else "coco")
-        if reader == "coco":
-            from layout_report.readers.coco import read_coco
-
-            return read_coco(
-                content, self.name, polygons=self.polygons, as_predictions=self.as_predictions, read_again=read_again
-            )
-        if reader == "omnidocbench_results":
-            from layout_report.readers.omnidocbench_results import read
-
-            return read(content, self.name, as_predictions=self.as_predictions, read_again=read_again)
-        if reader == "records":
+        found = format_of(content) or (JSON_RECORDS if any(leading_records(content)) and is_list(content) else COCO)
+        if found is JSON_RECORDS:
             return self.tables([_records(content, self.name)], files_name_pages=self.is_a_file)
-        return self._collect(reader, content, self.name, read_again).finish()
+        if not found.is_one_file:
+            return self._collect(found, content, self.name, read_again).finish()
+        source: Source = found.reader.read(
+            content, self.name, polygons=self.polygons, as_predictions=self.as_predictions, read_again=read_again
+        )
+        return source
 
     def tables(self, tables: "list[Table]", *, files_name_pages: bool = False) -> Source:
         from layout_report.readers.table import read_tables
@@ -181,7 +169,7 @@ class _Reading:
         if found and any(map(yolo.starts_with_a_row, found.labels)):
             return self._yolo(found._replace(labels=yolo.label_files(found.labels)), path.parent)
         source = self.folder(path.parent)
-        if source.format != yolo.FORMAT or not split_entries(read_yaml(File.at(path)), split):
+        if source.format is not YOLO or not split_entries(read_yaml(File.at(path)), split):
             return source
         return replace(source, checks=(*source.checks, NO_SPLIT.check(as_text(path.name), len(source.pages))))
 
@@ -232,13 +220,11 @@ class _Reading:
                     f"Give the folder of just one, such as {self.name}/{file_name.rpartition('/')[0]}."
                 )
 
-    def _collect(self, reader: str, document: object, file_name: str, read_again: Callable[[], object]) -> Collecting:
-        name = f"layout_report.readers.{reader}"
-        module = sys.modules.get(name) or import_module(name)
-        self._found(module.FORMAT, file_name)
+    def _collect(self, found: Format, document: object, file_name: str, read_again: Callable[[], object]) -> Collecting:
+        self._found(found.name, file_name)
         if self.collecting is None:
             polygons = self.polygons is not False
-            self.collecting = Collecting(module, self.name, polygons=polygons, as_predictions=self.as_predictions)
+            self.collecting = Collecting(found, self.name, polygons=polygons, as_predictions=self.as_predictions)
         self.collecting.add(document, file_name, read_again)
         return self.collecting
 
@@ -246,34 +232,34 @@ class _Reading:
         from layout_report.readers.xml_files import parse_xml
 
         xml = parse_xml(file, content)
-        if reader := xml.reader:
-            self._collect(reader, xml, file.name, self._again(file, content, parse_xml))
-        return bool(reader)
+        if found := xml.format:
+            self._collect(found, xml, file.name, self._again(file, content, parse_xml))
+        return bool(found)
 
     def _add_json(self, files: list[File]) -> _JsonFiles:
-        found, readers = _JsonFiles(), set()
+        found, collected = _JsonFiles(), None
         empty: list[File] = []
         for file in files:
             written = file.read()
             content = as_one_value(file, written)
-            readers.add(reader := reader_of(content))
-            if reader is None:
+            if (told := format_of(content)) is None:
                 # A damaged file is an error even if it shows no format, but logs are kept as JSON Lines too.
                 value = content if isinstance(content, JsonLines) else decode(content, file.name, object)
                 (empty if value == [] else found.skipped).append(file)
-            elif reader == "records":
-                self._found("JSON records", file.name)
+            elif told is JSON_RECORDS:
+                self._found(told.name, file.name)
                 found.records.append(_records(content, file.name))
-            elif reader in _WHOLE_FILE_FORMATS:
+            elif told.is_one_file:
                 if found.whole is not None:
                     raise InputError(f"{self.name} holds both {found.whole[0].name} and {file.name}. Give one of them.")
-                self._found(_WHOLE_FILE_FORMATS[reader], file.name)
+                self._found(told.name, file.name)
                 found.whole = file, content
             else:
-                self._collect(reader, content, file.name, self._again(file, written, as_one_value))
+                collected = told
+                self._collect(told, content, file.name, self._again(file, written, as_one_value))
         for file in empty:
-            if "ultralytics" in readers:  # a page on which the model found nothing
-                self._collect("ultralytics", [], file.name, list)
+            if collected and collected.empty_file_is_a_page:
+                self._collect(collected, [], file.name, list)
             elif found.records:
                 found.records.append(found.records[0].as_blank_page(file.name))
             else:
@@ -296,7 +282,7 @@ class _Reading:
         if (self.first or others) and not any(map(yolo.starts_with_a_row, islice(labels, 50))):
             return []
         for file in labels:
-            self._found(yolo.FORMAT, file.name)
+            self._found(YOLO.name, file.name)
         return labels
 
     def _yolo(self, split: Split, given: Path) -> Source:

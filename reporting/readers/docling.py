@@ -15,7 +15,6 @@ from layout_report.readers.json_files import Json, decode, is_list
 from layout_report.readers.shapes import Corners, corners_around, lies_within
 from layout_report.readers.values import base_name, page_name
 
-FORMAT = "Docling JSON"
 RECORD = "item {}"
 
 INSIDE = Note(

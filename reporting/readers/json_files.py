@@ -10,18 +10,12 @@ from typing import Any, TypeVar
 import msgspec
 
 from layout_report.errors import InputError
+from layout_report.readers.formats import FORMAT_OF_KEY, Format
 from layout_report.readers.json_lines import JsonLines
 
 T = TypeVar("T")
 Json = bytes | dict[str, Any] | list[Any]
 
-_FORMAT_OF_KEY = {
-    **dict.fromkeys(["images", "image_id", "category_id", "segmentation", "iscrowd"], "coco"),
-    **dict.fromkeys(["schema_name", "texts", "furniture"], "docling"),
-    **dict.fromkeys(["result", "annotation_id", "file_upload", "total_annotations"], "label_studio"),
-    **dict.fromkeys(["layout_dets", "page_info"], "omnidocbench"),
-    "results": "omnidocbench_results",
-}
 _SHARED_LISTS = ("annotations", "predictions", "completions")  # only their first record tells
 _HEAD_BYTES = 1 << 16
 _KEY = re.compile(r'\s*[{,]\s*"((?:[^"\\]|\\.)*)"\s*:\s*')
@@ -30,17 +24,17 @@ _RECORD_START = re.compile(r"[\s,]*(?=\{)")
 _DECODER = json.JSONDecoder()
 
 
-def recognise_json(content: Json) -> str | None:
-    """The reader for some JSON, or None. Of a large file this usually looks at the first few bytes only."""
+def recognise_json(content: Json) -> Format | None:
+    """The format of some JSON, or None. Of a large file this usually looks at the first few bytes only."""
     if not isinstance(content, bytes):
         return _first_telling(_keys_of_value(content))
     head = _first_telling(_keys_of_text(content[:_HEAD_BYTES].decode(errors="replace")))
     return head or _first_telling(_keys_of_text(content.decode(errors="replace")))
 
 
-def _first_telling(keys: Iterator[str]) -> str | None:
+def _first_telling(keys: Iterator[str]) -> Format | None:
     try:
-        return next((_FORMAT_OF_KEY[key] for key in keys if key in _FORMAT_OF_KEY), None)
+        return next((FORMAT_OF_KEY[key] for key in keys if key in FORMAT_OF_KEY), None)
     except (ValueError, RecursionError):
         return None
 

@@ -13,7 +13,7 @@ from itertools import chain, islice
 from operator import itemgetter
 from typing import Any
 
-from layout_report.readers import vocabulary
+from layout_report.readers.formats import COCO, FORMATS, JSON_RECORDS, Format
 from layout_report.readers.json_files import Json, decode_leniently, is_list, leading_records, recognise_json
 from layout_report.readers.json_lines import place_of
 from layout_report.readers.table_columns import box_columns
@@ -23,31 +23,26 @@ from layout_report.readers.vocabulary import key_of
 Record = dict[str, Any]
 
 _COCO_OUTLINES = frozenset({"segmentation", "poly", "rbox"})
-_ULTRALYTICS_KEYS = frozenset({"name", "class", "confidence", "box"})
-_NAMES_A_PAGE = frozenset((*vocabulary.IMAGE, *vocabulary.IMAGE_ID, *vocabulary.DOCUMENT, *vocabulary.PAGE_NO))
 _PAGE_SIDES = {"width": "page_width", "height": "page_height"}
 _MOST_KEYS = 500
 
 
-def reader_of(content: Json) -> str | None:
-    """Which reader some JSON needs: "records" for this module's, or None."""
-    if is_list(content) and any(map(_is_from_ultralytics, islice(leading_records(content), 1))):
-        return "ultralytics"
+def format_of(content: Json) -> Format | None:
+    if not is_list(content):
+        return recognise_json(content)
+    for first in islice(leading_records(content), 1):
+        if told := next((each for each in FORMATS if each.has_record and each.has_record(first)), None):
+            return told
     told = recognise_json(content)
-    if told not in (None, "coco", "omnidocbench_results") or not is_list(content):
+    # Plain records share their keys with the formats that keep every box in one list.
+    if told is not None and not told.is_one_file:
         return told
     for record in islice(leading_records(content), 100):
         if _is_coco(record):
-            return "coco"
+            return COCO
         if _has_a_box(record) or _boxes_within(record):
-            return "records"
+            return JSON_RECORDS
     return told
-
-
-def _is_from_ultralytics(record: Record) -> bool:
-    box = record.get("box")
-    is_its_shape = isinstance(box, dict) and "x1" in box and "name" in record and "class" in record
-    return is_its_shape and _NAMES_A_PAGE.isdisjoint(map(key_of, record.keys() - _ULTRALYTICS_KEYS))
 
 
 def _is_coco(record: Record) -> bool:

@@ -15,7 +15,6 @@ from layout_report.readers.json_files import Json, decode, is_list, leading_reco
 from layout_report.readers.shapes import Corners, corners_around, ellipse, lies_within, rectangle, rotated
 from layout_report.readers.values import as_attribute, base_name
 
-FORMAT = "Label Studio JSON"
 RECORD = "result {} of {page}"
 SCORE_KEY = "score"
 

@@ -12,7 +12,6 @@ from layout_report.readers.json_files import Json, decode, is_list, leading_reco
 from layout_report.readers.shapes import corners_around, lies_within
 from layout_report.readers.values import as_attribute, base_name
 
-FORMAT = "OmniDocBench"
 RECORD = "element {} of {page}"
 SCORE_KEY = "score"
 

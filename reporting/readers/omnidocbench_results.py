@@ -10,6 +10,7 @@ from msgspec import Meta, Struct
 
 from layout_report.errors import InputError
 from layout_report.readers.fields import as_fields, json_fields
+from layout_report.readers.formats import FORMAT_OF_KEY
 from layout_report.readers.json_files import Json, decode, leading_records, with_key_renamed
 from layout_report.readers.source import Fields, Source, SourceBoxes, SourceClasses, SourcePages
 from layout_report.readers.unread import (
@@ -21,8 +22,6 @@ from layout_report.readers.unread import (
     score_field,
 )
 from layout_report.readers.values import number_in_order
-
-FORMAT = "OmniDocBench results"
 
 _RESULTS = re.compile(rb'"results"\s*:\s*\[')
 _KNOWN = ("image_name", "bbox", "category_id")
@@ -40,7 +39,9 @@ class _Results(Struct):
     categories: dict[int, str]
 
 
-def read(content: Json, name: str, *, as_predictions: bool, read_again: Callable[[], Json]) -> Source:
+def read(
+    content: Json, name: str, *, polygons: bool | None, as_predictions: bool, read_again: Callable[[], Json]
+) -> Source:
     sample = _unread_fields(content)
     score_key = score_field(sample) if as_predictions else None
     if score_key not in (None, "score"):
@@ -70,7 +71,9 @@ def read(content: Json, name: str, *, as_predictions: bool, read_again: Callable
         listing = json_fields(decode(read_again(), name, object), _Results)
         return as_fields((key, is_read or key == f"results.{score_key}") for key, is_read in listing)
 
-    return Source(name, FORMAT, pages, SourceClasses(list(file.categories.values()), ids), boxes, (), fields)
+    return Source(
+        name, FORMAT_OF_KEY["results"], pages, SourceClasses(list(file.categories.values()), ids), boxes, (), fields
+    )
 
 
 def _unread_fields(content: Json) -> Sample:

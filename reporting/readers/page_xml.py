@@ -12,7 +12,6 @@ from layout_report.readers.fields import Listing
 from layout_report.readers.values import base_name
 from layout_report.readers.xml_files import Element, XmlFile, child, local_name, split_points, xml_fields
 
-FORMAT = "PAGE XML"
 RECORD = "region {}"
 
 NESTED = Note(

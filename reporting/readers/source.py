@@ -10,10 +10,9 @@ from layout_report.checks import Check
 from layout_report.metrics.arrays import Bools, Floats, Ints
 from layout_report.metrics.model import Outlines
 from layout_report.options import BoxFormat
+from layout_report.readers.formats import Format
 
 Id = int | str
-
-ULTRALYTICS = "COCO results (Ultralytics)"  # a format whose class ids are one higher than its data.yaml's
 
 
 @dataclass(frozen=True)
@@ -97,7 +96,7 @@ class Fields:
 @dataclass(frozen=True)
 class Source:
     name: str  # the file's or folder's own name, without its path
-    format: str  # for people: "COCO", "Pascal VOC XML"
+    format: Format
     pages: SourcePages
     classes: SourceClasses
     boxes: SourceBoxes

@@ -12,6 +12,7 @@ from layout_report.options import BoxFormat
 from layout_report.readers import vocabulary
 from layout_report.readers.collector import Note, index_checks
 from layout_report.readers.fields import as_fields
+from layout_report.readers.formats import Format
 from layout_report.readers.shapes import corners_of, telling_outlines
 from layout_report.readers.source import Source, SourceBoxes, SourceClasses, SourcePages
 from layout_report.readers.table_cells import Texts
@@ -86,7 +87,7 @@ def read_tables(
             refuse_unread_page_numbers(name, sample)
     fields = as_fields((heading, key not in rows.unread) for key, heading in rows.headings.items())
     checks += index_checks(name, fields.read, pages)
-    return Source(name, tables[0].format, pages, classes, boxes, checks, lambda: fields)
+    return Source(name, Format(tables[0].format, "table"), pages, classes, boxes, checks, lambda: fields)
 
 
 def _unread_fields(rows: Rows, kept: Ints, pages: SourcePages, boxes: SourceBoxes) -> Sample:

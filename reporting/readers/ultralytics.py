@@ -8,14 +8,17 @@ from msgspec import Struct, field
 
 from layout_report.errors import InputError
 from layout_report.metrics.model import Outlines
+from layout_report.readers import vocabulary
 from layout_report.readers.collector import Collector, Note, Page
 from layout_report.readers.fields import Listing, json_fields
 from layout_report.readers.files import File
 from layout_report.readers.json_files import Json, decode, leading_records
 from layout_report.readers.json_lines import JsonBatches
+from layout_report.readers.vocabulary import key_of
 
-FORMAT = "Ultralytics JSON"
 RECORD = "box {}"
+_OWN_KEYS = frozenset({"name", "class", "confidence", "box"})
+_NAMES_A_PAGE = frozenset((*vocabulary.IMAGE, *vocabulary.IMAGE_ID, *vocabulary.DOCUMENT, *vocabulary.PAGE_NO))
 SCORE_KEY = "confidence"
 PAGE_FIX = "Save each page as a file of its own"
 
@@ -48,6 +51,12 @@ class _Detection(Struct, gc=False):
     box: _Box
     confidence: float | None = None
     segments: _Segment | None = None
+
+
+def is_own_record(record: dict[str, Any]) -> bool:
+    box = record.get("box")
+    is_its_shape = isinstance(box, dict) and "x1" in box and "name" in record and "class" in record
+    return is_its_shape and _NAMES_A_PAGE.isdisjoint(map(key_of, record.keys() - _OWN_KEYS))
 
 
 def collect(content: Json, into: Collector) -> None:

@@ -12,7 +12,6 @@ from layout_report.readers.unread import as_number
 from layout_report.readers.values import base_name, to_floats
 from layout_report.readers.xml_files import Element, XmlFile, child, xml_fields
 
-FORMAT = "Pascal VOC XML"
 RECORD = "object {}"
 
 PARTS = Note("parts_of_regions", "Parts of objects in {name}, which are not regions of their own: {count}.")

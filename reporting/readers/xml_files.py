@@ -8,11 +8,11 @@ from lxml import etree
 from layout_report.errors import InputError
 from layout_report.readers.fields import Listing
 from layout_report.readers.files import File
+from layout_report.readers.formats import FORMAT_OF_ROOT, Format
 from layout_report.readers.values import to_floats
 
 Element = etree._Element
 
-_FORMAT_OF_ROOT = {"annotation": "voc", "annotations": "cvat", "pcgts": "page_xml", "alto": "alto"}
 # Leave collect_ids on: turning it off makes libxml2 load external DTDs.
 _PARSER = etree.XMLParser(
     resolve_entities=False,
@@ -29,8 +29,8 @@ class XmlFile(NamedTuple):
     root: Element
 
     @property
-    def reader(self) -> str | None:
-        return _FORMAT_OF_ROOT.get(local_name(self.root).lower())
+    def format(self) -> Format | None:
+        return FORMAT_OF_ROOT.get(local_name(self.root).lower())
 
     @property
     def namespace(self) -> str:

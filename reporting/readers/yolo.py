@@ -14,13 +14,12 @@ from layout_report.metrics.model import Outlines
 from layout_report.readers.class_list import read_class_list
 from layout_report.readers.collector import Note
 from layout_report.readers.files import File, as_text
+from layout_report.readers.formats import YOLO
 from layout_report.readers.shapes import enclosing_corners, telling_outlines
 from layout_report.readers.source import Fields, Source, SourceBoxes, SourceClasses, SourcePages
 from layout_report.readers.values import number_in_order, to_floats
 from layout_report.readers.yolo_data_set import Split, keypoint_shape
 from layout_report.readers.yolo_rows import Rows, with_class_first, without_keypoints, without_tracks
-
-FORMAT = "YOLO"
 
 BLANK = Note(
     "images_without_labels", "Images beside {name} that have no label file, and count as blank pages: {count}."
@@ -84,7 +83,7 @@ def read(split: Split, name: str, class_lists: list[Path], model_list: Path | No
     checks = tuple(note.check(name, count) for note, count in notes.items() if count)
     pages = SourcePages(np.full((2, len(names) + len(split.blank)), np.nan), names + split.blank)
     fields = _fields(rows.length, notes, class_lists)
-    return Source(name, FORMAT, pages, classes, boxes, checks, lambda: fields)
+    return Source(name, YOLO, pages, classes, boxes, checks, lambda: fields)
 
 
 def _plain_rows(rows: Rows, class_lists: list[Path]) -> tuple[Rows, Counter[Note]]:

@@ -66,7 +66,7 @@ def other_columns(assumed: Assumed, number: int, overlaid: Overlaid) -> Iterator
     """Nothing in a YOLO row says which of its fractions is the confidence."""
     model, join = assumed.models[number]
     boxes = model.boxes
-    if model.format != "YOLO" or boxes.score is None or len(boxes.outlines):
+    if not model.format.has_unnamed_columns or boxes.score is None or len(boxes.outlines):
         return
     text = f"Read the {len(boxes):,} rows of {model.name} with the confidence second, since only so do the boxes fit."
     boxes = replace(boxes, coordinates=np.vstack([boxes.coordinates[1:], boxes.score]), score=boxes.coordinates[0])

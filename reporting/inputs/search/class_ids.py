@@ -14,7 +14,7 @@ from layout_report.inputs.overlaid import Overlaid
 from layout_report.inputs.search.sample import Sample
 from layout_report.metrics.arrays import Ints
 from layout_report.options import InputOptions
-from layout_report.readers.source import ULTRALYTICS, Source, SourceClasses
+from layout_report.readers.source import Source, SourceClasses
 
 _MATCH_IOU = 0.5
 _FEWEST_AGREEING, _LEAST_SHARE, _CLEARLY_MORE = 6, 0.6, 3
@@ -42,7 +42,7 @@ def with_fitting_class_ids(
     meaning = max(numberings, key=lambda meaning: matched.share_right(numberings[meaning]))
     if not matched.is_clearly_better(numberings[meaning], as_read):
         return _lowered(model, written) if step else model
-    if model.format == ULTRALYTICS and meaning in (_AS_WRITTEN, _higher(1)):
+    if model.format.first_class_id == 1 and meaning in (_AS_WRITTEN, _higher(1)):
         return model if meaning == _AS_WRITTEN else _lowered(model, written)
 
     shares = matched.share_right(numberings[meaning]), matched.share_right(as_read)
@@ -65,8 +65,10 @@ def as_ultralytics_counts(model: Source, truth: Source, options: InputOptions) -
 
 def _counts_from_one(model: Source, written: list[int], truth: Source, options: InputOptions) -> bool:
     """Ultralytics counts classes from 1 in its predictions.json, but from 0 in its labels and its lists of names."""
-    is_from_0 = truth.format == "YOLO" if options.classes is None else not str(options.classes).endswith(".json")
-    return model.format == ULTRALYTICS and is_from_0 and min(written, default=0) > 0
+    is_from_0 = (
+        truth.format.first_class_id == 0 if options.classes is None else not str(options.classes).endswith(".json")
+    )
+    return model.format.first_class_id == 1 and is_from_0 and min(written, default=0) > 0
 
 
 def _lowered(model: Source, written: list[int]) -> Source:

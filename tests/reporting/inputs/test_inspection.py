@@ -37,7 +37,7 @@ def test_every_problem_is_listed(tmp_path):
     truth = data_set(["a", "b"], [box(bbox=(1, 1, -1, 1)), box(), box(bbox=(1, 1, 1, float("inf")))])
     results = [box(7, 9, score=0.5), box(8, bbox=(1, 1, 1, -1))]
     found = inspect(truth, results, class_map=tmp_path / "absent.toml", images=tmp_path / "absent")
-    expected = ["finite", "negative width", "no score", "absent.toml", "--images", "No page", "--classes", "height"]
+    expected = ["absent.toml", "finite", "negative width", "--images", "no score", "No page", "--classes", "height"]
     assert len(found.problems) == len(expected)
     assert all(words in problem for words, problem in zip(expected, found.problems, strict=True))
     assert "8 problems" in printed(found)

@@ -77,8 +77,8 @@ def test_coco_is_recognised_behind_a_long_and_misleading_header(tmp_path):
 
 
 def test_recognition_stops_at_the_first_telling_key():
-    assert recognise_json(b'{"info": {}, "images": [ what follows is never parsed') == "coco"
-    assert recognise_json(b'[{"data": {"image_id": 1}, "annotations": [{"result": [ nor this') == "label_studio"
+    assert recognise_json(b'{"info": {}, "images": [ what follows is never parsed').module == "coco"
+    assert recognise_json(b'[{"data": {"image_id": 1}, "annotations": [{"result": [ nor this').module == "label_studio"
 
 
 def test_a_pycocotools_object_is_read():

@@ -24,7 +24,7 @@ def lines(*records, end="\n"):
 def test_coco_results_a_line_or_a_batch_at_a_time(name, end, tmp_path):
     for records in ([RESULT] * 3, [[RESULT, RESULT], [], [RESULT]]):
         source = read_source(write(tmp_path / name, "\ufeff" + lines(*records, end=end)))
-        assert (source.format, boxes_of(source)) == ("COCO results", [(7, 1, 1, 2, 4, 6)] * 3)
+        assert (source.format.name, boxes_of(source)) == ("COCO results", [(7, 1, 1, 2, 4, 6)] * 3)
 
 
 def test_json_lines_with_old_macs_line_ends(tmp_path):

@@ -48,7 +48,7 @@ def test_box_counts(real_data, pattern, format_name, count):
     assert paths
     for path in paths:
         source = read_source(path)
-        assert (source.format, len(source.boxes.page)) == (format_name, count(path.read_text("utf-8"))), path.name
+        assert (source.format.name, len(source.boxes.page)) == (format_name, count(path.read_text("utf-8"))), path.name
 
 
 def test_four_formats_of_one_truth_give_the_same_boxes(real_data):

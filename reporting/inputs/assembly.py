@@ -1,0 +1,162 @@
+"""Joins one model's classes with the truth's, and builds the `Dataset` with all that is to be said of it."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from layout_report.checks import Check
+from layout_report.inputs import stated
+from layout_report.inputs.boxes import build_boxes, has_scores, pose_names
+from layout_report.inputs.class_join import ClassJoin, join_classes
+from layout_report.inputs.class_map import ClassMap
+from layout_report.inputs.coordinates import Reading
+from layout_report.inputs.loaded import Inputs
+from layout_report.inputs.observations import observe
+from layout_report.inputs.overlaid import Overlaid
+from layout_report.inputs.page_sizes import PageSizes
+from layout_report.inputs.search.settle import Settled
+from layout_report.inputs.slices import divides
+from layout_report.inputs.truth import Truth
+from layout_report.inputs.validity import refuse, stacking_problems
+from layout_report.metrics.arrays import Bools, Ints
+from layout_report.metrics.model import Dataset
+from layout_report.options import InputOptions
+from layout_report.readers.source import Source, SourceClasses
+from layout_report.wording import counted
+
+
+def assemble(
+    settled: Settled,
+    model: Source,
+    listed: SourceClasses | None,
+    class_map: ClassMap,
+    in_training: Bools | None,
+    options: InputOptions,
+) -> Inputs:
+    """`model` is the settled one, with the class ids that it means."""
+    overlaid = settled.overlaid
+    truth, sizes = overlaid.truth, overlaid.sizes
+    classes = join_classes(truth.source, model, listed, class_map)
+    dataset = _dataset(truth, sizes, overlaid, classes, options)
+    refuse(stacking_problems(dataset, model.name))
+    rescaled = overlaid.placement.is_rescaled & (
+        np.bincount(dataset.predictions.page, minlength=len(dataset.pages)) > 0
+    )
+    if overlaid.model.boxes.normalised and stated.prediction_frame(options) is None:
+        rescaled[:] = False  # it is what the format means, and no news
+    images, page_ids = truth.images, tuple(truth.page_ids)
+    if (chosen := truth.chosen) is not None:
+        dataset, images, rescaled = _on_pages(dataset, chosen), images.take(chosen), rescaled[chosen]
+        page_ids = tuple(page_ids[page] for page in chosen)
+        in_training = None if in_training is None else in_training[chosen]
+    checks = [
+        *settled.checks,
+        *_swapped_sides(truth.source, model),
+        *truth.source.checks,
+        *model.checks,
+        *sizes.checks,
+        *classes.checks,
+        *observe(dataset, rescaled),
+        *_shared_documents(dataset, in_training),
+    ]
+    return Inputs(
+        dataset=dataset,
+        name=options.name or model.name,
+        truth_name=truth.source.name,
+        predictions_name=model.name,
+        truth_format=truth.source.format.name,
+        predictions_format=model.format.name,
+        protocol=options.protocol or truth.source.format.protocol,
+        document_rule=truth.documents.described(truth.names, chosen),
+        choices=_choices(dataset, overlaid, sizes, classes, listed, options),
+        checks=tuple(sorted(dict.fromkeys(checks), key=lambda check: not check.prominent)),
+        images=images,
+        page_ids=page_ids,
+        class_ids=classes.ids,
+        in_training=in_training,
+        classes_by_id=classes.by_id,
+    )
+
+
+def _dataset(truth: Truth, sizes: PageSizes, overlaid: Overlaid, classes: ClassJoin, options: InputOptions) -> Dataset:
+    poses = pose_names(truth.boxes, overlaid.boxes)
+    outlined = options.shapes != "box"
+    predictions = build_boxes(
+        overlaid.boxes, overlaid.placement, classes.predicted_label, poses, is_truth=False, outlined=outlined
+    )
+    return Dataset(
+        pages=truth.pages(sizes),
+        truth=build_boxes(
+            truth.boxes, overlaid.truth_placement, classes.truth_label, poses, is_truth=True, outlined=outlined
+        ),
+        predictions=predictions,
+        classes=classes.names,
+        truth_has=classes.truth_has,
+        model_has=classes.model_has,
+        scored=not len(predictions) or has_scores(overlaid.boxes),
+        poses=poses,
+    )
+
+
+def _on_pages(dataset: Dataset, pages: Ints) -> Dataset:
+    some = dataset.on_pages(pages)
+    slices = {key: grouping for key, grouping in some.pages.attributes.items() if divides(grouping)}
+    truth, predictions = (
+        replace(side, unit=np.unique(side.unit, return_inverse=True)[1]) for side in (some.truth, some.predictions)
+    )
+    return replace(some, pages=replace(some.pages, attributes=slices), truth=truth, predictions=predictions)
+
+
+def _swapped_sides(truth: Source, model: Source) -> list[Check]:
+    score = truth.boxes.score
+    if score is None or not (score < 1).any() or has_scores(model.boxes) or not len(model.boxes):
+        return []
+    text = (
+        f"The truth has scores, on {counted(int(np.isfinite(score).sum()), 'box', 'boxes')}, and the predictions have "
+        "none. Were they given the wrong way round? The truth comes first."
+    )
+    return [Check("swapped_sides", int(np.isfinite(score).sum()), text, prominent=True)]
+
+
+def _shared_documents(dataset: Dataset, in_training: Bools | None) -> list[Check]:
+    if in_training is None:
+        return []
+    documents = dataset.pages.documents
+    count = len(np.unique(documents.index[in_training]))
+    text = f"The training split has pages of {count:,} of the {counted(len(documents.names), 'document')}" + (
+        f", which hold {counted(int(in_training.sum()), 'page')} here." if count else "."
+    )
+    return [Check("documents_in_training", count, text, prominent=count > 0)]
+
+
+def _choices(
+    dataset: Dataset,
+    overlaid: Overlaid,
+    sizes: PageSizes,
+    classes: ClassJoin,
+    listed: SourceClasses | None,
+    options: InputOptions,
+) -> dict[str, str]:
+    reading, written = overlaid.reading, Reading.as_written(overlaid.model)
+    frame = reading.frame if reading.frame != written.frame else None
+    subset, page_size = stated.subset(options), stated.page_size(options)
+    choices = {
+        "only": subset and "=".join(subset),
+        "classes": listed and _digest(repr((list(listed.ids or ()), list(listed.names or ())))),
+        "class_map": classes.renames and _digest(classes.renames),
+        "box_format": reading.box_format != written.box_format and reading.box_format,
+        "prediction_size": frame and frame.kind != "letterbox" and str(frame),
+        "letterbox": frame and frame.kind == "letterbox" and str(frame),
+        "origin": reading.origin != "top-left" and reading.origin,
+        "rotation": reading.rotation and str(reading.rotation),
+        "offset": any(reading.offset) and "{:g},{:g}".format(*reading.offset),
+        "page_size": "option" in sizes.sources and str(page_size),
+        "shapes": bool(len(dataset.truth.outlines) or len(dataset.predictions.outlines)) and "polygon",
+    }
+    return {option: value for option, value in choices.items() if isinstance(value, str) and value}
+
+
+def _digest(text: str) -> str:
+    import hashlib
+
+    return f"hash-{hashlib.sha256(text.encode(errors='replace')).hexdigest()[:8]}"

@@ -1,0 +1,110 @@
+"""From what the user gave to checked inputs. `evaluate` stops at the first problem, and `check` lists them all."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, ParamSpec, TypeVar
+
+from layout_report.errors import InputError
+from layout_report.inputs import stated
+from layout_report.inputs.assembly import assemble
+from layout_report.inputs.class_join import join_classes
+from layout_report.inputs.class_map import ClassMap, read_class_map
+from layout_report.inputs.coordinates import Reading
+from layout_report.inputs.documents import shared_with
+from layout_report.inputs.loaded import Inputs
+from layout_report.inputs.page_join import join_pages
+from layout_report.inputs.search.class_ids import as_ultralytics_counts, with_fitting_class_ids
+from layout_report.inputs.search.settle import Settled, settle
+from layout_report.inputs.truth import Truth, read_side
+from layout_report.inputs.validity import negative_sizes, side_problems
+from layout_report.metrics.arrays import Bools
+from layout_report.options import InputOptions
+from layout_report.readers.class_list import read_class_list
+from layout_report.readers.detect import read_source
+from layout_report.readers.source import Source
+
+Arguments = ParamSpec("Arguments")
+Outcome = TypeVar("Outcome")
+
+
+class Loading:
+    """Takes every step that does not depend on one that failed. Whatever a failed step would have given is None."""
+
+    def __init__(self, truth: Any, predictions: Sequence[Any], options: InputOptions, *, stops: bool) -> None:
+        """With `stops`, the first problem raises `InputError`. An option that makes no sense always does."""
+        stated.check_options(options)
+        self.options, self._stops = options, stops
+        self.problems: list[str] = []
+        self.listed = None if options.classes is None else self._attempt(read_class_list, options.classes)
+        class_map = None if options.class_map is None else self._attempt(read_class_map, options.class_map)
+        self._class_map = class_map or ClassMap()
+        self._is_valid = True
+        source = self._read(truth, is_truth=True)
+        self.truth = None if source is None else Truth.of(source, truth, options)
+        self.has_images = self.truth is not None and self._passes(self.truth.images.check_folder)
+        self.models = [self._read(given, is_truth=False) for given in predictions]  # as they will be scored
+        self.inputs: list[Inputs] = []  # one for each model, if there is no problem
+        if self.truth is not None and all(self.models):
+            self._join(self.truth, list(filter(None, self.models)))
+        if not self.inputs:
+            for model in filter(None, self.models):
+                self._report(negative_sizes(model, Reading.stated(model, options)))
+
+    def _read(self, given: Any, *, is_truth: bool) -> Source | None:
+        source = self._attempt(read_side, given, self.options, is_truth=is_truth)
+        found = () if source is None else side_problems(source, is_truth=is_truth)
+        self._is_valid &= not self._report(found) and source is not None
+        return source
+
+    def _join(self, truth: Truth, models: list[Source]) -> None:
+        joins = [join_pages(truth.source, model, names_pages=truth.only is None) for model in models]
+        settled = None
+        if self._is_valid:
+            settled = self._attempt(settle, truth, list(zip(models, joins, strict=True)), self.options)
+        else:
+            self._report(join.refusal for join in joins if join.refusal)
+        in_training = self._attempt(self._find_in_training, truth)
+        if self.listed is None and self.options.classes is not None:
+            return
+        if settled is not None:
+            loaded = [self._attempt(self._assemble, *each, in_training) for each in enumerate(settled)]
+            self.inputs = list(filter(None, loaded))
+            return
+        for number, model in enumerate(models):
+            self.models[number] = model = as_ultralytics_counts(model, truth.source, self.options)
+            self._attempt(join_classes, truth.source, model, self.listed, self._class_map)
+
+    def _assemble(self, number: int, settled: Settled, in_training: Bools | None) -> Inputs:
+        model = with_fitting_class_ids(settled.overlaid, settled.sample, self.listed, self._class_map, self.options)
+        self.models[number] = model
+        return assemble(settled, model, self.listed, self._class_map, in_training, self.options)
+
+    def _find_in_training(self, truth: Truth) -> Bools | None:
+        if self.options.train is None:
+            return None
+        return shared_with(truth.documents.grouping, read_source(self.options.train, polygons=False, split="train"))
+
+    def _attempt(
+        self, step: Callable[Arguments, Outcome], *args: Arguments.args, **kwargs: Arguments.kwargs
+    ) -> Outcome | None:
+        try:
+            return step(*args, **kwargs)
+        except InputError as error:
+            if self._stops:
+                raise
+            self._report([str(error)])
+            return None
+
+    def _passes(self, test: Callable[[], None]) -> bool:
+        known = len(self.problems)
+        self._attempt(test)
+        return len(self.problems) == known
+
+    def _report(self, problems: Iterable[str]) -> bool:
+        """Were there any?"""
+        found = False
+        for problem in problems:
+            if self._stops:
+                raise InputError(problem)
+            self.problems += [problem] * (problem not in self.problems)
+            found = True
+        return found
