@@ -1,78 +1,71 @@
 """Times layout-report beside its peers, on 5,000 pages, in one run."""
 
-import sys
+import sysconfig
+from pathlib import Path
 
-from harness import COMMAND, Bench, Run, run, sides, table_head, table_row, time_api
+from harness import COMMAND, Bench, Run, run, sides, table_head, table_row, time_ours, time_peer
 
-PAGES, OVERLAID_PAGES, VIEWED_PAGES, REPEAT = 5000, 20, 1000, 5
-_AFTER_SCORING = """
-import json, sys, time, layout_report
-report = layout_report.evaluate(*sys.argv[1:3]).report
-{prepare}
-start = time.perf_counter()
-{work}
-print(json.dumps({{"seconds": time.perf_counter() - start}}))
-"""
-_DIAGNOSIS = _AFTER_SCORING.format(
-    prepare="", work="d = report.diagnosis; report.findings, d.box_confusion, d.class_cote, d.fixes, d.intervals"
-)
-_VIEWS = _AFTER_SCORING.format(
-    prepare="""
-import pathlib, tempfile
-from layout_report.progress import silent
-from layout_report.tables import view_paths
-from layout_report.writers.html.page_files import write_page_views
-folder = pathlib.Path(tempfile.mkdtemp(dir=sys.argv[3]))""",
-    work="write_page_views(report, folder, view_paths(report.dataset.pages, report.page_order), silent)",
-)
+PAGES, PICTURED_PAGES, VIEWED_PAGES, REPEAT = 5000, 20, 1000, 5
+MOST_SEARCH_SHARE = 0.1
+HOTCOCO_COMMAND = Path(sysconfig.get_path("scripts")) / "coco"
 
 
-def row(work: str, ours: Run, peer: str, seconds: float, target: float) -> None:
+def row(work: str, ours: Run, beside: str, seconds: float, ratio: str, target: str, is_met: bool) -> None:
+    verdict = target if is_met else f"{target} (missed)"
+    table_row(work, f"{ours.seconds:.3g} s", f"{ours.megabytes:.0f} MB", beside, f"{seconds:.3g} s", ratio, verdict)
+
+
+def peer_row(work: str, ours: Run, peer: str, seconds: float, target: float) -> None:
     ratio = seconds / ours.seconds
-    verdict = f"{target:g}×" + ("" if ratio >= target else " (missed)")
-    table_row(
-        work, f"{ours.seconds:.3g} s", f"{ours.megabytes:.0f} MB", peer, f"{seconds:.3g} s", f"{ratio:.1f}×", verdict
-    )
+    row(work, ours, peer, seconds, f"{ratio:.1f}×", f"{target:g}×", ratio >= target)
+
+
+def search_row(folder: Path) -> None:
+    search = time_ours("search", folder, REPEAT)
+    scoring = search.printed["scoring_seconds"]
+    share, target = search.seconds / scoring, f"at most {MOST_SEARCH_SHARE:.0%}"
+    work = "The search for the right reading"
+    row(work, search, "our scoring, which includes it", scoring, f"{share:.1%}", target, share <= MOST_SEARCH_SHARE)
+
+
+def scoring_rows(folder: Path, output: Path) -> None:
+    coco, docling, mote = (time_peer(name, folder).seconds for name in ("pycocotools", "docling", "mote"))
+    together = coco + docling + mote
+    ap, pixel, cote = (time_ours("scoring", folder, REPEAT, metrics=[name]) for name in ("ap", "pixel", "cote"))
+    peer_row('`metrics=["ap"]`', ap, "pycocotools", coco, 30)
+    peer_row('`metrics=["ap"]`', ap, "hotcoco", time_peer("hotcoco", folder, REPEAT).seconds, 1)
+    peer_row('`metrics=["pixel"]`', pixel, "docling", docling, 100)
+    peer_row('`metrics=["cote"]`', cote, "mote_error", mote, 15)
+    peer_row("All three metrics", time_ours("scoring", folder, REPEAT), "all three", together, 50)
+    search_row(folder)
+    peer_row("Causes, findings, fixes and intervals", time_ours("diagnosis", folder, REPEAT), "all three", together, 50)
+    whole = run(*COMMAND, "evaluate", *sides(folder), "--pages", "none", "-o", output, repeat=REPEAT)
+    peer_row("The `evaluate --pages none` command", whole, "all three", together, 15)
+
+
+def view_row(bench: Bench) -> None:
+    pictured, viewed = bench.capped(PICTURED_PAGES), bench.capped(VIEWED_PAGES)
+    pictures = time_peer("mote-pictures", bench.inputs(pictured, images=True))
+    views = time_ours("views", bench.inputs(viewed, images=True), REPEAT)
+    a_view = Run(views.seconds / viewed, views.megabytes)
+    peer_row("One page's view, with its image", a_view, "mote_error", pictures.seconds / pictured, 150)
+
+
+def compare_row(folder: Path, output: Path) -> None:
+    truth, baseline, candidate = (*sides(folder), folder / "model_b.json")
+    theirs = run(HOTCOCO_COMMAND, "compare", "--gt", truth, "--dt-a", baseline, "--dt-b", candidate, "--bootstrap=1000")
+    ours = run(*COMMAND, "compare", truth, baseline, candidate, "-o", output, repeat=REPEAT)
+    peer_row("The `compare` command", ours, "hotcoco", theirs.seconds, 10)
 
 
 def main() -> None:
     bench = Bench(__doc__)
-    folder, output = bench.inputs(PAGES), bench.scratch / "output"
-    coco, docling, mote = (bench.peer(name, folder).seconds for name in ("pycocotools", "docling", "mote"))
-    together = coco + docling + mote
-    table_head("Work", "Time", "Memory", "Peer", "Its time", "Ratio", "Target")
-    ap = time_api(folder, REPEAT, metrics=["ap"])
-    row('`metrics=["ap"]`', ap, "pycocotools", coco, 30)
-    row('`metrics=["ap"]`', ap, "hotcoco", bench.peer("hotcoco", folder, repeat=REPEAT).seconds, 1)
-    row('`metrics=["pixel"]`', time_api(folder, REPEAT, metrics=["pixel"]), "docling", docling, 100)
-    row('`metrics=["cote"]`', time_api(folder, REPEAT, metrics=["cote"]), "mote_error", mote, 15)
-    row("All three metrics", time_api(folder, REPEAT), "all three", together, 50)
-    diagnosis = run(sys.executable, "-c", _DIAGNOSIS, *sides(folder), repeat=REPEAT)
-    row("Causes, findings, fixes and intervals", diagnosis, "all three", together, 50)
-    whole = run(*COMMAND, "evaluate", *sides(folder), "--pages", "none", "-o", output, repeat=REPEAT)
-    row("The `evaluate --pages none` command", whole, "all three", together, 15)
-
-    few, many = (bench.inputs(pages, images=True) for pages in (OVERLAID_PAGES, VIEWED_PAGES))
-    overlays = bench.peer("mote-overlay", few, "--images", few / "images", "--out", bench.scratch / "overlays")
-    views = run(sys.executable, "-c", _VIEWS, *sides(many), bench.scratch, repeat=REPEAT)
-    a_view = Run(views.seconds / VIEWED_PAGES, views.megabytes)
-    row("One page's view, with its image", a_view, "mote_error", overlays.seconds / OVERLAID_PAGES, 150)
-
-    truth, baseline, candidate = (*sides(folder), folder / "model_b.json")
-    theirs = run(
-        bench.peer_program("coco"),
-        "compare",
-        "--gt",
-        truth,
-        "--dt-a",
-        baseline,
-        "--dt-b",
-        candidate,
-        "--bootstrap",
-        1000,
-    )
-    ours = run(*COMMAND, "compare", truth, baseline, candidate, "-o", output, repeat=REPEAT)
-    row("The `compare` command", ours, "hotcoco", theirs.seconds, 4)
+    pages = bench.capped(PAGES)
+    folder, output = bench.inputs(pages), bench.scratch / "output"
+    table_head(f"Work, on {pages:,} pages", "Time", "Memory", "Peer", "Its time", "Ratio", "Target")
+    scoring_rows(folder, output)
+    view_row(bench)
+    compare_row(folder, output)
 
 
 if __name__ == "__main__":

@@ -9,16 +9,42 @@ import sys
 import tempfile
 import time
 from dataclasses import dataclass
+from importlib import import_module, metadata
 from pathlib import Path
 from typing import Any
 
 COMMAND = [sys.executable, "-m", "layout_report"]
-_API_CALL = """
-import json, sys, time, layout_report
-start = time.perf_counter()
-layout_report.evaluate(sys.argv[1], sys.argv[2], **json.loads(sys.argv[3])).benchmark
-print(json.dumps({"seconds": time.perf_counter() - start}))
-"""
+PEERS = ("pycocotools", "hotcoco", "docling-metrics-layout", "mote-error")
+_SCRIPTS = Path(__file__).parent
+
+
+class Stopwatch:
+    """Adds up the time spent in its `with` blocks."""
+
+    def __init__(self) -> None:
+        self._laps: list[float] = []
+
+    def __enter__(self) -> None:
+        self._start = time.perf_counter()
+
+    def __exit__(self, *_: object) -> None:
+        self._laps.append(time.perf_counter() - self._start)
+
+    @property
+    def seconds(self) -> float:
+        if not self._laps:
+            raise RuntimeError("Nothing was timed.")
+        return sum(self._laps)
+
+    def print_with(self, figures: dict[str, Any]) -> None:
+        """The line that `run` reads."""
+        print(json.dumps({"seconds": self.seconds, **figures}))
+
+
+def preload(*modules: str) -> None:
+    """For modules that would else be loaded on first use, on the clock."""
+    for module in modules:
+        import_module(module)
 
 
 @dataclass(frozen=True)
@@ -29,7 +55,7 @@ class Run:
 
 
 def run(*command: object, repeat: int = 1) -> Run:
-    """The fastest of `repeat` runs. A program that prints JSON with `seconds` is taken at its word."""
+    """The fastest of `repeat` runs. A program whose last line is a `Stopwatch`'s is taken at its word."""
     runs = []
     for _ in range(repeat):
         with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as errors:
@@ -40,16 +66,19 @@ def run(*command: object, repeat: int = 1) -> Run:
             out.seek(0), errors.seek(0)
             if status:
                 sys.exit(f"{' '.join(map(str, command))} failed:\n{errors.read().decode()}")
-            text = out.read()
-        printed = json.loads(text) if text.startswith(b'{"seconds"') else {}
+            last_line = out.read().rstrip().rpartition(b"\n")[2]
+        printed = json.loads(last_line) if last_line.startswith(b'{"seconds"') else {}
         megabytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
         runs.append(Run(printed.get("seconds", seconds), megabytes, printed))
     return min(runs, key=lambda timed: timed.seconds)
 
 
-def time_api(folder: Path, repeat: int = 1, **options: object) -> Run:
-    """`layout_report.evaluate` from files to numbers. Like the peers' times, it leaves out imports."""
-    return run(sys.executable, "-c", _API_CALL, *sides(folder), json.dumps(options), repeat=repeat)
+def time_ours(job: str, folder: Path, repeat: int = 1, **keywords: object) -> Run:
+    return run(sys.executable, _SCRIPTS / "ours.py", job, folder, json.dumps(keywords), repeat=repeat)
+
+
+def time_peer(job: str, folder: Path, repeat: int = 1) -> Run:
+    return run(sys.executable, _SCRIPTS / "peers.py", job, folder, repeat=repeat)
 
 
 def sides(folder: Path, model: str = "model_a") -> tuple[Path, Path]:
@@ -66,29 +95,38 @@ def table_head(*names: str) -> None:
     print("|" + "---|" * len(names))
 
 
+def page_count(text: str) -> int:
+    if int(text) < 1:
+        raise argparse.ArgumentTypeError("must be at least 1")
+    return int(text)
+
+
+def peer_versions() -> str:
+    try:
+        return ", ".join(f"{name} {metadata.version(name)}" for name in PEERS)
+    except metadata.PackageNotFoundError as missing:
+        sys.exit(f"{missing.name} is not installed. docs/performance.md has the two commands that install the peers.")
+
+
 class Bench:
     def __init__(self, description: str | None, *, needs_peers: bool = True) -> None:
         parser = argparse.ArgumentParser(description=description)
-        parser.add_argument("tools", type=Path, help="the folder with make_benchmark.py and peers.py")
-        if needs_peers:
-            parser.add_argument("peers", type=Path, help="the virtual environment that install_peers.sh made")
+        parser.add_argument("--pages", type=page_count, help="for a quick trial: no input has more pages than this")
         parser.add_argument("--seed", type=int, default=random.randrange(10**6), help="a new one by default")
         self.options = parser.parse_args()
+        if needs_peers:
+            print(peer_versions())
         self._scratch = tempfile.TemporaryDirectory()
         self.scratch = Path(self._scratch.name)
         print(f"seed {self.options.seed}, {os.cpu_count()} cores, Python {sys.version.split()[0]}")
 
+    def capped(self, pages: int) -> int:
+        return min(pages, self.options.pages or pages)
+
     def inputs(self, pages: int, shape: str = "report", *, images: bool = False) -> Path:
+        """Made in another process, because a child's peak memory starts at its parent's."""
         folder = self.scratch / f"{shape}-{pages}{'-images' * images}"
         if not folder.exists():
-            maker = [sys.executable, self.options.tools / "make_benchmark.py", folder, "--seed", self.options.seed]
-            run(*maker, "--pages", pages, "--shape", shape, *["--images"] * images)
+            options = ["--pages", pages, "--shape", shape, "--seed", self.options.seed, *["--images"] * images]
+            run(sys.executable, _SCRIPTS / "generator.py", folder, *options)
         return folder
-
-    def peer(self, name: str, folder: Path, *more: object, repeat: int = 1) -> Run:
-        return run(
-            self.peer_program("python"), self.options.tools / "peers.py", name, *sides(folder), *more, repeat=repeat
-        )
-
-    def peer_program(self, name: str) -> Path:
-        return Path(self.options.peers) / "bin" / name

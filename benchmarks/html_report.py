@@ -48,10 +48,10 @@ def time_browser(report: Path, repeat: int = 3) -> dict[str, float]:
 
 def main() -> None:
     bench = Bench(__doc__, needs_peers=False)
-    full = bench.scratch / "full"
-    whole = run(*COMMAND, "evaluate", *sides(bench.inputs(80_863)), "-o", full, "--pages", 100, "--formats", "html")
+    pages, full = bench.capped(80_863), bench.scratch / "full"
+    whole = run(*COMMAND, "evaluate", *sides(bench.inputs(pages)), "-o", full, "--pages", 100, "--formats", "html")
     megabytes = (full / "report.html").stat().st_size / 1e6
-    table_head(f"80,863 pages: report.html of {megabytes:.1f} MB, written in {whole.megabytes:.0f} MB", "Time")
+    table_head(f"{pages:,} pages: report.html of {megabytes:.1f} MB, written in {whole.megabytes:.0f} MB", "Time")
     for name, seconds in time_browser(full / "report.html").items():
         table_row(name, f"{seconds:.3f} s")
 

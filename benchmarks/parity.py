@@ -5,12 +5,13 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from harness import Bench, run, sides, table_head, table_row
+from harness import Bench, sides, table_head, table_row, time_peer
 from numpy.typing import ArrayLike
 
 import layout_report
 
 SHAPES = {"report": 5000, "raw": 1000, "newspaper": 40}
+CLASS_COTE_PAGES = 60
 TOLERANCE = 1e-9
 
 
@@ -21,39 +22,47 @@ def gap(ours: ArrayLike, theirs: ArrayLike) -> float:
     return float(np.where(np.isnan(ours) & (theirs == -1), 0, differences).max())
 
 
-def compare_shape(bench: Bench, folder: Path) -> list[float]:
+def compare_shape(folder: Path) -> list[float]:
     result = layout_report.evaluate(*sides(folder))
-    coco, docling, mote = (bench.peer(name, folder).printed for name in ("pycocotools", "docling", "mote"))
-    pages, keys = result.pages.set_index("page"), ["cote", "coverage", "overlap", "trespass", "excess"]
+    coco, docling, mote = (time_peer(name, folder).printed for name in ("pycocotools", "docling", "mote"))
+    ap = result.classes.set_index("class").loc[list(coco["ap"]), "ap"]
+    pages = result.pages.set_index("page").loc[mote["pages"], list(mote["figures"])]
     return [
-        gap([*result.benchmark["coco"], *result.classes["ap"]], [*coco["stats"], *coco["ap"].values()]),
-        gap(result.confusion().loc[docling["labels"], docling["labels"]], docling["confusion"]),
-        gap(pages.loc[list(mote["pages"]), keys], [[page[key] for key in keys] for page in mote["pages"].values()]),
+        gap([*result.benchmark["coco"], *ap], [*coco["summary"], *coco["ap"].values()]),
+        gap(result.confusion().loc[docling["classes"], docling["classes"]], docling["matrix"]),
+        gap(pages.T, list(mote["figures"].values())),
     ]
 
 
-def compare_class_cote(bench: Bench) -> float:
-    """mote_error's class matrices come from rasters, so the boxes are first rounded to whole pixels."""
-    files = sides(bench.inputs(60))
-    truth, predictions = (json.loads(path.read_text()) for path in files)
+def in_whole_pixels(source: Path) -> Path:
+    folder = source.with_name("whole-pixels")
+    folder.mkdir()
+    truth, predictions = (json.loads(path.read_text()) for path in sides(source))
     for box in [*truth["annotations"], *predictions]:
         box["bbox"] = [round(value) for value in box["bbox"]]
-    for path, content in zip(files, (truth, predictions), strict=True):
+        box.pop("segmentation", None)
+    for path, content in zip(sides(folder), (truth, predictions), strict=True):
         path.write_text(json.dumps(content))
-    theirs = run(bench.peer_program("python"), Path(__file__).with_name("mote_by_class.py"), *files).printed
-    ours = layout_report.evaluate(*files).report.diagnosis.class_cote
-    del theirs["seconds"]
-    return max(gap(np.nan_to_num(getattr(ours, key)).T, values) for key, values in theirs.items())
+    return folder
+
+
+def compare_class_cote(folder: Path) -> float:
+    """mote_error has the predicted class in rows, and 0 where we have no value."""
+    theirs = time_peer("mote-by-class", folder).printed["figures"]
+    ours = layout_report.evaluate(*sides(folder)).report.diagnosis.class_cote
+    return float(np.max([gap(np.nan_to_num(getattr(ours, key)).T, values) for key, values in theirs.items()]))
 
 
 def main() -> None:
     bench, gaps = Bench(__doc__), []
     table_head("Shape", "Pages", "pycocotools", "docling", "mote_error")
-    for shape, pages in SHAPES.items():
-        gaps += compare_shape(bench, bench.inputs(pages, shape))
+    for shape, full_size in SHAPES.items():
+        pages = bench.capped(full_size)
+        gaps += compare_shape(bench.inputs(pages, shape))
         table_row(shape, f"{pages:,}", *(f"{value:.0e}" for value in gaps[-3:]))
-    gaps.append(compare_class_cote(bench))
-    table_row("report, COTe by class", 60, "", "", f"{gaps[-1]:.0e}")
+    pages = bench.capped(CLASS_COTE_PAGES)
+    gaps.append(compare_class_cote(in_whole_pixels(bench.inputs(pages))))
+    table_row("report in whole pixels, COTe by class", pages, "", "", f"{gaps[-1]:.0e}")
     sys.exit(0 if all(value <= TOLERANCE for value in gaps) else "Some figures differ.")
 
 

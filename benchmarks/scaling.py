@@ -9,19 +9,11 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from harness import COMMAND, Bench, Run, run, sides, table_head, table_row, time_api
+from harness import COMMAND, Bench, Run, run, sides, table_head, table_row, time_ours
 
 import layout_report.sample_data
 
 Box = dict[str, Any]
-_WRITER = """
-import json, sys, time, layout_report
-result = layout_report.evaluate(*sys.argv[1:3], **json.loads(sys.argv[5]))
-result.write(sys.argv[3], formats="json")  # so that the diagnosis is not in the writer's time
-start = time.perf_counter()
-result.write(sys.argv[3], formats=sys.argv[4], pages="none")
-print(json.dumps({"seconds": time.perf_counter() - start}))
-"""
 _WEEKS = """
 import datetime, json, random, sys, layout_report
 truth, boxes = (json.load(open(path)) for path in sys.argv[1:3])
@@ -81,13 +73,10 @@ def shown(timed: Run) -> str:
 def measure(name: str, folder: Path, **options: Any) -> None:
     flags = [part for key, value in options.items() for part in (f"--{key.replace('_', '-')}", value)]
     output, repeat = folder / "output", 1 if sides(folder)[1].stat().st_size > 2e7 else 2
-    writers = [
-        run(sys.executable, "-c", _WRITER, *sides(folder), output, kind, json.dumps(options)).seconds
-        for kind in ("json", "xlsx", "html")
-    ]
+    writers = [time_ours("writing", folder, kind=kind, **options).seconds for kind in ("json", "xlsx", "html")]
     table_row(
         name,
-        shown(time_api(folder, repeat, **options)),
+        shown(time_ours("scoring", folder, repeat, **options)),
         f"{run(*COMMAND, 'check', *sides(folder), repeat=repeat).seconds:.2f} s",
         shown(run(*COMMAND, "evaluate", *sides(folder), "--pages", 100, "-o", output, *flags, repeat=repeat)),
         " / ".join(f"{seconds:.2f}" for seconds in writers),
@@ -98,19 +87,20 @@ def measure(name: str, folder: Path, **options: Any) -> None:
 
 def main() -> None:
     bench = Bench(__doc__, needs_peers=False)
-    rng, usual = random.Random(bench.options.seed), bench.inputs(5000)
+    pages, newspaper_pages = bench.capped(5000), bench.capped(500)
+    rng, usual = random.Random(bench.options.seed), bench.inputs(pages)
     table_head("Input", "API", "`check`", "`evaluate --pages 100`", "JSON / xlsx / HTML (s)", "`compare`")
-    for pages in (1, 50, 5000, 8086, 80863):
-        measure(f"report, {pages:,} page{'s' * (pages > 1)}", bench.inputs(pages))
-    measure("raw, 5,000 pages", bench.inputs(5000, "raw"))
-    measure("raw, `--min-score 0`", bench.inputs(5000, "raw"), min_score=0)
-    measure("newspaper, 500 pages", bench.inputs(500, "newspaper"))
+    for size in sorted({bench.capped(size) for size in (1, 50, 5000, 8086, 80863)}):
+        measure(f"report, {size:,} page{'s' * (size > 1)}", bench.inputs(size))
+    measure(f"raw, {pages:,} pages", bench.inputs(pages, "raw"))
+    measure("raw, `--min-score 0`", bench.inputs(pages, "raw"), min_score=0)
+    measure(f"newspaper, {newspaper_pages:,} pages", bench.inputs(newspaper_pages, "newspaper"))
     # In another process, because a child's peak memory starts at its parent's.
     with ProcessPoolExecutor(1) as pool:
         polygons = pool.submit(derived, usual, "polygons", as_polygon).result()
         many_classes = pool.submit(derived, usual, "classes", in_70_classes, 70).result()
-    measure("polygons, 5,000 pages", polygons, shapes="polygon")
-    measure("70 classes, 5,000 pages", many_classes)
+    measure(f"polygons, {pages:,} pages", polygons, shapes="polygon")
+    measure(f"70 classes, {pages:,} pages", many_classes)
     for largest in (150, 1000):
         measure(
             f"1 page, 5,000 boxes of up to {largest:,} px", crowded_page(bench.scratch / f"page{largest}", largest, rng)
@@ -123,8 +113,8 @@ def main() -> None:
         "`--help`": ["--help"],
         "`evaluate` on the demo's pages": ["evaluate", *sides(layout_report.sample_data.FOLDER), "-o", output],
         "`demo`": ["demo", "-o", output],
-        "`evaluate` on 5,000 pages, a view for each": ["evaluate", *sides(usual), "-o", output],
-        "`weekly` over 52 runs of 5,000 pages": ["weekly", history, "-o", output],
+        f"`evaluate` on {pages:,} pages, a view for each": ["evaluate", *sides(usual), "-o", output],
+        f"`weekly` over 52 runs of {pages:,} pages": ["weekly", history, "-o", output],
     }.items():
         table_row(name, shown(run(*COMMAND, *arguments, repeat=3)))
     print(f"\nThe largest stored run has {max(path.stat().st_size for path in history.rglob('*')) / 1e6:.1f} MB.")

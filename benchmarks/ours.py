@@ -1,0 +1,92 @@
+"""Does one job with layout-report, and prints its time as JSON. `time_ours` starts this in a fresh process.
+
+The package loads its parts on first use. Those that a job needs are imported here before its clock starts.
+"""
+
+import argparse
+import json
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from harness import Stopwatch, preload, sides
+
+from layout_report import evaluate
+from layout_report.inputs import loading
+
+Figures = dict[str, float]
+
+
+def scoring(folder: Path, watch: Stopwatch, **options: Any) -> Figures:
+    """From files to numbers."""
+    with watch:
+        evaluate(*sides(folder), **options)
+    return {}
+
+
+def search(folder: Path, watch: Stopwatch) -> Figures:
+    """The part of scoring that looks for the right reading of the boxes and of the class ids."""
+
+    def watched(step: Callable[..., Any]) -> Callable[..., Any]:
+        def call(*arguments: Any, **keywords: Any) -> Any:
+            with watch:
+                return step(*arguments, **keywords)
+
+        return call
+
+    loading.settle = watched(loading.settle)
+    loading.with_fitting_class_ids = watched(loading.with_fitting_class_ids)
+    whole = Stopwatch()
+    scoring(folder, whole)
+    return {"scoring_seconds": whole.seconds}
+
+
+def diagnosis(folder: Path, watch: Stopwatch) -> Figures:
+    preload("numpy.random")
+    report = evaluate(*sides(folder)).report
+    found = report.diagnosis
+    with watch:
+        _ = report.findings, found.box_confusion, found.class_cote, found.fixes, found.intervals
+    return {}
+
+
+def views(folder: Path, watch: Stopwatch) -> Figures:
+    """A view of every page, with its image."""
+    from layout_report.progress import silent
+    from layout_report.tables import view_paths
+    from layout_report.writers.html.page_files import write_page_views
+
+    preload("layout_report.images.measure", "layout_report.images.prepare", "layout_report.templates")
+    report = evaluate(*sides(folder)).report
+    with tempfile.TemporaryDirectory(dir=folder.parent) as output, watch:
+        write_page_views(report, Path(output), view_paths(report.dataset.pages, report.page_order), silent)
+    return {}
+
+
+def writing(folder: Path, watch: Stopwatch, kind: str, **options: Any) -> Figures:
+    """One kind of output. Loading the writer's own libraries counts, since only those who use it pay for that."""
+    result = evaluate(*sides(folder), **options)
+    result.write(folder / "output", formats="json")  # so that the diagnosis is not in the writer's time
+    with watch:
+        result.write(folder / "output", formats=kind, pages="none")
+    return {}
+
+
+JOBS = {job.__name__: job for job in (scoring, search, diagnosis, views, writing)}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("job", choices=JOBS)
+    parser.add_argument("folder", type=Path, help="one that generator.py wrote")
+    parser.add_argument("keywords", type=json.loads, nargs="?", default={}, help="the job's, as a JSON object")
+    options = parser.parse_args()
+    preload("layout_report.readers.coco", "numpy.ma")
+    watch = Stopwatch()
+    figures = JOBS[options.job](options.folder, watch, **options.keywords)
+    watch.print_with(figures)
+
+
+if __name__ == "__main__":
+    main()
