@@ -80,11 +80,18 @@ def measure_chance(documents: Sums, pools: int, step: float) -> Chance:
     typical_gain = per(weight * standard_lead**2, weight * standard_lead)
 
     # A rare class has too few gains to go by, and one that lost nearly everywhere shows only how unevenly it lost.
+    # Both lean on the median class, which a real gain in some other class does not move.
+    classes = 1 + np.flatnonzero(total(exposure)[1:])
     own = total(exposure) / (total(exposure) + POOLED_REGIONS)
+
+    def leaning(measure: Floats, weight: Floats) -> Floats:
+        usual = np.median(measure[classes]) if len(classes) else 0
+        return np.append(measure[0], (weight * measure + (1 - weight) * usual)[1:])
+
     return Chance(
-        of_pages=own * of_pages + (1 - own) * of_pages[0],
-        of_documents=own * trust * of_documents + (1 - own * trust) * of_documents[0],
-        typical_gain=trust * typical_gain + (1 - trust) * typical_gain[0],
+        of_pages=leaning(of_pages, own),
+        of_documents=leaning(of_documents, own * trust),
+        typical_gain=leaning(typical_gain, trust),
         freedom=np.maximum(freedom, freedom[0]),
         trust=np.maximum(trust, trust[0]),
     )

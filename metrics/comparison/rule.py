@@ -13,11 +13,12 @@ from layout_report.metrics.arrays import Bools, Floats, Ints, number_distinct, r
 from layout_report.metrics.comparison.chance import Sums, measure_chance
 from layout_report.metrics.comparison.scopes import Scopes
 from layout_report.metrics.comparison.scorecard import F1, Scorecard
-from layout_report.metrics.comparison.tallies import TALLIES, Tallies, Tally, tally
-from layout_report.metrics.comparison.thresholds import FALSE_ALARMS, SHARES, Thresholds
+from layout_report.metrics.comparison.tallies import Tallies, Tally, tally
+from layout_report.metrics.comparison.thresholds import FALSE_ALARMS, HARDER, SHARES, SPARE_REGIONS, Thresholds
 from layout_report.metrics.model import Pages
 
 _MAX_DROPS = np.array([2, 1, 2])  # of each DECIDING figure
+_TALLIES = 7
 _ROUNDING = 1e-9
 
 
@@ -30,19 +31,25 @@ class Drops:
     evidence: Floats  # the clearest net loss, over what chance could lose: from 1, it is beyond chance
     z: Floats  # per scope: the standard deviations that an evidence of 1 stands for
     counts: Bools
-    smallest: Floats  # per figure: the smallest drop in the benchmark that counts, whatever its cause
+    least: Floats  # the smallest drop that counts, whatever its cause
 
 
 def find_drops(before: Scorecard, after: Scorecard, thresholds: Thresholds, tries: int = 1) -> Drops:
     """Both are of the same pages, truth and classes. `tries` comparisons share the chance of a false alarm."""
     tallies, scopes, drop = tally(before, after), after.scopes, before.figures - after.figures
     z = _needed(scopes.kind, np.nansum(np.abs(drop), axis=0) > _ROUNDING, tries)
-    tester = _Tester(scopes, tallies, z, is_exact=_is_same_model(before, after) and not (tallies.found.gain > 0).any())
+    has_gained = (tallies.found.gain > 0).any() or drop[F1, 0] < -_ROUNDING
+    tester = _Tester(scopes, tallies, z, is_exact=_is_same_model(before, after) and not has_gained)
     tests = [tester.test(each) for each in (tallies.map, tallies.f1, tallies.cote)]
     loss, reach = np.array([each.loss for each in tests]), np.array([each.reach for each in tests])
     evidence = loss / reach
     # False boxes come and go with boxes of any kind, so that all documents agree on them does not rule out luck.
-    for part, least_trust in ((tallies.found, 0), (tallies.false, tests[F1].trust), (tallies.fit, 0)):
+    for part, least_trust in (
+        (tallies.found, 0),
+        (tallies.false, tests[F1].trust),
+        (tallies.fit, 0),
+        (tallies.ranking, 0),
+    ):
         own = tester.test(part, least_trust)
         # Regions that were traded for fewer false boxes, or the reverse, are judged by the balance alone.
         is_not_traded = loss[part.figure] >= own.loss / 2
@@ -55,7 +62,9 @@ def find_drops(before: Scorecard, after: Scorecard, thresholds: Thresholds, trie
     counts = (evidence >= 1) & (drop >= thresholds.min_change - _ROUNDING)
     large = thresholds.max_drop * _MAX_DROPS
     counts[:, 0] |= drop[:, 0] >= np.maximum(large - _ROUNDING, _ROUNDING)
-    return Drops(drop, margin, evidence, z, counts, np.minimum(margin[:, 0].clip(thresholds.min_change), large))
+    least = margin.clip(thresholds.min_change)
+    least[:, 0] = np.minimum(least[:, 0], large)
+    return Drops(drop, margin, evidence, z, counts, least)
 
 
 def is_beyond_chance(pages: Pages, gain: Floats, exposure: Floats, tries: int = 1) -> bool:
@@ -70,7 +79,7 @@ def is_beyond_chance(pages: Pages, gain: Floats, exposure: Floats, tries: int = 
 
 def _needed(kind: Ints, has_changed: Bools, tries: int) -> Floats:
     """Each kind of scope divides its share of false alarms between the tallies of its scopes that changed."""
-    tests = sum_by(kind, has_changed, len(SHARES)).clip(1) * TALLIES * tries
+    tests = sum_by(kind, has_changed, len(SHARES)).clip(1) * _TALLIES * tries
     return np.array([-NormalDist().inv_cdf(level) for level in FALSE_ALARMS * np.array(SHARES) / tests])[kind]
 
 
@@ -98,12 +107,14 @@ class _Tester:
 
     def __init__(self, scopes: Scopes, tallies: Tallies, z: Floats, *, is_exact: bool) -> None:
         self.scopes, self.pools, self.z, self.is_exact = scopes, len(scopes.classes) + 1, z, is_exact
+        self.found = tallies.found
         alike = document = scopes.layout.documents.index
         for grouping in scopes.layout.attributes.values():
             alike = number_distinct(alike * (len(grouping.names) + 1) + grouping.index + 1)[0]
         self.block, first = number_distinct(alike[tallies.page] * self.pools + tallies.label + 1)
         page, label = tallies.page[first], tallies.label[first]
         self.document, first = number_distinct(document[page] * self.pools + label + 1)
+        self.block_pool = label + 1
         self.document_pool = label[first] + 1
 
         # A block is in one scope of each partition, or in none.
@@ -116,8 +127,9 @@ class _Tester:
         self.share_scope = self.scope[first]
 
     def test(self, tally: Tally, least_trust: float = 0) -> _Test:
-        columns = (tally.gain, tally.gain.clip(0) ** 2, tally.exposure, tally.size)
-        net, squared_gains, exposure, size = (sum_by(self.block, column, 0) for column in columns)
+        columns = (tally.gain, tally.gain.clip(0) ** 2, tally.most, tally.size, *tally.shortfall)
+        net, squared_gains, most, size, *shortfalls = (sum_by(self.block, column, 0) for column in columns)
+        exposure = self._exposure(most, shortfalls)
         documents = Sums(self.document_pool, *(sum_by(self.document, v, 0) for v in (net, squared_gains, exposure)))
         chance = measure_chance(documents, self.pools, tally.step)
         chance = replace(chance, trust=chance.trust.clip(least_trust))
@@ -128,8 +140,17 @@ class _Tester:
         reach = chance.reach(scopes, squared_exposure, self.z, tally.step)
         if self.is_exact and not (tally.gain > 0).any():
             reach[:] = 0
+        if tally is self.found:
+            # Luck takes some of a scope's regions, but hardly all: its reach shrinks as it nears all that were found.
+            reach /= np.hypot(1, reach / (self._by_scope(most - shortfalls[0]) + SPARE_REGIONS))
         size = self._by_scope(size)
         return _Test(ratio(-scopes.net, size), ratio(reach, size).clip(_ROUNDING), chance.trust[0])
+
+    def _exposure(self, most: Floats, shortfalls: list[Floats]) -> Floats:
+        """A block's size, or more where both runs find it harder than usual: there is more for chance to change."""
+        usual = np.minimum(*(sum_by(self.block_pool, each, 0) for each in shortfalls))
+        as_if = np.minimum(*shortfalls) * ratio(sum_by(self.block_pool, most, 0), usual.clip(0))[self.block_pool]
+        return np.fmax(most, as_if / HARDER)
 
     def _by_scope(self, of_blocks: Floats) -> Floats:
         return sum_by(self.scope, of_blocks[self.member], len(self.scopes))

@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from layout_report.metrics.arrays import Ints
+from layout_report.metrics.arrays import Bools, Ints
 from layout_report.metrics.model import Dataset, Grouping, Pages
 
 EVERY = -1  # in place of a class, a slice or a document
@@ -35,6 +35,10 @@ class Partition:
         key = self.group[page] * self.width + label + 1
         place = np.searchsorted(self.keys, key).clip(max=len(self.keys) - 1)
         return np.where(self.keys[place] == key, place, -1)
+
+    def meets(self, pages: Ints) -> Bools:
+        """Which of its scopes have any of the pages."""
+        return np.isin(self.keys // self.width, self.group[pages])
 
 
 @dataclass(frozen=True)
@@ -92,6 +96,13 @@ class Scopes:
         rows = zip(self.label.tolist(), self.slice.tolist(), self.document.tolist(), strict=True)
         return [Scope(classes[label], slices[at], documents[document]) for label, at, document in rows]
 
+    def group(self, scope: int) -> int:
+        """Which of its attribute's values, or which document."""
+        partition = self._partition(scope)
+        return int(partition.keys[scope - partition.scopes.start] // partition.width)
+
     def pages(self, scope: int) -> Ints:
-        partition = next(each for each in self.partitions if scope < each.scopes.stop)
-        return np.flatnonzero(partition.group == partition.keys[scope - partition.scopes.start] // partition.width)
+        return np.flatnonzero(self._partition(scope).group == self.group(scope))
+
+    def _partition(self, scope: int) -> Partition:
+        return next(each for each in self.partitions if scope < each.scopes.stop)

@@ -8,6 +8,7 @@ import numpy as np
 from layout_report.metrics.arrays import Floats, Ints, number_distinct, ratio, sum_by
 from layout_report.metrics.box_counts import BoxCounts
 from layout_report.metrics.comparison.ap_credit import ap_credit
+from layout_report.metrics.comparison.ranking import Ranking
 from layout_report.metrics.comparison.scopes import EVERY, Partition, Scopes
 from layout_report.metrics.detection import Detection
 from layout_report.metrics.diagnosis.diagnosis import Diagnosis
@@ -29,6 +30,8 @@ class Cells:
     hits: Floats
     false: Floats
     credit: Floats  # towards AP
+    wrong: Floats  # the kept boxes, each by the share of AP's thresholds that it fails
+    misranked: Floats  # the same, each times the share of its class's right boxes that it comes before
 
 
 @dataclass(frozen=True)
@@ -74,7 +77,9 @@ def _cells(model: Diagnosis) -> Cells:
     page, label = np.concatenate([truth.page, predictions.page]), np.concatenate([truth.label, predictions.label])
     cell, first = number_distinct(label * pages + page)
     of_truth, of_prediction = np.split(cell, [len(truth)])
-    amounts = (detection.matches.is_hit() & is_kept, detection.matches.is_false() & is_kept, ap_credit(detection))
+    matches, ranking = detection.matches, Ranking.of(detection)
+    amounts = [matches.is_hit() & is_kept, matches.is_false() & is_kept, ap_credit(detection)]
+    amounts += [ranking.wrong * is_kept, ranking.wrong * is_kept * ranking.outranks]
     of_classes = [sum_by(of_truth, detection.counted, len(first))]
     of_classes += [sum_by(of_prediction, amount, len(first)) for amount in amounts]
     columns = [np.append(sum_by(page[first], column, pages), column) for column in of_classes]

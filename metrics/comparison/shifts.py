@@ -1,197 +1,245 @@
-"""Shifts in a model's habits: the kinds of fault that one model makes more often than the other.
+"""Shifts in a model's habits: what one model does wrong more often than the other, and where.
 
-Two training runs break and fix many boxes by chance. So faults of one kind first cancel between the models, nearby
-ones first, and patterns are sought in what is left. Everything here looks one way, at the faults that `worse` has
-beyond `better`; improvements are the same with the models swapped.
+Everything here looks one way, at what `worse` has beyond `better`; improvements are the same with the two swapped.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from layout_report.metrics.arrays import (
-    Bools,
-    Floats,
-    Ints,
-    count_by,
-    number_distinct,
-    place_in_run,
-    stable_order,
-    sum_by,
-)
-from layout_report.metrics.diagnosis.causes import NO_CAUSE, Cause
-from layout_report.metrics.diagnosis.concentration import Place, concentration
-from layout_report.metrics.diagnosis.diagnosis import Diagnosis
+from layout_report.metrics.arrays import Bools, Floats, Ints, count_by, ratio, sum_by
+from layout_report.metrics.comparison.losses import Losses, fit_losses, rank_losses
+from layout_report.metrics.comparison.places import Place, find_place
+from layout_report.metrics.comparison.ranking import Ranking
+from layout_report.metrics.comparison.run import Run
+from layout_report.metrics.comparison.turnover import Turnover
+from layout_report.metrics.diagnosis.causes import Cause
 from layout_report.metrics.diagnosis.faults import Faults
 from layout_report.metrics.diagnosis.patterns import Pattern, find_patterns
 
-_PER_FAULT = ("cause", "page", "region", "label", "predicted_label", "area")
+EMPTY_PAGES, FIT, SCORES, WEAK_BOXES = "empty_pages", "fit", "scores", "weak_boxes"
+_PER_FAULT = ("cause", "page", "region", "label", "predicted_label", "area", "merges_own_class")
 _MINOR, _MOSTLY, _NEARLY_ALL = 1 / 3, 2 / 3, 0.9
-_EVIDENCE = 2.5  # standard deviations, if the faults that came and went did so by chance
-_LEAST_IOU_CHANGE = 0.004
-_REGIONS_AN_IOU = 2  # over COCO's ten thresholds, losing 0.5 of IoU loses the region
+_EVIDENCE = 2.5  # standard deviations, if what came and went did so by chance
+_FEWEST_TO_JOIN = 3  # classes that are all given one wrong class: that is one habit
+_FEWEST_TO_EMPTY = 3  # boxes: a page that had one or two has only missed them
 
 
-@dataclass(frozen=True)
-class Events:
-    """A row per fault that came (a positive amount) or went."""
-
-    page: Ints
-    label: Ints
-    other_label: Ints  # the predicted class, or -1
-    area: Floats
-    amount: Floats  # in regions
-    reshapes: Bools  # a wrong class alone does not, and COTe cannot see it
+def _no_rows() -> Ints:
+    return np.zeros(0, np.int64)
 
 
 @dataclass(frozen=True)
 class Shift:
-    kind: str  # a cause's key, "fit", or a kind of breakage
-    events: Events
-    faults: Ints  # those of `worse` that are left after cancelling
+    """Everything in it lies in its place."""
+
+    kind: str  # a cause's key, or one of the four above
+    per_page: Floats  # the net loss, in faults or regions
     label: int | None = None
     other_label: int | None = None
     place: Place | None = None
-    before: float = np.nan  # in the place: the faults of `better` and of `worse` or, for "fit", their mean IoU
+    before: float = np.nan  # in `better`: the faults, or the mean IoU, the misranked share, or the weak hits
     after: float = np.nan
-    chances: float = np.nan  # in the place: the boxes that could have had the fault
+    chances: float = np.nan  # the boxes that could have had the fault
+    gone: Ints = field(default_factory=_no_rows)  # faults that only `better` has
+    came: Ints = field(default_factory=_no_rows)  # and that only `worse` has
+    gross: float = 0  # what those lose, as `per_page` counts it
+    merged: tuple[int, int] = (0, 0)  # the regions that each model loses in those of its faults that are merges
+    regions: Ints = field(default_factory=_no_rows)  # of a change in fit, or in weak hits
+    boxes: Ints = field(default_factory=_no_rows)  # those of `worse` that are misranked, the worst first
+
+    @property
+    def size(self) -> float:
+        return float(self.per_page.sum())
 
 
-class Turnover:
-    """The faults that differ between two models on the same truth."""
+def emptied_pages(better: Run, worse: Run) -> Ints:
+    """Pages where one captured content with several boxes, and the other has no box at the score threshold."""
+    had, has = (
+        count_by(run.dataset.predictions.page[run.evaluation.kept_rows], len(run.dataset.pages))
+        for run in (better, worse)
+    )
+    return np.flatnonzero((better.evaluation.cote_areas.covered > 0) & (had >= _FEWEST_TO_EMPTY) & (has == 0))
 
-    def __init__(self, better: Diagnosis, worse: Diagnosis) -> None:
-        self.better, self.worse = better, worse
-        self.dataset = dataset = worse.evaluation.dataset
-        self._sides = (better.faults, worse.faults)
-        self._kinds = [_kind(faults, len(dataset.classes)) for faults in self._sides]
-        # A fault is the same in both if it is of one kind on one region or, where it has none, on one page.
-        spots = [np.where(f.region >= 0, f.region, len(dataset.truth) + f.page) for f in self._sides]
-        self.gone, self.new = self._cancel([np.arange(len(faults)) for faults in self._sides], spots)
 
-    def on_pages(self, kind: str, pages: Ints, place: Place | None = None) -> Shift:
-        """Everything that changed on some pages, named after its commonest new fault."""
-        old, new = self._sides
-        gone, came = self.gone[np.isin(old.page[self.gone], pages)], self.new[np.isin(new.page[self.new], pages)]
-        return Shift(kind, self._events(gone, came), came, place=place)
+class Shifts:
+    def __init__(self, better: Run, worse: Run, emptied: Ints) -> None:
+        """What happened on the `emptied` pages is one shift, and part of no other."""
+        self.better, self.worse, self.dataset, self.emptied = better, worse, worse.dataset, emptied
+        self.turnover = Turnover(better.diagnosis, worse.diagnosis)
+        self.fit_losses, self.rank_losses = fit_losses(better, worse), rank_losses(better, worse)
+        self._runs, self._sides = (better, worse), (self.turnover.old, self.turnover.new)
+        self._is_free_page = ~np.isin(np.arange(len(self.dataset.pages)), emptied)
 
-    def shifts(self, left_out: Ints) -> list[Shift]:
-        """The patterns among the faults that are not on the pages `left_out`."""
-        old, new = self._sides
-        is_free = [~np.isin(faults.page, left_out) for faults in self._sides]
-        rows = [self.gone[is_free[0][self.gone]], self.new[is_free[1][self.new]]]
-        pages = self.dataset.pages
-        for grouping in sorted([pages.documents, *pages.attributes.values()], key=lambda each: -len(each.names)):
-            rows = self._cancel(rows, [grouping.index[faults.page] + 1 for faults in self._sides])
-        surplus = self._cancel(rows, [0 * old.page, 0 * new.page])[1]
-
-        classes, kept = len(self.dataset.classes), self.worse.evaluation.kept_rows
-        regions = sum_by(self.dataset.truth.label, self.worse.judged.detection.counted, classes)
-        columns = {name: getattr(new, name)[surplus] for name in _PER_FAULT}
+    def of_the_benchmark(self) -> list[Shift]:
+        """The patterns that stand out from what came and went by chance, the largest first."""
+        turnover, classes = self.turnover, len(self.dataset.classes)
+        is_free = [self._is_free_page[faults.page] for faults in self._sides]
+        surplus = turnover.surplus(*self._changed(is_free))
         patterns = find_patterns(
-            replace(new, **columns), regions, count_by(self.worse.evaluation.dataset.predictions.label[kept], classes)
+            replace(turnover.new, **{name: getattr(turnover.new, name)[surplus] for name in _PER_FAULT}),
+            sum_by(self.dataset.truth.label, self.worse.diagnosis.judged.detection.counted, classes),
+            count_by(self.dataset.predictions.label[self.worse.evaluation.kept_rows], classes),
         )
-        found = [self._measured(replace(each, faults=surplus[each.faults]), is_free) for each in patterns]
-        shifts = [shift for shift in found if shift] + self._looser_fits(left_out)
-        largest = max((shift.events.amount.sum() for shift in shifts), default=0)
-        return [shift for shift in shifts if not self._is_side_effect(shift, largest)]
+        shifts = []
+        for pattern in self._joined([self._narrowed(each.cause, surplus[each.faults]) for each in patterns]):
+            # Narrower patterns come first, and a fault belongs to the first that it fits.
+            fits = [free & _fits(faults, pattern) for faults, free in zip(self._sides, is_free, strict=True)]
+            is_free = [free & ~taken for free, taken in zip(is_free, fits, strict=True)]
+            page, loss = self._events(*self._changed(fits))
+            place = find_place(self.dataset.pages, page, loss, self.worse.diagnosis.chances(pattern))
+            shift = self._of_faults(pattern, fits, place)
+            if self.is_clear(shift):
+                shifts.append(shift)
+        shifts += [self.of_fit(*each) for each in self._extents(self.fit_losses, self.fit_losses)]
+        if _clear_labels(self.rank_losses):
+            # One slice's scores move the ranks of every other's boxes, but not the ranks within their documents.
+            local = rank_losses(self.better, self.worse, self.dataset.pages.documents.index)
+            shifts += [self.of_ranking(*each) for each in self._extents(self.rank_losses, local)]
+        if len(self.emptied):
+            gone, came = self._changed([~self._is_free_page[faults.page] for faults in self._sides])
+            lost = sum_by(self.dataset.truth.page, ~self.better.is_unfound, len(self._is_free_page)).clip(1)
+            shifts.append(Shift(EMPTY_PAGES, lost * ~self._is_free_page, gone=gone, came=came))
+        return sorted(shifts, key=lambda shift: -shift.size)
 
-    def _is_side_effect(self, shift: Shift, largest: float) -> bool:
-        """Spoiling a box that was wrong already only renames the faults around it."""
-        if not len(shift.faults) or shift.events.amount.sum() > _MINOR * largest:
+    def like(self, faults: Ints, place: Place | None) -> Shift:
+        """The shift, in a place, of the kind that some of `worse`'s faults have. They have one cause."""
+        pattern = self._narrowed(Cause(self.turnover.new.cause[faults[0]]), faults)
+        return self._of_faults(pattern, [self._is_free_page[each.page] for each in self._sides], place)
+
+    def of_fit(self, label: int | None, place: Place | None) -> Shift:
+        """Of the regions whose box changed."""
+        found = self._within(self.fit_losses, label, place)
+        changed, ious = found.where(found.amount != 0), [run.diagnosis.causes.truth.iou for run in self._runs]
+        before, after = (float(ratio(iou[changed.source].sum(), len(changed.source))) for iou in ious)
+        per_page = self._per_page(changed)
+        return Shift(FIT, per_page, label, None, place, before, after, len(found.source), regions=changed.source)
+
+    def of_ranking(self, label: int | None, place: Place | None) -> Shift:
+        group = self._is_inside(place) - 1
+        was, now = (Ranking.of(run.diagnosis.judged.detection, group) for run in self._runs)
+        was_chosen, is_chosen = (_is_of(run.dataset.predictions.label, label) for run in self._runs)
+        before, after, blame = was.misranked(was_chosen), now.misranked(is_chosen), now.blame * is_chosen
+        boxes = np.argsort(-blame, kind="stable")[: np.count_nonzero(blame)]
+        losses = rank_losses(self.better, self.worse, group) if place else self.rank_losses
+        per_page = self._per_page(self._within(losses, label, place)) * (after > before)
+        return Shift(SCORES, per_page, label, None, place, before, after, boxes=boxes)
+
+    def of_weak_boxes(self, label: int | None, place: Place | None) -> Shift:
+        """Regions that neither model finds at the score threshold. AP still credits a box below it."""
+        truth = self.dataset.truth
+        is_open = self.better.is_unfound & self.worse.is_unfound & _is_of(truth.label, label)
+        was, now = ((run.match >= 0) & is_open & self._is_inside(place)[truth.page] for run in self._runs)
+        per_page = sum_by(truth.page, was * 1.0 - now, len(self.dataset.pages))
+        return Shift(WEAK_BOXES, per_page, label, None, place, was.sum(), now.sum(), regions=np.flatnonzero(was & ~now))
+
+    def is_clear(self, shift: Shift) -> bool:
+        return shift.size > _chance(self._events(shift.gone, shift.came)[1])
+
+    def is_side_effect(self, shift: Shift, of: Shift) -> bool:
+        """In a far larger shift's place: a handful of faults, or ones that were wrong before in another way."""
+        is_inside = self._is_inside(of.place)[shift.per_page > 0].mean() >= _MOSTLY
+        if EMPTY_PAGES in (shift.kind, of.kind) or shift.size > _MINOR * of.size or not is_inside:
             return False
-        was, region = self.better.causes, self.worse.faults.region[shift.faults]
-        was_wrong = np.append(was.truth.cause != NO_CAUSE, False)
-        was_wrong[self.better.faults.region] = True
+        if shift.size < _EVIDENCE**2 or not len(shift.came):
+            return shift.size < _EVIDENCE**2
+        region, was_wrong = self.turnover.new.region[shift.came], np.append(self.better.is_unfound, False)
+        was_wrong[self.turnover.old.region] = True
         return bool(was_wrong[region[region >= 0]].sum() >= _MOSTLY * len(region))
 
-    def _measured(self, pattern: Pattern, is_free: list[Bools]) -> Shift | None:
-        """Counts the pattern in both models, among the faults that no narrower pattern has taken."""
-        if pattern.cause != Cause.WRONG_CLASS:
-            pattern = replace(pattern, predicted_label=None)
-        old, new = self._sides
-        by_class = np.bincount(new.label[pattern.faults])
-        if by_class.max() >= _NEARLY_ALL * len(pattern.faults):
-            label = int(by_class.argmax())
-            pattern = replace(pattern, label=label, faults=pattern.faults[new.label[pattern.faults] == label])
-        fits = [free & _fits(faults, pattern) for faults, free in zip(self._sides, is_free, strict=True)]
-        for free, taken in zip(is_free, fits, strict=True):
-            free &= ~taken
-        pages, chances = self.dataset.pages, self.worse.chances(pattern)
-        place = concentration(pages, count_by(new.page[pattern.faults], len(pages)), chances)
-        is_inside = np.isin(np.arange(len(pages)), place.pages) if place else np.ones(len(pages), bool)
-        events = self._events(self.gone[fits[0][self.gone]], self.new[fits[1][self.new]])
-        amount = events.amount[is_inside[events.page]]
-        if amount.sum() < min(_EVIDENCE * np.sqrt(len(amount)), max(len(amount), 1)):
-            return None
-        before, after = (float(is_inside[f.page[fit]].sum()) for f, fit in zip((old, new), fits, strict=True))
-        labels = (pattern.label, pattern.predicted_label)
-        return Shift(pattern.cause.key, events, pattern.faults, *labels, place, before, after, chances[is_inside].sum())
+    def _narrowed(self, cause: Cause, faults: Ints) -> Pattern:
+        """With the class, and the class that is given for it, that nearly all of them have."""
 
-    def _looser_fits(self, left_out: Ints) -> list[Shift]:
-        """Regions that both models find, but `worse` less closely: in a few classes, or else in all."""
-        truth, was, now = self.dataset.truth, self.better.causes.truth, self.worse.causes.truth
-        is_found = (was.cause == NO_CAUSE) & (now.cause == NO_CAUSE) & ~np.isnan(was.iou + now.iou)
-        found = np.flatnonzero(is_found & ~np.isin(truth.page, left_out))
-        loss, label = (was.iou - now.iou)[found], truth.label[found]
+        def usual(labels: Ints) -> int | None:
+            count = np.bincount(labels)
+            return int(count.argmax()) if count.max() >= _NEARLY_ALL * len(labels) else None
 
-        def is_clear(group: Ints) -> Bools:
-            total = sum_by(group, loss, 1)
-            needed = np.maximum(_LEAST_IOU_CHANGE * count_by(group, 1), _EVIDENCE * np.sqrt(sum_by(group, loss**2, 1)))
-            return np.greater(total, needed)
+        new = self.turnover.new
+        called = usual(new.predicted_label[faults]) if cause == Cause.WRONG_CLASS else None
+        return Pattern(cause, faults, usual(new.label[faults]), called)
 
-        def shift(rows: Ints, only: int | None) -> Shift:
-            pages, regions = self.dataset.pages, found[rows]
-            page, amount = truth.page[regions], _REGIONS_AN_IOU * loss[rows]
-            lost, chances = sum_by(page, amount, len(pages)).clip(0), count_by(page, len(pages))
-            place = concentration(pages, lost, chances)
-            events = Events(page, label[rows], 0 * page - 1, truth.area[regions], amount, page >= 0)
-            inside = regions[np.isin(page, place.pages)] if place else regions
-            ious = (float(was.iou[inside].mean()), float(now.iou[inside].mean()))
-            return Shift("fit", events, rows[:0], only, None, place, *ious, len(inside))
-
-        labels = np.flatnonzero(is_clear(label))
-        if len(labels) <= 2 and len(labels):
-            return [shift(np.flatnonzero(label == each), int(each)) for each in labels]
-        return [shift(np.arange(len(found)), None)] if len(labels) or is_clear(0 * label)[0] else []
-
-    def _events(self, gone: Ints, came: Ints) -> Events:
-        old, new = self._sides
-        page, label, other, area, cause = (
-            np.concatenate([getattr(old, name)[gone], getattr(new, name)[came]])
-            for name in ("page", "label", "predicted_label", "area", "cause")
+    def _of_faults(self, pattern: Pattern, is_own: list[Bools], place: Place | None) -> Shift:
+        """Its counts are of all the faults in the place that fit the pattern, even those that another shift has."""
+        is_inside = self._is_inside(place)
+        fits = [_fits(faults, pattern) & is_inside[faults.page] for faults in self._sides]
+        gone, came = self._changed([each & own for each, own in zip(fits, is_own, strict=True)])
+        page, loss = self._events(gone, came)
+        was, now = (int(merged[each].sum()) for merged, each in zip(self.turnover.merged, fits, strict=True))
+        return Shift(
+            pattern.cause.key,
+            sum_by(page, loss, len(is_inside)),
+            pattern.label,
+            pattern.predicted_label,
+            place,
+            before=fits[0].sum(),
+            after=fits[1].sum(),
+            chances=self.worse.diagnosis.chances(pattern)[is_inside].sum(),
+            gone=gone,
+            came=came,
+            gross=loss.clip(0).sum(),
+            merged=(was, now),
         )
-        amount = np.repeat([-1.0, 1.0], [len(gone), len(came)])
-        return Events(page, label, other, area, amount, cause != Cause.WRONG_CLASS)
 
-    def _cancel(self, rows: list[Ints], spots: list[Ints]) -> list[Ints]:
-        """What is left of each side's `rows` when faults of one kind in one spot cancel in pairs."""
-        kinds = len(Cause) * (len(self.dataset.classes) + 1) ** 2
-        keys = [spot[some] * kinds + kind[some] for some, spot, kind in zip(rows, spots, self._kinds, strict=True)]
-        if not len(keys[0]) or not len(keys[1]):
-            return rows
-        number, first = number_distinct(np.concatenate(keys))
-        numbers = np.split(number, [len(keys[0])])
-        left = []
-        for some, own, other in zip(rows, numbers, reversed(numbers), strict=True):
-            # A fixed shuffle, so that the early pages are not the ones that always cancel.
-            order = np.random.default_rng(0).permutation(len(own))
-            order = order[stable_order(own[order])]
-            is_left = place_in_run(own[order]) >= np.bincount(other, minlength=len(first))[own[order]]
-            left.append(np.sort(some[order[is_left]]))
-        return left
+    def _joined(self, patterns: list[Pattern]) -> list[Pattern]:
+        called = [each.predicted_label for each in patterns]
+        shared = sorted({each for each in called if each is not None and called.count(each) >= _FEWEST_TO_JOIN})
+        joined = [Pattern(Cause.WRONG_CLASS, _no_rows(), None, label) for label in shared]
+        return joined + [each for each in patterns if each.predicted_label not in shared]
+
+    def _extents(self, losses: Losses, local: Losses) -> list[tuple[int | None, Place | None]]:
+        """The classes in which some losses are clear, each with the place in which the `local` ones lie."""
+        pages, extents = self.dataset.pages, []
+        for label in _clear_labels(losses):
+            own = self._within(local, label, None)
+            extents.append((label, find_place(pages, own.page, own.amount, count_by(own.page, len(pages)))))
+        return extents
+
+    def _within(self, losses: Losses, label: int | None, place: Place | None) -> Losses:
+        return losses.where(self._is_inside(place)[losses.page] & _is_of(losses.label, label))
+
+    def _per_page(self, losses: Losses) -> Floats:
+        """Nothing, unless the net loss stands out from the gains."""
+        is_clear = losses.amount.sum() > _chance(losses.amount)
+        return sum_by(losses.page, losses.amount * is_clear, len(self.dataset.pages))
+
+    def _changed(self, is_chosen: list[Bools]) -> tuple[Ints, Ints]:
+        gone, came = self.turnover.gone, self.turnover.came
+        return gone[is_chosen[0][gone]], came[is_chosen[1][came]]
+
+    def _events(self, gone: Ints, came: Ints) -> tuple[Ints, Floats]:
+        """Each fault's page and what it loses: 1 or, for a merge, its unfound regions."""
+        page = np.concatenate([self.turnover.old.page[gone], self.turnover.new.page[came]])
+        old, new = (merged.clip(1) for merged in self.turnover.merged)
+        return page, np.concatenate([-1.0 * old[gone], new[came]])
+
+    def _is_inside(self, place: Place | None) -> Bools:
+        pages = np.arange(len(self.dataset.pages))
+        return np.isin(pages, place.pages if place else pages)
 
 
-def _kind(faults: Faults, classes: int) -> Ints:
-    called = np.where(faults.cause == Cause.WRONG_CLASS, faults.predicted_label, -1) + 1
-    kind: Ints = (faults.cause * (classes + 1) + faults.label) * (classes + 1) + called
-    return kind
+def _chance(losses: Floats) -> float:
+    """The net loss that chance could give, if the gains among these are its doing."""
+    gains = losses.clip(max=0)
+    return float(_EVIDENCE * np.sqrt(2 * gains @ gains))
+
+
+def _clear_labels(losses: Losses) -> list[int | None]:
+    """One or two classes that have nearly all of the loss, or else None for all classes, if the loss is clear."""
+    net, variance = (sum_by(losses.label, each, 1) for each in (losses.amount, losses.amount**2))
+    clear = np.flatnonzero(net > _EVIDENCE * np.sqrt(variance))
+    largest = clear[np.argsort(-net[clear], kind="stable")][:2]
+    rest = np.setdiff1d(np.arange(len(net)), largest)
+    if len(largest) and net[rest].sum() <= max(
+        _EVIDENCE * np.sqrt(variance[rest].sum()), (1 - _NEARLY_ALL) * net.sum()
+    ):
+        return list(largest.tolist())
+    return [None] if net.sum() > _EVIDENCE * np.sqrt(variance.sum()) else []
+
+
+def _is_of(labels: Ints, label: int | None) -> Bools:
+    return np.ones(len(labels), bool) if label is None else np.equal(labels, label)
 
 
 def _fits(faults: Faults, pattern: Pattern) -> Bools:
-    fits: Bools = faults.cause == pattern.cause
-    if pattern.label is not None:
-        fits &= faults.label == pattern.label
-    if pattern.predicted_label is not None:
-        fits &= faults.predicted_label == pattern.predicted_label
-    return fits
+    is_named = _is_of(faults.label, pattern.label) & _is_of(faults.predicted_label, pattern.predicted_label)
+    return is_named & np.equal(faults.cause, pattern.cause)

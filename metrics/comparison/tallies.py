@@ -1,4 +1,4 @@
-"""What one run gained or lost against another, on each page and in each class, counted in six ways."""
+"""What one run gained or lost against another, on each page and in each class, counted in several ways."""
 
 from dataclasses import dataclass
 
@@ -7,8 +7,6 @@ import numpy as np
 from layout_report.metrics.arrays import Floats, Ints, number_distinct, ratio, sum_by
 from layout_report.metrics.comparison.scorecard import COTE, F1, MAP, Scorecard
 
-TALLIES = 6
-
 
 @dataclass(frozen=True)
 class Tally:
@@ -16,7 +14,8 @@ class Tally:
 
     figure: int  # the one that it speaks for
     gain: Floats
-    exposure: Floats
+    most: Floats  # the points of a perfect model
+    shortfall: Floats  # (2, cells): how far each run is from that
     size: Floats  # what the figure divides the gain by
     step: float  # what one region is worth
 
@@ -34,6 +33,7 @@ class Tallies:
     found: Tally
     false: Tally
     fit: Tally  # of the regions that both runs find
+    ranking: Tally  # of the wrong boxes, whatever their number
 
 
 def tally(before: Scorecard, after: Scorecard) -> Tallies:
@@ -42,18 +42,14 @@ def tally(before: Scorecard, after: Scorecard) -> Tallies:
     cell, first = number_distinct(keys)
     pool, page = np.divmod(keys[first], pages)
     sides = list(zip(np.split(cell, [len(before.cells.page)]), cards, strict=True))
-    regions, hits, false, credit = (
+    regions, hits, false, credit, wrong, misranked = (
         np.array([sum_by(rows, getattr(card.cells, name), len(page)) for rows, card in sides])
-        for name in ("regions", "hits", "false", "credit")
+        for name in ("regions", "hits", "false", "credit", "wrong", "misranked")
     )
     regions = regions[0]
 
-    def of(figure: int, points: Floats, perfect: Floats, size: Floats, step: float) -> Tally:
-        """Half of the exposure goes by size, and half by the better run's shortfall: hard pages change more."""
-        shortfall = (perfect - points.max(axis=0)).clip(0)
-        to_size = ratio(sum_by(pool, perfect, 0), sum_by(pool, shortfall, 0))
-        exposure = (perfect + shortfall * np.nan_to_num(to_size)[pool]) / 2
-        return Tally(figure, (points[1] - points[0]).round(9), exposure, size, step)
+    def of(figure: int, points: Floats, most: Floats, size: Floats, step: float) -> Tally:
+        return Tally(figure, (points[1] - points[0]).round(9), most, most - points, size, step)
 
     # To first order, a false box costs F1 this share of what a lost region does.
     f1 = float(np.nan_to_num(before.figures[F1, 0] + after.figures[F1, 0])) / 2
@@ -70,6 +66,9 @@ def tally(before: Scorecard, after: Scorecard) -> Tallies:
         of_class = np.searchsorted(keys[first], (after.regions.label[moved] + 1) * pages + on_page)
         fit += sum_by(of_class, closer, len(page))
 
+    usual = np.nan_to_num(ratio(*(sum_by(pool, each.sum(axis=0), 0) for each in (misranked, wrong))))[pool]
+    ranking = np.subtract(*(misranked - usual * wrong))
+
     return Tallies(
         page,
         pool - 1,
@@ -78,5 +77,6 @@ def tally(before: Scorecard, after: Scorecard) -> Tallies:
         cote=of(COTE, cote, has_cote, has_cote, after.region_share),
         found=of(F1, hits, regions, boxes, 1),
         false=of(F1, regions - worth * false, regions, boxes, worth),
-        fit=Tally(MAP, fit.round(9), regions, regions, 1),
+        fit=Tally(MAP, fit.round(9), regions, 0 * credit, regions, 1),
+        ranking=Tally(MAP, ranking.round(9), regions, 0 * credit, regions, 1),
     )

@@ -11,7 +11,7 @@ from layout_report.cli import options as opt
 from layout_report.cli.exit_status import REGRESSION
 from layout_report.cli.terminal import Terminal
 from layout_report.comparison.api import compare_files
-from layout_report.comparison.review import checked_thresholds
+from layout_report.comparison.review import checked_size, checked_thresholds
 from layout_report.metrics.comparison.thresholds import MAX_DROP, MIN_CHANGE
 from layout_report.options import InputOptions
 
@@ -39,6 +39,7 @@ def compare(
     offset: opt.Offset = None,
     page_size: opt.PageSize = None,
     shapes: opt.Shapes = None,
+    max_html_mb: opt.MaxHtmlMb = 10,
     date: opt.Date = None,
     open_: opt.Open = False,
     quiet: opt.Quiet = False,
@@ -60,12 +61,12 @@ def compare(
         protocol=protocol,
     )
     settings, terminal = api.checked_settings(min_score, iou), Terminal(quiet)
-    thresholds = checked_thresholds(min_change, max_drop)
+    thresholds, max_html_mb = checked_thresholds(min_change, max_drop), checked_size(max_html_mb)
     with terminal.working() as progress:
         progress("Comparing")
         comparison = compare_files(truth, baseline, candidates, options, settings, api.checked_date(date), thresholds)
         progress("Writing the comparison")
-        written = comparison.write(output)
+        written = comparison.write(output, max_html_mb=max_html_mb)
     terminal.show_verdict(comparison)
     terminal.show_written(written, open_)
     raise typer.Exit(REGRESSION if fail_on_regression and comparison.regressed else 0)

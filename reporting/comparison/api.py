@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from layout_report.api import paths_among
-from layout_report.comparison.pair import Pair, on_same_pages
+from layout_report.comparison.joins import named_like
+from layout_report.comparison.pair import Pair, on_same_pages, sensitivity
 from layout_report.comparison.review import LEADING, Entry, Review, Standing, checked_thresholds
 from layout_report.errors import InputError
 from layout_report.inputs.load import load_many
@@ -34,7 +35,12 @@ class Comparison(Review):
 
     @property
     def headline(self) -> str:
-        return f"Against {self.pairs[0].against}, {self.verdicts_in_words()}."
+        verdicts = f"Against {self.pairs[0].against}, {self.verdicts_in_words()}."
+        unchanged = [pair for pair in self.pairs if pair.verdict == "unchanged"]
+        if len(unchanged) in (0, len(self.pairs)):
+            return f"{verdicts} {sensitivity(unchanged)}" if unchanged else verdicts
+        words = sensitivity(unchanged)
+        return f"{verdicts} For {listed([pair.model for pair in unchanged])}, {words[0].lower()}{words[1:]}"
 
 
 def compare(
@@ -42,8 +48,9 @@ def compare(
 ) -> Comparison:
     """Say whether each candidate is worse or better than `baseline`, where, and why.
 
-    Each is a result of `evaluate`, with the same truth and settings; `InputError` is raised otherwise. A change
-    counts when it is significant and at least `min_change`.
+    Each is a result of `evaluate`, with the same truth and settings; `InputError` is raised otherwise. A drop of
+    `max_drop` in F1, or twice that in mAP or COTe, always counts. A smaller one, of at least `min_change`, counts where
+    losses outweigh gains beyond chance.
     """
     results = (baseline, *candidates)
     if not all(isinstance(result, Result) for result in results):
@@ -85,7 +92,8 @@ def _compared(reports: list[Report], thresholds: Thresholds, input_files: tuple[
     baseline, names, pairs = reports[0], numbered_apart([report.name for report in reports]), []
     for name, candidate in zip(names[1:], reports[1:], strict=True):
         _refuse_other_settings(baseline, candidate, f"{names[0]} and {name}")
-        both = on_same_pages(baseline, candidate, _matching_pages(baseline, candidate, f"{names[0]} and {name}"))
+        before = named_like(baseline, candidate)
+        both = on_same_pages(before, candidate, _matching_pages(before, candidate, f"{names[0]} and {name}"))
         pairs.append(Pair(both, name, names[0], thresholds, tries=len(reports) - 1))
     standings = [Standing(names[0], None, pairs[0].figures("baseline"), None, "baseline")]
     standings += [Standing(pair.model, pair.verdict, pair.figures("candidate"), pair) for pair in pairs]

@@ -1,5 +1,6 @@
 """One model against one baseline: the tables, findings and verdict that the writers show."""
 
+import math
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, Literal
@@ -7,24 +8,26 @@ from typing import Any, Literal
 import numpy as np
 
 from layout_report.checks import Check
+from layout_report.comparison.change_table import change_table
 from layout_report.comparison.findings import ChangeFinding, change_findings, shortlist
-from layout_report.comparison.sentences import Wording, first_names
+from layout_report.comparison.sentences import Wording
 from layout_report.images.search import ImageSearch
 from layout_report.metrics.arrays import Floats, Ints, count_by, number_distinct, sum_by
 from layout_report.metrics.comparison.alignment import aligned, only_pages
-from layout_report.metrics.comparison.changes import EVERY
+from layout_report.metrics.comparison.changes import GROUP_METRICS
 from layout_report.metrics.comparison.difference import Difference
-from layout_report.metrics.comparison.figure_terms import GROUP_METRICS
+from layout_report.metrics.comparison.shifts import EMPTY_PAGES
 from layout_report.metrics.comparison.thresholds import Thresholds
+from layout_report.metrics.comparison.turnover import fault_kinds
 from layout_report.metrics.diagnosis.causes import Cause
 from layout_report.metrics.model import Dataset
 from layout_report.report import Report
 from layout_report.tables import Table, rows_of, take_rows
-from layout_report.wording import counted
+from layout_report.wording import counted, listed
 
 Verdict = Literal["regressed", "mixed", "unchanged", "improved"]
 WORST_FIRST: tuple[Verdict, ...] = ("regressed", "mixed", "unchanged", "improved")
-_FEW_DOCUMENTS = 30
+_FEW_DOCUMENTS = 10
 
 
 def verdict_of(*, is_worse: bool, is_better: bool) -> Verdict:
@@ -70,7 +73,7 @@ class Pair:
         self.baseline, self.candidate = reports
         self.model, self.against = model, against
         self.dataset, self.columns = self.candidate.dataset, self.candidate.columns
-        self.difference = Difference(self.baseline.diagnosis, self.candidate.diagnosis, thresholds.min_change, tries)
+        self.difference = Difference(self.baseline.diagnosis, self.candidate.diagnosis, thresholds, tries)
         self.wording = Wording(self.difference, self.columns)
 
     @property
@@ -87,33 +90,15 @@ class Pair:
 
     @cached_property
     def changes(self) -> Table:
-        changes, classes = self.difference.changes, self.dataset.classes
-        labels, slices = changes.label.tolist(), changes.slice.tolist()
-        why = {row: finding.summary for finding in self.all_findings for row in finding.explains.tolist()}
-        scope = (changes.label != EVERY) + 2 * (changes.slice != EVERY)
-        return {
-            "model": [self.model] * len(changes),
-            "against": [self.against] * len(changes),
-            "scope": [("benchmark", "class", "slice", "class in slice")[each] for each in scope],
-            "class": [None if label == EVERY else classes[label] for label in labels],
-            "slice": [None if at == EVERY else "=".join(self.wording.slices[at]) for at in slices],
-            "metric": changes.metric.tolist(),
-            "baseline": changes.baseline,
-            "candidate": changes.candidate,
-            "change": changes.change,
-            "low": changes.low,
-            "high": changes.high,
-            "p_value": changes.p_value,
-            "counts": changes.counts,
-            "outcome": [(None, "better", "worse")[each] for each in changes.counts * (1 + (changes.gain < 0))],
-            "why": [why.get(row) for row in range(len(changes))],
-        }
+        """The rows of `difference.changes`, and after them the figures that only explain."""
+        table = change_table(self.difference, self.all_findings)
+        rows = len(table["metric"])
+        return {"model": [self.model] * rows, "against": [self.against] * rows, **table}
 
     @cached_property
     def benchmark(self) -> dict[str, dict[str, Any]]:
         """The benchmark's rows of `changes`, by metric. A figure that neither model has is left out."""
-        changes = self.difference.changes
-        rows = np.flatnonzero((changes.label == EVERY) & (changes.slice == EVERY))
+        rows = np.flatnonzero(np.array(self.changes["scope"]) == "benchmark")
         return {row["metric"]: row for row in rows_of(take_rows(self.changes, rows))}
 
     def figures(self, side: Literal["baseline", "candidate"]) -> dict[str, float]:
@@ -121,11 +106,22 @@ class Pair:
 
     @cached_property
     def counted_changes(self) -> Table:
-        """Regressions first; within each direction the benchmark's, and then the largest."""
+        """Regressions first; within each direction the widest kind of scope, and then the largest."""
         changes = self.difference.changes
-        is_part = (changes.label != EVERY) | (changes.slice != EVERY)
-        order = np.lexsort((-np.abs(changes.change), is_part, changes.gain > 0))
+        order = np.lexsort((-np.abs(changes.change), changes.kind, changes.change > 0))
         return take_rows(self.changes, order[changes.counts[order]])
+
+    @property
+    def smallest_drops(self) -> dict[str, float]:
+        """By metric: the smallest drop in the benchmark that would count, whatever its cause."""
+        changes = self.difference.changes
+        rows = np.flatnonzero((changes.scope == 0) & ~np.isnan(changes.least_fall))
+        return {changes.metric[row]: float(changes.least_fall[row]) for row in rows}
+
+    @property
+    def sensitivity(self) -> str:
+        """What `unchanged` is worth, as a sentence."""
+        return sensitivity([self])
 
     @cached_property
     def regions(self) -> tuple[int, int]:
@@ -136,17 +132,15 @@ class Pair:
     @cached_property
     def faults(self) -> Table:
         """The faults that came and went, by cause and class, the largest net change first."""
-        difference, classes = self.difference, self.dataset.classes
-        new, gone = difference.turnover.new, difference.turnover.gone
+        turnover, classes = self.difference.turnover, self.dataset.classes
+        sides = ((turnover.new, turnover.came), (turnover.old, turnover.gone))
         cause, label, called = (
-            np.concatenate(
-                [getattr(difference.settled.faults, key)[new], getattr(difference.baseline.faults, key)[gone]]
-            )
+            np.concatenate([getattr(faults, key)[rows] for faults, rows in sides])
             for key in ("cause", "label", "predicted_label")
         )
         called = np.where(cause == Cause.WRONG_CLASS, called, -1)
-        kind, first = number_distinct((cause * len(classes) + label) * (len(classes) + 1) + called + 1)
-        came, went = (count_by(part, len(first)).astype(int) for part in np.split(kind, [len(new)]))
+        kind, first = number_distinct(np.concatenate([fault_kinds(each, len(classes))[rows] for each, rows in sides]))
+        came, went = (count_by(part, len(first)).astype(int) for part in np.split(kind, [len(turnover.came)]))
         table: Table = {
             "cause": [Cause(each).key for each in cause[first]],
             "class": [classes[each] for each in label[first]],
@@ -201,12 +195,10 @@ class Pair:
             "against": self.against,
             "verdict": self.verdict,
             "pages": len(pages),
-            "resampled": difference.resampling.unit,
+            "smallest_drop": self.smallest_drops,
             "broken": self.regions[0],
             "fixed": self.regions[1],
             "empty_pages": [pages.names[page] for page in difference.emptied],
-            "collapsed_documents": [pages.documents.names[each] for each in difference.collapses.document],
-            "doubtful_documents": [pages.documents.names[each] for each in difference.collapses.doubtful],
             "faults": list(rows_of(self.faults)),
             "confusion_change": [
                 {"class": labels[row], "other_class": labels[column], "change": self.confusion_change[row, column]}
@@ -215,42 +207,31 @@ class Pair:
         }
 
     @cached_property
-    def passed_over(self) -> list[str]:
-        """What may look like a regression or an improvement, and why it does not count."""
-        difference, changes, sentences = self.difference, self.difference.changes, []
-        if len(doubtful := difference.collapses.doubtful):
-            names = first_names([self.dataset.pages.documents.names[each] for each in doubtful])
-            sentences.append(
-                f"F1 or COTe fell by half or more in {counted(len(doubtful), 'short document')} ({names}). That does "
-                f"not count, since a short document can fall so far by chance."
-            )
-        if len(lucky := np.flatnonzero(changes.may_be_luck)):
-            is_part = (changes.label != EVERY) | (changes.slice != EVERY)
-            row = min(lucky.tolist(), key=lambda row: (changes.gain[row] > 0, is_part[row], -abs(changes.gain[row])))
-            others = f", as may {counted(len(lucky) - 1, 'other change')}" if len(lucky) > 1 else ""
-            sentences.append(
-                f"{self.wording.change(row)}. That does not count: on so few documents it may be the luck of one "
-                f"training run{others}."
-            )
-        if difference.discounted:
-            some = counted(difference.discounted, "significant change does", "significant changes do")
-            sentences.append(f"{some} not count, being due to boxes that moved by less than a pixel.")
-        return [f"{self.model}, against {self.against}: {sentence}" for sentence in sentences]
-
-    @cached_property
     def cautions(self) -> list[str]:
-        """Whatever changes how this pair should be read."""
-        cautions, documents = self.passed_over.copy(), len(self.dataset.pages.documents.names)
-        if documents < _FEW_DOCUMENTS:
-            caution = f"With only {counted(documents, 'document')}, a change must be large or widespread to count."
-            if self.difference.resampling.unit == "pages":
-                caution += " The intervals come from resampling pages, and hold for these documents only."
-            cautions.append(caution)
-        before, after = (
-            [each.text for each in side.inputs.checks if each.prominent] for side in (self.baseline, self.candidate)
-        )
-        cautions += [text if text in before else f"In {self.model}: {text}" for text in after]
+        """Whatever changes how this pair should be read. One that holds for only one model names it."""
+        before, after = ([each.text for each in side.prominent_checks] for side in (self.baseline, self.candidate))
+        cautions = [f"In {self.model}: {text}" for text in after if text not in before]
         cautions += [f"In {self.against}: {text}" for text in before if text not in after]
-        if self.baseline.inputs.choices.get("class_map") != self.candidate.inputs.choices.get("class_map"):
-            cautions.append(f"{self.model} and {self.against} were read with different class maps.")
+        cautions += [f"In {self.against} and {self.model}: {text}" for text in after if text in before]
+        if len(self.difference.emptied) and all(each.kind != EMPTY_PAGES for each in self.findings):
+            cautions.append(f"In {self.model}, {self.wording.emptied_pages()}.")
+        documents = len(self.dataset.pages.documents.names)
+        if documents < _FEW_DOCUMENTS and self.verdict != "unchanged" and min(self.regions):
+            cautions.append(
+                f"{self.model} was compared on only {counted(documents, 'document')}. The change is real on these "
+                "pages, but two training runs can differ so by luck: more documents would tell."
+            )
         return cautions
+
+
+def sensitivity(pairs: list[Pair]) -> str:
+    """The smallest drops that each of some comparisons would have caught, rounded up so that the sentence is true."""
+    keys = [key for key in pairs[0].smallest_drops if all(key in pair.smallest_drops for pair in pairs)]
+    drops = [
+        f"{max(math.ceil(1000 * max(pair.smallest_drops[key] for pair in pairs) - 1e-6), 1) / 1000:.3f} in "
+        f"{pairs[0].columns[key].label.replace(', any class', ' (any class)')}"
+        for key in sorted(keys, key=lambda key: not key.startswith("f1"))
+    ]
+    if not drops:
+        return "There is no figure here that could have dropped."
+    return f"The smallest overall drop that would surely have been caught is {listed(drops, 'or')}."

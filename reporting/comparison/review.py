@@ -8,13 +8,15 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from layout_report.columns import Column, columns_for
-from layout_report.comparison.findings import ChangeFinding
+from layout_report.columns import Column
+from layout_report.comparison.change_table import CHANGE_KEYS, comparison_columns
+from layout_report.comparison.findings import GAINS, ChangeFinding
 from layout_report.comparison.pair import WORST_FIRST, Pair, Verdict
 from layout_report.errors import InputError
 from layout_report.metrics.comparison.thresholds import Thresholds
 from layout_report.metrics.settings import Settings
 from layout_report.options import PathLike
+from layout_report.paths import user_path
 from layout_report.tables import rows_of
 from layout_report.wording import listed
 
@@ -25,10 +27,6 @@ if TYPE_CHECKING:
     from layout_report.history.trend import Trend
 
 LEADING = ("cote", "map", "f1", "pixel_f1")
-CHANGE_KEYS = (
-    *("model", "against", "scope", "class", "slice", "metric", "baseline", "candidate", "change", "low", "high"),
-    *("p_value", "counts", "outcome", "why"),
-)
 _PHRASES = {
     ("regressed", False): "regressed",
     ("mixed", False): "improved in places and regressed in others",
@@ -91,7 +89,7 @@ class Review:
 
     @property
     def regressed(self) -> bool:
-        """Does any regression or breakage count? Improvements elsewhere do not make up for it."""
+        """Does any regression count? Improvements elsewhere do not make up for it."""
         return self.verdict in ("regressed", "mixed")
 
     @property
@@ -102,7 +100,7 @@ class Review:
     @property
     def findings(self) -> list[dict[str, Any]]:
         """The rows of the JSON file's `findings`: regressions first, the costliest on top."""
-        return [_finding_row(entry) for entry in self.entries]
+        return [_finding_row(entry, is_named=len(self.models) > 1) for entry in self.entries]
 
     @cached_property
     def changes(self) -> "pd.DataFrame":
@@ -111,15 +109,22 @@ class Review:
 
         return pd.DataFrame(self.change_rows, columns=list(CHANGE_KEYS))
 
-    def write(self, folder: PathLike | None = None, *, images: PathLike | None = None) -> list[Path]:
+    def write(
+        self, folder: PathLike | None = None, *, images: PathLike | None = None, max_html_mb: float = 10
+    ) -> list[Path]:
         """Write every output, by default to ./comparison or ./weekly, and return the paths."""
         from layout_report.writers.comparison.outputs import write_review
 
-        return write_review(self, Path(folder or self.kind), None if images is None else Path(images))
+        return write_review(
+            self,
+            user_path(folder or self.kind),
+            None if images is None else user_path(images),
+            checked_size(max_html_mb),
+        )
 
     @cached_property
     def columns(self) -> dict[str, Column]:
-        return columns_for(self.settings)
+        return comparison_columns(self.settings)
 
     @cached_property
     def change_rows(self) -> list[dict[str, Any]]:
@@ -128,10 +133,17 @@ class Review:
     @property
     def rule(self) -> str:
         """When a change counts, as a sentence."""
+        least, large = self.thresholds.min_change, self.thresholds.max_drop
         return (
-            f"A change counts when it is at least {self.thresholds.min_change:g} and is significant at 5% after "
-            "correcting for all the tests made. Emptied pages count too, as do collapses."
+            f"An overall change of {large:g} in F1, or {2 * large:g} in mAP or COTe, always counts. A smaller one, of "
+            f"at least {least:g}, counts where losses and gains differ by more than chance: overall, or in a class, a "
+            "slice, a class in a slice or a document."
         )
+
+    @property
+    def models(self) -> list[str]:
+        """Those that are judged."""
+        return [trend.model for trend in self.trends] or [pair.model for pair in self.pairs]
 
     def verdicts_in_words(self) -> str:
         """ "b regressed and c improved"."""
@@ -158,11 +170,16 @@ def checked_thresholds(min_change: float, max_drop: float) -> Thresholds:
     return Thresholds(float(min_change), float(max_drop))
 
 
-def _finding_row(entry: Entry) -> dict[str, Any]:
-    pair, finding = entry.pair, entry.finding
-    quoted = ("metric", "baseline", "candidate")
+def checked_size(max_html_mb: float) -> float:
+    if not isinstance(max_html_mb, numbers.Real) or not 0 < max_html_mb < math.inf:
+        raise InputError(f"--max-html-mb takes a size above 0, not {max_html_mb!r}.")
+    return float(max_html_mb)
+
+
+def _finding_row(entry: Entry, *, is_named: bool) -> dict[str, Any]:
+    pair, finding, changes = entry.pair, entry.finding, entry.pair.difference.changes
     return {
-        "text": entry.text,
+        "text": f"{pair.model}: {entry.text}" if is_named else entry.text,
         "kind": finding.kind,
         "outcome": finding.outcome,
         "model": pair.model,
@@ -171,14 +188,15 @@ def _finding_row(entry: Entry) -> dict[str, Any]:
         "other_class": finding.other_class,
         "slice": finding.slice,
         "document": finding.document,
+        "slices": list(finding.slices),
+        "documents": list(finding.documents),
         "count": finding.count,
         "cost": finding.cost,
-        **{key: None if finding.lead is None else _plain(pair.changes[key][finding.lead]) for key in quoted},
+        **{key: finding.gains.get(key) for key in GAINS},
+        "metric": changes.metric[finding.lead],
+        "baseline": float(changes.baseline[finding.lead]),
+        "candidate": float(changes.candidate[finding.lead]),
         "began": entry.first_run and entry.first_run.date.isoformat(),
         "page_count": len(finding.pages),
         "pages": [pair.dataset.pages.names[page] for page in finding.examples],
     }
-
-
-def _plain(value: str | float) -> str | float:
-    return value if isinstance(value, str) else float(value)

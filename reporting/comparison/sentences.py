@@ -3,26 +3,21 @@
 import numpy as np
 
 from layout_report.columns import CAUSES, Column, format_value
-from layout_report.metrics.comparison.changes import EVERY, slice_names
-from layout_report.metrics.comparison.difference import COLLAPSED_DOCUMENT, EMPTY_PAGES, Difference, Explanation
-from layout_report.metrics.comparison.shifts import Shift
-from layout_report.metrics.diagnosis.causes import Cause
+from layout_report.metrics.arrays import mean_of_defined
+from layout_report.metrics.comparison.changes import COTE_PARTS
+from layout_report.metrics.comparison.difference import Difference
+from layout_report.metrics.comparison.scopes import EVERY
+from layout_report.metrics.comparison.shifts import EMPTY_PAGES, FIT, SCORES, WEAK_BOXES, Shift
 from layout_report.metrics.diagnosis.concentration import DOCUMENT
 from layout_report.wording import counted, listed, percent
 
-SCORES, UNEXPLAINED = "scores", "unexplained"
+UNEXPLAINED = "unexplained"
 KIND_LABELS = {
     **{key: label for key, (label, _) in CAUSES.items()},
-    "fit": "Fit",
+    FIT: "Fit",
     SCORES: "Scores",
     UNEXPLAINED: "No single cause",
     EMPTY_PAGES: "Empty pages",
-    COLLAPSED_DOCUMENT: "Collapsed document",
-}
-NO_CAUSE_FOUND = {
-    SCORES: "the boxes that are kept do not account for it, so the scores now rank right and wrong boxes differently, "
-    "or boxes below the threshold changed",
-    UNEXPLAINED: "no one kind of fault accounts for it",
 }
 _OF_REGIONS = {
     "wrong_class": "given the wrong class",
@@ -35,86 +30,143 @@ _OF_BOXES = {
     "merge": ("merge", "{}regions with their neighbours"),
     "spurious": ("mark", "something that is no region in the truth"),
 }
-_NAMED = 3
+_NAMED, _MOST_PLACES = 3, 6
 _FEW = 20  # regions: fewer are counted, not given as a share
+_RESHAPED = (("narrower", "wider"), ("shorter", "taller"), ("further left", "further right"), ("higher", "lower"))
+_NEARLY_ALL = 0.9
+_VISIBLE = 0.005  # of a box's width or height
+
+
+def public_kind(shift: Shift | None) -> str:
+    return UNEXPLAINED if shift is None else SCORES if shift.kind == WEAK_BOXES else shift.kind
 
 
 class Wording:
     def __init__(self, difference: Difference, columns: dict[str, Column]) -> None:
         self.difference, self.columns, self.dataset = difference, columns, difference.dataset
-        self.slices = slice_names(self.dataset.pages)
 
-    def change(self, row: int) -> str:
-        """ "List-item AP fell from 0.500 to 0.463"."""
-        changes = self.difference.changes
-        label, at = changes.label[row], changes.slice[row]
-        figure = self.columns[changes.metric[row]].label
-        if label != EVERY:
-            figure = (
-                f"{self.dataset.classes[label]} {figure if figure[:2].isupper() else figure[0].lower() + figure[1:]}"
-            )
-        if at != EVERY:
-            figure += f" in {self.slices[at][1]}"
-        return f"{figure} {_moved(changes.baseline[row], changes.candidate[row])}"
+    def finding(self, shift: Shift | None, row: int, *, is_whole: bool) -> str:
+        """A change, and a shift that accounts for most of it or else for a part."""
+        if shift is None:
+            return f"{self._change(row)}: no one kind of fault accounts for it."
+        link = ": " if is_whole else ". Among the causes: "
+        return f"{self._change(row)}{link}{self._where(shift, row)}{self._cause(shift, row)}."
 
-    def cause(self, explanation: Explanation, row: int) -> str:
-        """ "in manuals (doc_category), 37% of List-item regions are now called Text, up from under 1% (…)"."""
-        shift, is_worse = explanation.shift, explanation.is_worse
-        before, after = (shift.before, shift.after) if is_worse else (shift.after, shift.before)
-        where = ""
-        at = self.difference.changes.slice[row]
-        if shift.place and at != EVERY and self.slices[at] == (shift.place.key, shift.place.value):
-            where = "there, "
-        elif shift.place:
-            where = f"in {shift.place.value}{'' if shift.place.key == DOCUMENT else f' ({shift.place.key})'}, "
-        if shift.kind == "fit":
-            how = f"{self._of_class(shift)}boxes now fit {'less' if is_worse else 'more'} closely"
-            return f"{where}{how} (their mean IoU {_moved(before, after)})"
-        claim = self._claim(shift, int(before), int(after))
-        tally = self._tally(shift, is_worse, self.difference.changes.label[row])
-        return f"{where}{claim} ({tally}){self._below_threshold(explanation)}"
-
-    def summary(self, shift: Shift) -> str:
+    def summary(self, shift: Shift | None) -> str:
         """The cause in a few words, for a table's cell."""
+        kind = KIND_LABELS[public_kind(shift)]
+        if shift is None:
+            return kind
         names = [self.dataset.classes[label] for label in (shift.label, shift.other_label) if label is not None]
-        what = ": ".join(filter(None, [KIND_LABELS[shift.kind], " as ".join(names)]))
-        return f"{what}, in {shift.place.value}" if shift.place else what
+        called = " as ".join(["any class"] * (shift.label is None and bool(names)) + names)
+        what = ": ".join(filter(None, [kind, called]))
+        return f"{what}, in {first_names(list(shift.place.values))}" if shift.place else what
 
-    def breakage(self, shift: Shift) -> str:
-        pages, collapses = self.dataset.pages, self.difference.collapses
+    def emptied_pages(self) -> str:
+        """ "2 pages lost all their predictions (a.png and b.png)"."""
+        pages, emptied, model = self.dataset.pages, self.difference.emptied, self.difference.candidate.evaluation
+        documents = [pages.documents.names[each] for each in np.unique(pages.documents.index[emptied])]
+        lost = f"{counted(len(emptied), 'page')} lost all {'its' if len(emptied) == 1 else 'their'} predictions"
+        if np.isin(emptied, model.dataset.predictions.page).any():
+            lost += f" with a score of {model.settings.min_score:g} or more"
+        if len(emptied) > _NAMED and len(documents) < len(emptied):
+            return f"{lost}, in {first_names(documents)}"
+        return f"{lost} ({first_names([pages.names[page] for page in emptied])})"
+
+    def _change(self, row: int) -> str:
+        """ "List-item AP in manuals fell from 0.500 to 0.463"."""
+        changes = self.difference.changes
+        scope, name = changes.scopes.names[changes.scope[row]], self.columns[changes.metric[row]].label
+        figure = " ".join(filter(None, [scope.class_name, name.replace(", any class", " (any class)")]))
+        if place := self._place_of(row):
+            figure += f" in {place[1]}"
+        moved = f"{figure} {_moved(changes.baseline[row], changes.candidate[row])}"
+        return f"{moved} ({self._part_of_cote(row)})" if changes.metric[row] == "cote" else moved
+
+    def _part_of_cote(self, row: int) -> str:
+        """The one that moved COTe furthest."""
+        changes, runs = self.difference.changes, (self.difference.baseline, self.difference.candidate)
+        pages, moves = changes.scopes.pages(changes.scope[row]), []
+        for key, sign in zip(COTE_PARTS, (1, -1, -1), strict=False):
+            before, after = (float(mean_of_defined(run.evaluation.page_cote[key][pages])) for run in runs)
+            moves.append((sign * (after - before) * changes.change[row], self.columns[key].label, before, after))
+        _, name, before, after = max(moves)
+        return f"{name} {_moved(before, after)}"
+
+    def _place_of(self, row: int) -> tuple[str, str] | None:
+        scopes, scope = self.difference.changes.scopes, self.difference.changes.scope[row]
+        if scopes.document[scope] != EVERY:
+            return DOCUMENT, self.dataset.pages.documents.names[scopes.document[scope]]
+        return None if scopes.slice[scope] == EVERY else scopes.slices[scopes.slice[scope]]
+
+    def _where(self, shift: Shift, row: int) -> str:
+        """Says so where the cause is told for more pages or classes than the figure is."""
+        place, quoted, label = shift.place, self._place_of(row), self.difference.changes.label[row]
+        if place is None:
+            is_wider = {"pages": bool(quoted), "classes": shift.label is None and label != EVERY}
+            wider = [name for name in is_wider if is_wider[name] and shift.kind != EMPTY_PAGES]
+            return f"over all {listed(wider)}, " if wider else ""
+        if quoted == (place.key, *place.values):
+            return "there, "
+        return f"in {first_names(list(place.values), _MOST_PLACES)}{f' ({place.key})' * (place.key != DOCUMENT)}, "
+
+    def _cause(self, shift: Shift, row: int) -> str:
+        is_worse, of_class = bool(self.difference.changes.change[row] < 0), self._of_class(shift)
+        before, after = (shift.before, shift.after) if is_worse else (shift.after, shift.before)
         if shift.kind == EMPTY_PAGES:
-            emptied = self.difference.emptied
-            documents = [pages.documents.names[each] for each in np.unique(pages.documents.index[emptied])]
-            lost = f"{counted(len(emptied), 'page')} lost all {'its' if len(emptied) == 1 else 'their'} predictions"
-            model = self.difference.candidate.evaluation
-            if np.isin(emptied, model.dataset.predictions.page).any():
-                lost += f" with a score of {model.settings.min_score:g} or more"
-            if len(emptied) > _NAMED and len(documents) < len(emptied):
-                return f"{lost}, in {first_names(documents)}."
-            return f"{lost}: {first_names([pages.names[page] for page in emptied])}."
-        names = [pages.documents.names[document] for document in collapses.document]
-        row = names.index(shift.place.value) if shift.place else 0
-        fall = (
-            f"{self.columns[collapses.metric[row]].label} {_moved(collapses.baseline[row], collapses.candidate[row])}"
-        )
-        if shift.place or len(names) == 1:
-            return f"The document {names[row]} collapsed: its {fall}.{self._commonest_fault(shift)}"
-        return f"{len(names):,} documents collapsed: {first_names(names)}. In the first, {fall}."
+            return self.emptied_pages()
+        if shift.kind == FIT:
+            how = f"{self._reshaped(shift) or 'now '}fit {'less' if is_worse else 'more'} closely"
+            some = f"{len(shift.regions):,} " * (len(shift.regions) < _NEARLY_ALL * shift.chances)
+            return f"{some}{of_class}boxes {how} (their mean IoU {_moved(before, after)})"
+        if shift.kind == SCORES:
+            was, now = (f"{each:.1%}" if abs(after - before) < 0.05 else percent(each) for each in (before, after))
+            how = f"the scores now rank {of_class}boxes {'worse' if is_worse else 'better'}"
+            return (
+                f"{how if self.dataset.scores_rank else 'the boxes have no scores now'}. A wrong or loose box comes "
+                f"before a right one of its class in {now} of such pairs, {_since(before, after)} {was}"
+            )
+        if shift.kind == WEAK_BOXES:
+            regions = counted(int(after), f"{of_class}region has", f"{of_class}regions have")
+            return (
+                f"{regions} only a box that scores below {self.difference.candidate.evaluation.settings.min_score:g}, "
+                f"{_since(before, after)} {int(before):,}, and AP counts such boxes"
+            )
+        claim = self._claim(shift, int(before), int(after), is_worse=is_worse)
+        return claim + self._below_threshold(shift) if is_worse else claim
 
-    def _claim(self, shift: Shift, before: int, after: int) -> str:
-        of_class, since = self._of_class(shift), "up from" if after > before else "down from"
+    def _reshaped(self, shift: Shift) -> str:
+        """ "are 8% narrower, and ", where most of the boxes that changed did so in one way."""
+        sides = []
+        for run in (self.difference.baseline, self.difference.candidate):
+            corners = run.dataset.predictions.corners[:, run.match[shift.regions]]
+            sides.append(np.vstack([corners[2:] - corners[:2], (corners[2:] + corners[:2]) / 2]))
+        moved = (sides[1] - sides[0]) / np.tile(sides[0][:2], (2, 1))
+        typical = np.median(moved, axis=1)
+        way = int(np.abs(typical).argmax())
+        if abs(typical[way]) < _VISIBLE:
+            return ""
+        word = _RESHAPED[way][int(typical[way] > 0)]
+        return f"are now about {percent(abs(typical[way]))} {word}, and " if way < 2 else f"now lie {word}, and "
+
+    def _claim(self, shift: Shift, before: int, after: int, *, is_worse: bool) -> str:
+        of_class, since = self._of_class(shift), _since(before, after)
         if shift.kind in _OF_BOXES:
             verb, what = _OF_BOXES[shift.kind]
             box, what = f"{of_class if shift.kind == 'spurious' else ''}box", what.format(of_class)
+            was, now = shift.merged if is_worse else shift.merged[::-1]
+            if shift.merged[1] - shift.merged[0] > shift.after - shift.before:
+                lost = counted(now, "region is", "regions are") if now else "no region is"
+                return f"{lost} now lost in boxes that {verb} {what}, {_since(was, now)} {was:,}"
             if not after:
-                return f"{box}es no longer {verb} {what}"
+                return f"{box}es no longer {verb} {what}, as {before:,} did"
             boxes = f"{after:,} {box}es now {verb}" if after > 1 else f"1 {box} now {verb}s"
             return f"{boxes} {what}, {since} {f'{before:,}' if before else 'none'}"
         state, chances = _OF_REGIONS[shift.kind], int(shift.chances)
         if shift.other_label is not None:
             state = f"called {self.dataset.classes[shift.other_label]}"
         if not after:
-            return f"{of_class}regions are no longer {state}"
+            return f"no {of_class}region is {state} now, down from {before:,}"
 
         def share(count: int) -> str:
             if count in (0, chances):
@@ -124,44 +176,15 @@ class Wording:
 
         some = "all" if after == chances else f"{share(after)} of{f' {chances}' if chances < _FEW else ''}"
         are = "is" if share(after) == "1" else "are"
-        return f"{some} {of_class}regions {are} now {state}, {since} {share(before)}"
+        counts = f" ({after:,} of {chances:,}, from {before:,})" * (chances >= _FEW)
+        return f"{some} {of_class}regions {are} now {state}, {since} {share(before)}{counts}"
 
-    def _tally(self, shift: Shift, is_worse: bool, label: int) -> str:
-        """`label` is the class whose figure is quoted, or EVERY."""
-        events, net = shift.events, int(shift.after - shift.before)
-        amount = events.amount * (np.isin(events.page, shift.place.pages) if shift.place else 1)
-        pages = counted(int((np.bincount(events.page, amount) > 0).sum()), "page")
-        things = ("box", "boxes") if shift.kind in _OF_BOXES else ("region", "regions")
-        tally = f"{net:,} {'more' if is_worse else 'fewer'} {things[net != 1]} on {pages}"
-        if is_worse and (shift.kind in _OF_BOXES or shift.chances < _FEW):  # the claim has the counts
-            tally = f"on {pages}"
-        if shift.label is None and label != EVERY:
-            own = int(amount[(events.label == label) | (events.other_label == label)].sum())
-            tally += f"; {min(own, net):,} of them {self.dataset.classes[label]}" if own > 0 else ""
-        return tally
-
-    def _below_threshold(self, explanation: Explanation) -> str:
+    def _below_threshold(self, shift: Shift) -> str:
         """A model whose scores sank has not stopped seeing the regions."""
-        if explanation.shift.kind != "missed" or not explanation.is_worse:
+        model = self.difference.candidate
+        if shift.kind != "missed" or (model.match[model.diagnosis.faults.region[shift.came]] >= 0).mean() < 0.5:
             return ""
-        model = self.difference.settled
-        matches = model.judged.detection.matches
-        is_seen = np.isin(model.faults.region[explanation.shift.faults], matches.truth[matches.is_hit()])
-        if is_seen.mean() < 0.5:
-            return ""
-        return f". Most of them still have a box, with a score below {model.evaluation.settings.min_score:g}"
-
-    def _commonest_fault(self, shift: Shift) -> str:
-        faults = self.difference.settled.faults
-        if not len(shift.faults):
-            return ""
-        cause = Cause(int(np.bincount(faults.cause[shift.faults]).argmax()))
-        rows = shift.faults[faults.cause[shift.faults] == cause]
-        what = KIND_LABELS[cause.key].lower()
-        pairs, count = np.unique([faults.label[rows], faults.predicted_label[rows]], axis=1, return_counts=True)
-        if cause == Cause.WRONG_CLASS:
-            what += ", most often " + " as ".join(self.dataset.classes[label] for label in pairs[:, count.argmax()])
-        return f" The commonest new fault is {what} ({len(rows):,} of {counted(len(shift.faults), 'new fault')})."
+        return f". Most of those still have a box, with a score below {model.evaluation.settings.min_score:g}"
 
     def _of_class(self, shift: Shift) -> str:
         return "" if shift.label is None else f"{self.dataset.classes[shift.label]} "
@@ -172,5 +195,9 @@ def _moved(before: float, after: float) -> str:
     return f"{verb} from {format_value(before, 'score')} to {format_value(after, 'score')}"
 
 
-def first_names(names: list[str]) -> str:
-    return listed([*names[:_NAMED], f"{len(names) - _NAMED:,} more"] if len(names) > _NAMED else names)
+def _since(before: float, after: float) -> str:
+    return "up from" if after > before else "down from"
+
+
+def first_names(names: list[str], most: int = _NAMED) -> str:
+    return listed([*names[:most], f"{len(names) - most:,} more"] if len(names) > most else names)

@@ -3,7 +3,7 @@
 import math
 
 from layout_report import tables
-from layout_report.metrics.comparison.figure_terms import GROUP_METRICS
+from layout_report.metrics.comparison.changes import GROUP_METRICS
 from layout_report.metrics.evaluation import Evaluation
 
 Key = tuple[str, str | None, str | None]

@@ -12,7 +12,7 @@ from layout_report.history.store import StoredRun
 from layout_report.metrics.arrays import Floats
 from layout_report.metrics.batches import in_parallel
 from layout_report.metrics.comparison.alignment import Prints, only_pages
-from layout_report.metrics.comparison.figure_terms import GROUP_METRICS
+from layout_report.metrics.comparison.changes import GROUP_METRICS
 from layout_report.metrics.evaluation import Evaluation
 from layout_report.metrics.settings import Settings
 

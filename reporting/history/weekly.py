@@ -33,8 +33,10 @@ class Weekly(Review):
         verdicts = self.verdicts_in_words() or "There is no earlier run that can be compared with the latest"
         return f"{verdicts}.{' One of the newest runs is damaged, and was left out.' * self.lacks_newest}"
 
-    def write(self, folder: PathLike | None = None, *, images: PathLike | None = None) -> list[Path]:
-        return super().write(folder, images=images or self.images)
+    def write(
+        self, folder: PathLike | None = None, *, images: PathLike | None = None, max_html_mb: float = 10
+    ) -> list[Path]:
+        return super().write(folder, images=images or self.images, max_html_mb=max_html_mb)
 
 
 def weekly(

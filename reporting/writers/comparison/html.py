@@ -11,11 +11,12 @@ import numpy as np
 from layout_report.columns import CAUSES
 from layout_report.comparison.pair import Pair
 from layout_report.comparison.review import Entry, Review
-from layout_report.metrics.comparison.figure_terms import CLASS_METRICS, GROUP_METRICS
+from layout_report.errors import InputError
+from layout_report.metrics.comparison.changes import CLASS_METRICS, GROUP_METRICS
 from layout_report.palette import WRONG_FROM
 from layout_report.tables import rows_of
 from layout_report.writers.comparison import confusion, views
-from layout_report.writers.comparison.pages import PagePair, page_pairs
+from layout_report.writers.comparison.pages import PagePair, page_pairs, within
 from layout_report.writers.html.charts import LineChart, line_chart
 from layout_report.writers.html.environment import render
 from layout_report.writers.html.matrix import DENSE_FROM, Cell, Matrix
@@ -23,7 +24,7 @@ from layout_report.writers.html.matrix import DENSE_FROM, Cell, Matrix
 if TYPE_CHECKING:
     from layout_report.history.trend import Trend
 
-_PAGES_A_PAIR, _PAGES_IF_QUIET, _PAGES_IN_ALL = 10, 2, 36
+_PAGES_A_PAIR, _PAGES_IN_ALL = 10, 36
 _MOST_ROWS = 150  # of a table; the workbook has them all
 _MOST_CLASSES = 80  # of the matrix
 _MOST_CLASS_CHARTS = 24
@@ -45,10 +46,10 @@ class PairView:
         self.pair, self.id = pair, f"pair-{review.pairs.index(pair) + 1}"
         self.counted = list(rows_of(pair.counted_changes))[:_MOST_ROWS]
         self.faults = list(rows_of(pair.faults))
-        findings = [entry.finding for entry in review.entries if entry.pair is pair]
+        self.findings = [entry.finding for entry in review.entries if entry.pair is pair]
         most = min(_PAGES_A_PAIR, math.ceil(_PAGES_IN_ALL / len(review.pairs)))
-        most = min(most, _PAGES_IF_QUIET) if not findings and len(review.pairs) > 1 else most
-        self.pages: list[PagePair] = page_pairs(pair, findings, most, images)
+        self.wanted = page_pairs(pair, self.findings, most, images)
+        self.pages: list[PagePair] = []  # those of them that there is room for
 
     def grid(self, scope: str) -> Grid:
         """Those with a regression come first, then those with an improvement."""
@@ -58,7 +59,7 @@ class PairView:
                 rows.setdefault(row[scope], {})[row["metric"]] = row
         outcomes = {name: {row["outcome"] for row in cells.values()} for name, cells in rows.items()}
         names = sorted(rows, key=lambda name: ("worse" not in outcomes[name], "better" not in outcomes[name]))
-        every = CLASS_METRICS if scope == "class" else GROUP_METRICS
+        every = CLASS_METRICS if scope == "class" else ("map_any_class", "f1_any_class", *GROUP_METRICS)
         metrics = [key for key in every if any(key in cells for cells in rows.values())]
         return Grid(metrics, {name: rows[name] for name in names[:_MOST_ROWS]}, len(names[_MOST_ROWS:]))
 
@@ -70,7 +71,7 @@ class PairView:
 
     @cached_property
     def matrix(self) -> Matrix | None:
-        change, is_better = confusion.shown_change(self.pair)
+        change, tones = confusion.shown_change(self.pair)
         rows, columns = self.pair.matrix_block
         if len(columns) >= DENSE_FROM:
             rows, columns = (each[np.abs(change).max(axis=axis)[each] > 0] for each, axis in ((rows, 1), (columns, 0)))
@@ -79,7 +80,8 @@ class PairView:
 
         def cell(row: int, column: int) -> Cell:
             value, diagonal = change[row, column], " diagonal" * (row == column)
-            tone = f"{'r' if is_better[row, column] else 'w'}{np.searchsorted(WRONG_FROM, abs(value), 'right')}"
+            step = np.searchsorted(WRONG_FROM, abs(value), "right")
+            tone = ("", f"r{step}", f"w{step}")[tones[row, column]]
             return Cell(f"{100 * value:+.1f}".replace("-", "−"), tone + diagonal) if value else Cell("", diagonal)
 
         labels = self.pair.candidate.matrix_labels
@@ -92,14 +94,35 @@ class PairView:
             reading=confusion.READING,
             legend={
                 name: [Cell(text, f"{tone}{step}") for step, text in enumerate(steps, 1)]
-                for name, tone in (("Worse", "w"), ("Better", "r"))
+                for name, tone, sign in (("Worse", "w", -1), ("Better", "r", 1))
+                if sign in tones
             },
         )
 
 
-def review_html(review: Review, images: Path | None) -> str:
-    pairs = {pair: PairView(review, pair, images) for pair in review.pairs}
+def review_html(review: Review, images: Path | None, max_mb: float) -> str:
+    """The pages give way first, and then all but the verdict. A megabyte is a million bytes."""
+    pairs, budget = {pair: PairView(review, pair, images) for pair in review.pairs}, int(max_mb * 1e6)
+    room = budget - _size(_rendered(review, pairs))
+    while room >= 0:
+        for view, pages in zip(pairs.values(), within(room, [each.wanted for each in pairs.values()]), strict=True):
+            view.pages = pages
+        html = _rendered(review, pairs)
+        if _size(html) <= budget:
+            return html
+        room //= 2
+    html = _rendered(review, pairs, is_brief=True)
+    if _size(html) > budget:
+        least = _size(html) // 1000 / 1000 + 0.001
+        raise InputError(f"--max-html-mb {max_mb:g} has no room even for the verdict. Give at least {least:.3f}.")
+    return html
 
+
+def _size(html: str) -> int:
+    return len(html.encode())
+
+
+def _rendered(review: Review, pairs: dict[Pair, PairView], *, is_brief: bool = False) -> str:
     def examples(entry: Entry) -> list[tuple[str, str]]:
         view, names = pairs[entry.pair], entry.pair.dataset.pages.names
         shown = {page.index for page in view.pages}
@@ -109,7 +132,7 @@ def review_html(review: Review, images: Path | None) -> str:
     return render(
         "comparison/report.html.j2",
         title=f"{review.title}: {review.verdict}",
-        sections=_menu(review, list(pairs.values())),
+        sections={} if is_brief else _menu(review, list(pairs.values())),
         review=review,
         columns=review.columns,
         causes=CAUSES,
@@ -118,7 +141,8 @@ def review_html(review: Review, images: Path | None) -> str:
         examples=examples,
         chart=_chart,
         class_panels=_class_panels,
-        whiskers=_whiskers,
+        gauges=_gauges,
+        is_brief=is_brief,
     )
 
 
@@ -151,9 +175,9 @@ def _class_panels(trend: "Trend") -> list[views.Panel]:
     return sorted(panels, key=lambda panel: panel.values[-1] - np.nanmax(panel.values))[:_MOST_CLASS_CHARTS]
 
 
-def _whiskers(rows: list[Row]) -> list[tuple[float, float, float]]:
-    """Each row's interval and change on one axis from 0 to 100, with no change in the middle."""
-    values = np.nan_to_num([[row[key] for key in ("low", "high", "change")] for row in rows])
-    values = np.where([[math.isnan(row["low"])] for row in rows], values[:, 2:], values)
-    placed = (50 + 46 * values / max(np.abs(values).max(), 0.02)).round(1)
+def _gauges(rows: list[Row]) -> list[tuple[float, float, float]]:
+    """For each row, the stretch in which a change does not count, and its change: on one axis from 0 to 100."""
+    values = np.array([[-row["least_fall"], row["least_rise"], row["change"]] for row in rows])
+    reach = max(np.nan_to_num(np.abs(values)).max(), 0.02)
+    placed = (50 + 46 * np.where(np.isnan(values), [-reach, reach, 0], values) / reach).round(1)
     return [(low, high, change) for low, high, change in placed.tolist()]

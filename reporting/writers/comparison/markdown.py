@@ -54,7 +54,7 @@ def _counted_changes(review: Review) -> str:
             *([f"{pair.model} against {pair.against}"] if several else []),
             *(views.figure_name(review, row), row["why"]),
             *(format_value(row[side], "score") for side in ("baseline", "candidate")),
-            *(views.marked_change(row), views.interval_text(row)),
+            *(views.marked_change(row), views.least_change(row)),
         ]
         for pair in sorted(review.pairs, key=lambda pair: not pair.difference.is_worse)
         for row in rows_of(pair.counted_changes)
@@ -62,7 +62,7 @@ def _counted_changes(review: Review) -> str:
     if not rows:
         return ""
     texts = [*(["Model"] if several else []), "Figure", "Main cause"]
-    table = _table(texts, ["Before", "After", "Change", "95% interval"], rows, review)
+    table = _table(texts, ["Before", "After", "Change", "Counts from"], rows, review)
     return f"<details><summary>Changes that count ({len(rows):,})</summary>\n\n{table}\n\n</details>"
 
 

@@ -1,5 +1,6 @@
 """Writes the folder of a comparison or of a weekly summary."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from layout_report.comparison.review import Review
@@ -10,8 +11,11 @@ from layout_report.writers.folder import replacing
 from layout_report.writers.json_files import FORMAT_VERSION, indented
 
 
-def write_review(review: Review, folder: Path, images: Path | None) -> list[Path]:
-    html = review_html(review, images)
+def write_review(review: Review, folder: Path, images: Path | None, max_html_mb: float) -> list[Path]:
+    if images and review.pairs:
+        late = review.pairs[0].candidate.with_images(images).images.cautions
+        review = replace(review, cautions=[*review.cautions, *late])
+    html = review_html(review, images, max_html_mb)
     files = {"html": html.encode(), "md": review_markdown(review).encode(), "json": _json(review)}
     if review.trends:
         from layout_report.writers.comparison.mail import mail_draft

@@ -1,46 +1,52 @@
-"""The pages that a report shows side by side, each side with the faults that only it has."""
+"""The pages that a report shows side by side, and how many of them there is room for."""
 
 import itertools
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
-from layout_report.columns import CAUSES
 from layout_report.comparison.findings import ChangeFinding
 from layout_report.comparison.pair import Pair
-from layout_report.metrics.arrays import Ints
 from layout_report.metrics.batches import in_parallel
-from layout_report.metrics.diagnosis.causes import Cause
-from layout_report.metrics.diagnosis.diagnosis import Diagnosis
 from layout_report.tables import rows_of, take_rows
+from layout_report.writers.comparison.marks import Mark, page_marks
 from layout_report.writers.html.drawing import Drawing, drawings
 
-_LABELLED = 40  # with more marks on a side, their labels would hide the page
-_FIRST_EXAMPLES = 3
+_LABELLED = 40  # with more frames on a side, their labels would hide the page
+_MARKUP, _MARKUP_A_FRAME = 3000, 250  # bytes, at most
 
 
 @dataclass(frozen=True)
-class Mark:
-    """In the drawing's units."""
+class Frame:
+    """A mark, in the drawing's units."""
 
     left: int
     top: int
     width: int
     height: int
     text: str
+    outcome: str | None
+
+    @classmethod
+    def of(cls, mark: Mark, drawing: Drawing) -> Self:
+        scaled = (mark.corners * drawing.units_a_pixel).clip(0, [drawing.width, drawing.height] * 2)
+        left, top, right, bottom = scaled.astype(int).tolist()
+        return cls(left, top, right - left, bottom - top, mark.text, mark.outcome)
 
 
 @dataclass(frozen=True)
 class Side:
     name: str
     drawing: Drawing
-    marks: list[Mark]
+    frames: list[Frame]
 
     @property
-    def is_labelled(self) -> bool:
-        return len(self.marks) <= _LABELLED
+    def labelled(self) -> list[Frame]:
+        """Those that show a finding."""
+        frames = [frame for frame in self.frames if frame.outcome]
+        return frames if len(frames) <= _LABELLED else frames[:1]
 
 
 @dataclass(frozen=True)
@@ -48,59 +54,55 @@ class PagePair:
     index: int
     figures: dict[str, Any]  # its row of `Pair.pages`
     image: str | None  # a data URI
-    sides: tuple[Side, Side]
+    sides: list[Side]
+    is_bare: bool = False  # only the frames are drawn
+
+    @property
+    def size(self) -> int:
+        """In bytes, at most."""
+        paths = (path for s in self.sides for path in (*s.drawing.states, *s.drawing.truth, *s.drawing.predictions))
+        frames = (frame for side in self.sides for frame in side.frames)
+        texts = sum(_MARKUP_A_FRAME + 2 * len(frame.text.encode(errors="replace")) for frame in frames)
+        return _MARKUP + len(self.image or "") + sum(map(len, paths)) + texts
+
+    def bare(self) -> Self:
+        sides = [replace(s, drawing=replace(s.drawing, states=[], truth=[], predictions=[])) for s in self.sides]
+        return replace(self, sides=sides, is_bare=True)
 
 
 def page_pairs(pair: Pair, findings: list[ChangeFinding], most: int, images: Path | None) -> list[PagePair]:
-    """An example of every finding, then more of each in turn, then the most changed pages."""
-    turns = itertools.zip_longest(*(finding.pages[:_FIRST_EXAMPLES].tolist() for finding in findings))
-    examples = [page for turn in turns for page in turn if page is not None]
-    wanted = list(dict.fromkeys([*examples, *pair.changed_pages[:most].tolist()]))
+    """An example of every finding, then more of each in turn. With none, the largest loss and the largest gain."""
+    turns = itertools.zip_longest(*(finding.examples.tolist() for finding in findings))
+    wanted = list(dict.fromkeys(page for turn in turns for page in turn if page is not None))
+    if not findings and len(changed := pair.changed_pages):
+        loss = pair.difference.page_loss[changed]
+        wanted = list(dict.fromkeys(changed[[loss.argmax(), loss.argmin()]].tolist()))
     pages = np.array(wanted[: max(most, len(findings))], np.int64)
     if not len(pages):
         return []
-    difference = pair.difference
-    before = _sides(pair.against, difference.baseline, difference.baseline, difference.turnover.gone, pages)
-    after = _sides(pair.model, difference.candidate, difference.settled, difference.turnover.new, pages)
-    columns = (pages.tolist(), rows_of(take_rows(pair.pages, pages)), _images(pair, pages, images))
-    return list(map(PagePair, *columns, zip(before, after, strict=True)))
+    names, shown = (pair.against, pair.model), []
+    pictures = (pair.candidate if images is None else pair.candidate.with_images(images)).images
+    previews = in_parallel(pictures.preview, pages.tolist())
+    drawn = zip(*(drawings(report.evaluation, pages) for report in (pair.baseline, pair.candidate)), strict=True)
+    figures = rows_of(take_rows(pair.pages, pages))
+    for page, row, preview, both in zip(pages.tolist(), figures, previews, drawn, strict=True):
+        sides = [
+            Side(name, drawing, [Frame.of(mark, drawing) for mark in marks])
+            for name, drawing, marks in zip(names, both, page_marks(pair.difference, findings, page), strict=True)
+        ]
+        shown.append(PagePair(page, row, preview.data_uri if preview else None, sides))
+    return shown
 
 
-def _sides(name: str, drawn: Diagnosis, judged: Diagnosis, own_faults: Ints, pages: Ints) -> list[Side]:
-    return [
-        Side(name, drawing, _marks(judged, own_faults[judged.faults.page[own_faults] == page], page, drawing))
-        for page, drawing in zip(pages.tolist(), drawings(drawn.evaluation, pages), strict=True)
-    ]
-
-
-def _marks(model: Diagnosis, own_faults: Ints, page: int, drawing: Drawing) -> list[Mark]:
-    """Around a fault's predictions or, where it has none, its region."""
-    dataset, faults, marks = model.evaluation.dataset, model.faults, []
-    boxes = np.arange(*np.searchsorted(dataset.predictions.page, [page, page + 1]))
-    for fault in own_faults.tolist():
-        own = boxes[faults.of_prediction[boxes] == fault]
-        corners = dataset.predictions.corners[:, own] if len(own) else dataset.truth.corners[:, [faults.region[fault]]]
-        scaled = (corners * drawing.units_a_pixel).clip(0, [[drawing.width], [drawing.height]] * 2).astype(int)
-        (left, top), (right, bottom) = scaled[:2].min(axis=1).tolist(), scaled[2:].max(axis=1).tolist()
-        cause, name = Cause(faults.cause[fault]), dataset.classes[faults.label[fault]]
-        text = f"{CAUSES[cause.key][0]}: {name}"
-        if cause == Cause.WRONG_CLASS:
-            text = f"{name} called {dataset.classes[faults.predicted_label[fault]]}"
-        marks.append(Mark(left, top, right - left, bottom - top, text))
-    return marks
-
-
-def _images(pair: Pair, pages: Ints, folder: Path | None) -> list[str | None]:
-    report = pair.candidate if folder is None else pair.candidate.with_images(folder)
-    found, size = report.inputs.images.find(), pair.dataset.pages
-
-    def preview(page: int) -> str | None:
-        if (image := found[page]) is None:
-            return None
-        from layout_report.images.prepare import preview_image
-
-        width, height = size.size[:, page]
-        prepared = preview_image(image, (width, height) if size.sized[page] else None)
-        return prepared.data_uri if prepared else None
-
-    return in_parallel(preview, pages.tolist())
+def within(room: int, wanted: list[list[PagePair]]) -> list[list[PagePair]]:
+    """What fits of each pair's pages, taken in turns. A page of very many boxes keeps its frames if nothing else."""
+    turns = sorted((place, number) for number, pages in enumerate(wanted) for place in range(len(pages)))
+    kept: dict[tuple[int, int], PagePair] = {}
+    for place, number in turns:
+        page = wanted[number][place]
+        for version in (page, page.bare(), replace(page.bare(), image=None)):
+            # No page takes over a third of what is left, unless it is the last that could use it.
+            if version.size <= (room if version.is_bare or (place, number) == turns[-1] else room / 3):
+                kept[place, number], room = version, room - version.size
+                break
+    return [[page for (_, own), page in kept.items() if own == number] for number in range(len(wanted))]

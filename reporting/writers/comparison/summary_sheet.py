@@ -66,7 +66,7 @@ def _findings(sheet: Sheet, review: Review) -> None:
 def _standings(sheet: Sheet, review: Review) -> None:
     standings, columns = review.standings, review.columns
     sheet.heading(*views.standings_heading(review), span=_COLUMNS)
-    keys = views.leading_keys(review)
+    keys, outcomes = views.leading_keys(review), []
     fields = [
         Field(columns["model"], [each.model for each in standings], _COLUMNS - 2 * len(keys) - 2),
         Field(columns["verdict"], [views.standing_verdict(each) for each in standings], 2),
@@ -74,8 +74,15 @@ def _standings(sheet: Sheet, review: Review) -> None:
     for key in keys:
         rows = [each.pair.benchmark.get(key, {}) if each.pair else {} for each in standings]
         fields.append(Field(columns[key], [each.figures[key] for each in standings], 1))
-        fields.append(Field(columns["change"], [row.get("change") for row in rows], 1, shade="change"))
-    write_table(sheet, fields)
+        fields.append(Field(columns["change"], [row.get("change") for row in rows], 1))
+        outcomes.append([row.get("outcome") for row in rows])
+    first_row = write_table(sheet, fields).start
+    for number, of_figure in enumerate(outcomes):
+        column = _COLUMNS - 2 * (len(keys) - number) + 1
+        for row, outcome in enumerate(of_figure, first_row):
+            if outcome:
+                fill = sheet.book.workbook.add_format({"bg_color": _FILLS[outcome]})
+                sheet.worksheet.conditional_format(row, column, row, column, {"type": "no_blanks", "format": fill})
 
 
 def _benchmark(sheet: Sheet, review: Review, pair: Pair) -> None:
@@ -84,6 +91,7 @@ def _benchmark(sheet: Sheet, review: Review, pair: Pair) -> None:
     fields = [Field(columns["metric"], [columns[row["metric"]].label for row in rows], 2)]
     for key, name in (("baseline", pair.against), ("candidate", pair.model)):
         fields.append(Field(replace(columns[key], label=name), [row[key] for row in rows], 2))
-    fields += [Field(columns[key], [row[key] for row in rows], 1) for key in ("change", "low", "high", "outcome")]
+    keys = ("change", "least_fall", "least_rise", "outcome")
+    fields += [Field(columns[key], [row[key] for row in rows], 1) for key in keys]
     fields.append(Field(columns["why"], [row["why"] for row in rows], 2))
     shade_outcomes(sheet, write_table(sheet, fields), 9, range(6, 10))

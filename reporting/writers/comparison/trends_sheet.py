@@ -6,7 +6,7 @@ import numpy as np
 
 from layout_report.comparison.review import Review
 from layout_report.metrics.arrays import Floats
-from layout_report.metrics.comparison.figure_terms import GROUP_METRICS
+from layout_report.metrics.comparison.changes import GROUP_METRICS
 from layout_report.writers.comparison import views
 from layout_report.writers.workbook.charts import Place, line_chart
 from layout_report.writers.workbook.sheet import Sheet

@@ -21,10 +21,9 @@ MARKS = {"worse": "✖", "better": "✔", "regressed": "✖", "improved": "✔",
 MARKS_MEAN = "✖ marks a regression that counts, and ✔ an improvement."
 VERDICT_COLOURS = {"regressed": palette.BAD, "mixed": palette.BAD, "unchanged": palette.MUTED, "improved": palette.GOOD}
 METHOD = (
-    "Intervals come from 1,000 paired resamples of documents (of pages, with under ten documents), and are not "
-    "corrected, so one may leave out 0 although its change does not count. Significance comes from swapping the two "
-    "models on random ones. A class's COTe is taken over the area of its regions. Overlap, Trespass or Excess that "
-    "only moves with Coverage does not count."
+    "mAP, F1 and COTe decide, and a class's AP and F1. Pixel F1, COTe's parts and a class's COTe, which is taken over "
+    "the area of its regions, only explain. For a drop, chance is measured from what the model gained on other pages "
+    "and documents, and for a rise from what it lost."
 )
 _LEAST_SPAN = 0.04
 
@@ -62,12 +61,21 @@ def marked_change(row: dict[str, Any]) -> str:
     return f"{format_value(row['change'], 'change')} {MARKS.get(row['outcome'], '')}".rstrip()
 
 
-def interval_text(row: dict[str, Any]) -> str:
-    return "" if math.isnan(row["low"]) else " to ".join(format_value(row[end], "change") for end in ("low", "high"))
+def least_change(row: dict[str, Any]) -> str:
+    """The smallest change that counts, in the direction that the row's took. Blank where none can."""
+    return format_value(row["least_rise"] if row["change"] > 0 else -row["least_fall"], "change")
 
 
 def figure_name(review: Review, row: dict[str, Any]) -> str:
-    return ", ".join(filter(None, [row["class"], row["slice"], review.columns[row["metric"]].label]))
+    return ", ".join(filter(None, [row["class"], row["slice"], row["document"], review.columns[row["metric"]].label]))
+
+
+def turnover_note(pair: Pair) -> str:
+    lost, found = pair.regions
+    counts = f"Only {pair.against} finds {counted(lost, 'region')}, and only {pair.model} finds {found:,}."
+    if pair.verdict == "unchanged" and lost + found:
+        return f"The two differ in both directions, and nothing in that counts. {counts}" if lost * found else counts
+    return counts if lost + found else "Both find the same regions."
 
 
 def leading_keys(review: Review) -> list[str]:
@@ -110,7 +118,7 @@ def whose(review: Review, entry: Entry) -> str:
 
 
 def no_findings(review: Review) -> str:
-    return "No change is both significant and large enough to count." if review.pairs else ""
+    return "Every difference is within chance, or too small to count." if review.pairs else ""
 
 
 def leading_panels(review: Review, trend: "Trend") -> list[Panel]:
@@ -123,7 +131,7 @@ def regression_panels(review: Review, trend: "Trend") -> list[Panel]:
     panels: dict[str, Panel] = {}
     for entry in review.entries:
         pair, lead = entry.pair, entry.finding.lead
-        if entry.first_run not in trend.runs or lead is None:
+        if entry.first_run not in trend.runs:
             continue
         metric, name, at = key = trend.nearest(*(pair.changes[each][lead] for each in ("metric", "class", "slice")))
         title = ", ".join(filter(None, [name, at, review.columns[metric].label]))

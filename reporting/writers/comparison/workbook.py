@@ -1,7 +1,6 @@
 """comparison.xlsx and weekly.xlsx."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +10,8 @@ from layout_report import palette
 from layout_report.columns import CAUSES, Column
 from layout_report.comparison.pair import Pair
 from layout_report.comparison.review import Review
-from layout_report.metrics.comparison.figure_terms import GROUP_METRICS
+from layout_report.metrics.comparison.changes import GROUP_METRICS
+from layout_report.metrics.comparison.scopes import KINDS
 from layout_report.tables import rows_of, take_rows
 from layout_report.writers.comparison import confusion, views
 from layout_report.writers.comparison.summary_sheet import shade_outcomes, write_summary
@@ -21,6 +21,7 @@ from layout_report.writers.workbook.matrix import Axes, Cells, rate_scale, write
 from layout_report.writers.workbook.sheet import Sheet
 from layout_report.writers.workbook.table import Field, fields_of, write_list, write_table
 
+_BY_CHANCE = "Many come and go by chance: the Summary says what counts."
 _MOST_PAGES = 1000  # of a pair
 _MOST_CLASSES = 200  # of a matrix
 
@@ -52,15 +53,20 @@ def _named(pair: Pair, row: Row) -> Row:
     return {"model": pair.model, "against": pair.against, **row}
 
 
+def _place_in_list(row: Row) -> tuple[int, int, str, str]:
+    outcome = ("worse", "better", None).index(row["outcome"])
+    return outcome, KINDS.index(row["scope"]), row["class"] or "", row["slice"] or row["document"] or ""
+
+
 def _changes(sheet: Sheet, review: Review) -> None:
     sheet.title("Changes", f"Those that count come first. {review.rule}")
-    rows = sorted(review.change_rows, key=lambda row: ("worse", "better", None).index(row["outcome"]))
+    rows = sorted(review.change_rows, key=_place_in_list)
     rows = [row | {"metric": review.columns[row["metric"]].label} for row in rows]
-    keys = ("scope", "class", "slice", "metric", "baseline", "candidate", "change", "low", "high", "p_value", "why")
-    fields = _fields(review, rows, keys)
-    at = [field.column.key for field in fields].index("p_value") + 1
+    keys = ("scope", "class", "slice", "document", "metric", "baseline", "candidate", "change")
+    fields = _fields(review, rows, (*keys, "least_fall", "least_rise", "why"))
+    at = len(fields) - 1
     fields.insert(at, Field(review.columns["outcome"], [row["outcome"] for row in rows]))
-    shade_outcomes(sheet, write_list(sheet, fields, pinned=0), at, range(at - 4, at + 1))
+    shade_outcomes(sheet, write_list(sheet, fields, pinned=0), at, range(at - 3, at + 1))
 
 
 def _confusion(sheet: Sheet, review: Review) -> None:
@@ -71,10 +77,10 @@ def _confusion(sheet: Sheet, review: Review) -> None:
         rows, columns = (each[:_MOST_CLASSES] for each in pair.matrix_block)
         is_cut = max(map(len, pair.matrix_block)) > _MOST_CLASSES
         sheet.heading(f"{pair.model} against {pair.against}", f"The first {_MOST_CLASSES} classes." * is_cut)
-        change, is_better = confusion.shown_change(pair)
-        change, is_better = change[np.ix_(rows, columns)], is_better[np.ix_(rows, columns)]
-        step = np.searchsorted(palette.WRONG_FROM, np.abs(change), "right")
-        fills = np.array([[None, *steps] for steps in scales.values()])[is_better.astype(int), step].tolist()
+        change, tone = confusion.shown_change(pair)
+        change, tone = change[np.ix_(rows, columns)], tone[np.ix_(rows, columns)]
+        step = np.searchsorted(palette.WRONG_FROM, np.abs(change), "right") * np.abs(tone)
+        fills = np.array([[None, *steps] for steps in scales.values()])[tone.clip(0), step].tolist()
         labels = pair.candidate.matrix_labels
         axes = Axes([labels[row] for row in rows], [labels[column] for column in columns], rows[:, None] == columns)
         write_heads(sheet, axes)
@@ -82,7 +88,9 @@ def _confusion(sheet: Sheet, review: Review) -> None:
 
 
 def _boxes(sheet: Sheet, review: Review) -> None:
-    sheet.title("Boxes newly broken and newly fixed", "Faults by cause and class, the largest net change first.")
+    sheet.title(
+        "Boxes newly broken and newly fixed", f"Faults by cause and class, the largest net change first. {_BY_CHANCE}"
+    )
     rows = [
         _named(pair, row) | {"cause": CAUSES[row["cause"]][0]} for pair in review.pairs for row in rows_of(pair.faults)
     ]
@@ -92,7 +100,9 @@ def _boxes(sheet: Sheet, review: Review) -> None:
 def _pages(sheet: Sheet, review: Review) -> None:
     is_cut = any(len(pair.changed_pages) > _MOST_PAGES for pair in review.pairs)
     which = f"The {_MOST_PAGES:,} most changed pages of each comparison" if is_cut else "Every page that changed"
-    sheet.title("Pages", f"{which}, the largest change first. {review.kind}.html shows the clearest side by side.")
+    sheet.title(
+        "Pages", f"{which}, the largest change first. Pages differ by chance too: the Summary says what counts."
+    )
     rows = [
         _named(pair, row)
         for pair in review.pairs
@@ -106,8 +116,7 @@ def _list(sheet: Sheet, review: Review, rows: Sequence[Row], keys: Sequence[str]
     if not rows:
         sheet.paragraph("There are none.")
         return
-    fields = _fields(review, rows, keys)
-    write_list(sheet, [replace(each, shade="change") if each.column.kind == "change" else each for each in fields])
+    write_list(sheet, _fields(review, rows, keys))
 
 
 def _about(sheet: Sheet, review: Review) -> None:
@@ -115,7 +124,7 @@ def _about(sheet: Sheet, review: Review) -> None:
     sheet.paragraph(views.METHOD)
     sheet.paragraph(f"Signature: {review.signature}")
     sheet.heading("Definitions")
-    keys = (*GROUP_METRICS, "ap", "recall", "low", "high", "p_value", "broken", "fixed", "new_faults", "gone_faults")
+    keys = (*GROUP_METRICS, "ap", "least_fall", "least_rise", "broken", "fixed", "new_faults", "gone_faults")
     terms = [*((review.columns[key].label, review.columns[key].meaning) for key in keys), *CAUSES.values()]
     names = [Column(name, name, "", "text", None) for name in ("Term", "Meaning")]
     write_table(sheet, [Field(name, texts) for name, texts in zip(names, zip(*terms, strict=True), strict=True)])

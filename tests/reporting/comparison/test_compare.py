@@ -9,6 +9,7 @@ import pytest
 
 from layout_report import InputError, evaluate
 from layout_report.comparison.api import compare, compare_files
+from layout_report.metrics.comparison.thresholds import Thresholds
 from layout_report.metrics.settings import Settings
 from layout_report.options import InputOptions
 from layout_report.sample_data import FOLDER
@@ -132,27 +133,33 @@ def test_a_model_against_itself_is_unchanged(model):
     assert not comparison.changes.change.any()
 
 
-@pytest.mark.parametrize("shift", [0.01, 0.4, -0.9])
-def test_a_shift_of_less_than_a_pixel_is_unchanged(model, shift):
-    perfect = replace(model, predictions=model.truth)
-    for baseline in (model, perfect):
-        comparison = compared(baseline, with_boxes(baseline, corners=baseline.predictions.corners + shift))
-        assert comparison.verdict == "unchanged"
-    assert comparison.changes.change.min() < -0.01
-    assert "less than a pixel" in comparison.cautions[0]
+@pytest.mark.parametrize("scale", [0.01, 1, 8])
+def test_slightly_smaller_boxes_count_at_any_scale(model, scale):
+    def scaled(boxes, inset=0):
+        corners = (boxes.corners + np.array([[inset], [inset], [-inset], [-inset]])) * scale
+        return boxes_of(boxes.page, boxes.label, corners, boxes.score)
+
+    truth = replace(model, pages=replace(model.pages, size=model.pages.size * scale), truth=scaled(model.truth))
+    comparison = compared(*(replace(truth, predictions=scaled(model.predictions, inset)) for inset in (0, 0.95)))
+    assert (comparison.verdict, comparison.findings[0]["kind"]) == ("regressed", "fit")
+    assert "shorter" in comparison.findings[0]["text"]
 
 
-def test_a_small_shift_hides_no_regression_and_a_larger_one_counts(model, rng):
-    renamed = relabelled(rng, model, 0.6)
-    (finding,) = compared(model, with_boxes(renamed, corners=renamed.predictions.corners + 0.6)).findings
-    assert finding["kind"] == "wrong_class"
-    assert compared(model, with_boxes(model, corners=model.predictions.corners + 2)).findings[0]["kind"] == "fit"
+def test_the_jitter_of_an_export_is_unchanged(model, rng):
+    corners = model.predictions.corners + rng.normal(0, 0.05, model.predictions.corners.shape)
+    boxes = boxes_of(model.predictions.page, model.predictions.label, corners, model.predictions.score)
+    assert compared(model, replace(model, predictions=boxes)).verdict == "unchanged"
 
 
 def test_one_emptied_page_fails_the_gate(model):
     comparison = compared(model, without(model, model.predictions.page == 7))
-    assert comparison.regressed and not comparison.changes.counts.any()
-    assert [each["text"] for each in comparison.findings] == ["1 page lost all its predictions: page_7.png."]
+    (finding,) = comparison.findings
+    assert comparison.regressed and finding["text"].endswith("1 page lost all its predictions (page_7.png).")
+
+
+def test_an_emptied_page_that_does_not_count_is_still_named(model):
+    comparison = compared(model, without(model, model.predictions.page == 7), min_change=0.9)
+    assert comparison.cautions == ["In new 1, 1 page lost all its predictions (page_7.png)."]
 
 
 def test_losing_a_false_box_on_a_blank_page_is_no_breakage(model):
@@ -161,44 +168,93 @@ def test_losing_a_false_box_on_a_blank_page_is_no_breakage(model):
 
 
 @pytest.mark.parametrize("retrained", [False, True])
-def test_one_collapsed_document_fails_the_gate(model, rng, retrained):
-    candidate = draw_model(rng, model) if retrained else model
-    inside = model.pages.documents.index[candidate.predictions.page] == 5
+def test_one_ruined_document_fails_the_gate(model, rng, retrained):
+    candidate, documents = draw_model(rng, model) if retrained else model, model.pages.documents
+    longest = np.bincount(documents.index).argmax()
+    inside = documents.index[candidate.predictions.page] == longest
     comparison = compared(model, with_boxes(candidate, label=np.where(inside, 3, candidate.predictions.label)))
     (finding,) = comparison.findings
-    assert comparison.regressed and (finding["kind"], finding["document"]) == ("collapsed_document", "doc_5")
-    assert "Text as Picture" in finding["text"]
+    assert comparison.regressed and (finding["kind"], finding["other_class"]) == ("wrong_class", "Picture")
+    assert finding["document"] == documents.names[longest]
 
 
 def test_a_model_with_no_predictions_is_reported(model):
-    comparison = compared(model, without(model, model.predictions.score >= 0))
-    assert comparison.findings[0]["text"].startswith("500 pages lost all their predictions")
-    assert "unexplained" not in [each["kind"] for each in comparison.findings]
+    (finding,) = compared(model, without(model, model.predictions.score >= 0)).findings
+    assert "to 0.000: 500 pages lost all their predictions" in finding["text"]
 
 
 def test_a_page_whose_scores_sank_is_not_said_to_have_no_boxes(model):
     boxes = model.predictions
     comparison = compared(model, with_boxes(model, score=np.where(boxes.page == 7, 0.1, boxes.score)))
-    assert comparison.findings[0]["text"] == "1 page lost all its predictions with a score of 0.25 or more: page_7.png."
+    assert "1 page lost all its predictions with a score of 0.25 or more" in comparison.findings[0]["text"]
 
 
-def misnamed_in_document(model, document, share):
-    inside = np.flatnonzero(model.pages.documents.index[model.predictions.page] == document)
-    label = model.predictions.label.copy()
-    label[inside[: round(share * len(inside))]] = 8
-    return with_boxes(model, label=label)
+@pytest.mark.parametrize("retrained", [False, True])
+def test_a_fault_in_two_slices_names_both(model, rng, retrained):
+    candidate = draw_model(rng, model) if retrained else model
+    boxes = candidate.predictions
+    is_hit = (model.pages.attributes["category"].index[boxes.page] < 2) & (boxes.label == LIST_ITEM)
+    comparison = compared(model, with_boxes(candidate, label=np.where(is_hit, 0, boxes.label)))
+    (finding,) = comparison.findings
+    assert set(finding["slices"]) == {"category=manuals", "category=patents"}
+    assert all("manuals" in text and "patents" in text for text in (finding["text"], *comparison.changes.why.dropna()))
 
 
-def test_a_document_that_alone_fell_far_counts_though_it_kept_over_half(model):
-    (finding,) = compared(model, misnamed_in_document(model, 5, 0.42)).findings
-    assert (finding["kind"], finding["document"]) == ("collapsed_document", "doc_5")
+def test_a_cause_is_given_only_where_it_is_at_work(model, rng):
+    category = model.pages.attributes["category"].index[model.predictions.page]
+    renamed = relabelled(rng, model, 1)
+    changes = compared(model, without(renamed, (category == 1) & (rng.random(len(category)) < 0.2))).changes
+    why = changes[changes.counts & changes["class"].isna()].groupby("slice").why.agg(set)
+    assert why["category=manuals"] == {"Wrong class: List-item as Text, in manuals"}
+    assert why["category=patents"] == {"Missed, in patents"}
+    assert changes[~changes.counts].why.isna().all()
 
 
-def test_a_short_document_that_may_have_halved_by_chance_is_still_named(model, rng):
-    short = int(np.bincount(model.pages.documents.index).argmin())
-    comparison = compared(model, misnamed_in_document(draw_model(rng, model), short, 0.58))
-    assert not comparison.regressed and f"doc_{short}" in comparison.cautions[0]
-    assert f"doc_{short}" in comparison.pairs[0].summary["doubtful_documents"]
+def test_boxes_that_swallow_whole_pages_are_merges_though_they_are_fewer(model):
+    pages = np.arange(len(model.pages))
+    whole = boxes_of(pages, 0 * pages + 3, np.outer([50.0, 40, 950, 960], pages >= 0), 0 * pages + 0.9)
+    (finding,) = compared(model, replace(model, predictions=whole)).findings
+    assert finding["kind"] == "merge" and "regions are now lost in boxes that merge" in finding["text"]
+
+
+def test_losing_the_boxes_below_the_threshold_is_told_from_a_worse_ranking(model, rng):
+    boxes = model.predictions
+    is_weak = rng.random(len(boxes)) < 0.2
+    baseline = with_boxes(model, score=np.where(is_weak, 0.1, boxes.score))
+    (finding,) = compared(baseline, without(baseline, is_weak)).findings
+    assert finding["kind"] == "scores" and "only a box that scores below 0.25" in finding["text"]
+
+
+def test_a_model_without_the_truths_classes_is_judged_on_any_class(model, rng):
+    classes, has = (*model.classes, "block"), np.arange(len(model.classes) + 1) < len(model.classes)
+    plain = replace(model, classes=classes, truth_has=has, model_has=~has)
+    plain = with_boxes(plain, label=0 * plain.predictions.label + len(model.classes))
+    comparison = compared(plain, spoiled(plain, "spurious", np.arange(0, len(plain.predictions), 10)))
+    assert comparison.regressed and comparison.findings[0]["metric"].endswith("_any_class")
+
+
+def test_findings_have_every_key_of_a_single_models(model, rng):
+    perfect = replace(model, predictions=model.truth)
+    result = result_of(without_some(rng, perfect, 0.2))
+    (finding,) = compare(result_of(perfect, "old"), result).findings
+    assert finding.keys() >= result.findings[0].keys()
+    assert finding["f1_gain"] == pytest.approx(1 - result.benchmark["f1"])
+
+
+def test_no_interval_is_impossible_and_none_of_equal_models_leaves_out_zero(model, rng):
+    equal, ruined = (compared(model, each).changes for each in (draw_model(rng, model), without_some(rng, model, 0.97)))
+    assert not ((equal.low > 0) | (equal.high < 0)).any()
+    rows = ruined[ruined.metric.isin(["ap", "map", "f1"])]
+    assert (rows.baseline + rows.low >= -1e-9).all() and (rows.baseline + rows.high <= 1 + 1e-9).all()
+
+
+def test_unchanged_states_a_drop_that_is_caught(model, rng):
+    retrained = draw_model(rng, model)
+    comparison = compared(model, retrained)
+    least = comparison.pairs[0].smallest_drops["f1"]
+    assert comparison.verdict == "unchanged" and f"{np.ceil(1000 * least) / 1000:.3f} in F1" in comparison.headline
+    planted = (compared(model, without_some(rng, retrained, share)) for share in np.arange(0.02, 0.2, 0.02))
+    assert next(each for each in planted if each.pairs[0].benchmark["f1"]["change"] <= -least).regressed
 
 
 def test_a_rare_class_that_is_no_longer_predicted_counts():
@@ -212,17 +268,11 @@ def test_a_rare_class_that_is_no_longer_predicted_counts():
     assert comparison.regressed and named(comparison.findings[0])[:2] == ("missed", "Table")
 
 
-def test_a_change_that_may_be_luck_is_told_without_failing_the_gate():
-    random = np.random.default_rng(3)
-    truth = draw_truth(random, 120, (60, 60))
-    comparison = compared(draw_model(random, truth), draw_model(random, truth))
-    assert comparison.verdict == "unchanged" and "may be the luck of one training run" in comparison.cautions[0]
-
-
-def test_no_two_of_the_demos_findings_open_with_one_figure():
+def test_the_demos_models_each_have_faults_of_their_own():
     comparison = compare(*(evaluate(demo("truth"), demo(name)) for name in ("model_a", "model_b")))
-    openings = [each["text"].partition(":")[0] for each in comparison.findings]
-    assert len(set(openings)) == len(openings) and comparison.pairs[0].benchmark["cote"]["outcome"] == "better"
+    told = {(each["kind"], each["class"], each["outcome"]) for each in comparison.findings}
+    assert told >= {("missed", "Footnote", "worse"), ("split", "List-item", "worse"), ("merge", "Text", "better")}
+    assert comparison.verdict == "mixed" and "only 7 documents" in comparison.cautions[0]
 
 
 @pytest.mark.parametrize("where", ["everywhere", "manuals"])
@@ -250,6 +300,7 @@ def test_several_candidates_get_a_leaderboard_and_the_worst_verdict(model, rng):
         ("new 1", "regressed"),
     ]
     assert comparison.regressed and comparison.findings[0]["model"] == "new 1"
+    assert [each["text"].partition(": ")[0] for each in comparison.findings] == ["new 1", "new 2"]
 
 
 def test_files_of_one_name_are_told_apart(tmp_path):
@@ -258,8 +309,10 @@ def test_files_of_one_name_are_told_apart(tmp_path):
         (tmp_path / folder).mkdir()
         (tmp_path / folder / "results.json").write_text(json.dumps(predict(truth)))
     files = [tmp_path / folder / "results.json" for folder in ("a", "b")]
-    comparison = compare_files(truth, files[0], files[1:], InputOptions(), Settings(), datetime.date.today(), 0.01)
-    assert comparison.headline == "Against a/results.json, b/results.json did not change measurably."
+    comparison = compare_files(
+        truth, files[0], files[1:], InputOptions(), Settings(), datetime.date.today(), Thresholds()
+    )
+    assert comparison.headline.startswith("Against a/results.json, b/results.json did not change measurably.")
 
 
 def test_a_truth_saved_in_another_order_is_the_same_truth():
@@ -303,3 +356,22 @@ def test_other_truths_and_settings_are_refused():
         compare(baseline, "model.json")
     with pytest.raises(InputError, match="--min-change"):
         compare(baseline, baseline, min_change=float("nan"))
+    with pytest.raises(InputError, match="--max-drop takes a number from 0 to 1"):
+        compare(baseline, baseline, max_drop=5)
+
+
+def test_results_whose_pages_and_classes_are_spelt_differently_are_joined():
+    truth = laid_out()
+    images = [each | {"file_name": f"PNG/{each['file_name']}"} for each in truth["images"]]
+    respelt = truth | {"images": images, "categories": [c | {"name": c["name"].upper()} for c in truth["categories"]]}
+    assert compare(evaluate(truth, predict(truth)), evaluate(respelt, predict(truth)[::2])).regressed
+
+
+def test_one_class_map_that_two_models_use_differently_gets_no_caution(tmp_path):
+    truth = laid_out()
+    first = truth["categories"][0]
+    (tmp_path / "map.toml").write_text(f'[predictions]\nother = "{first["name"]}"\n')
+    renamed = [first | {"name": "other"}, *truth["categories"][1:]]
+    models = (truth | {"annotations": predict(truth), "categories": each} for each in (truth["categories"], renamed))
+    comparison = compare(*(evaluate(truth, model, class_map=tmp_path / "map.toml") for model in models))
+    assert comparison.verdict == "unchanged" and not any("different" in text for text in comparison.cautions)

@@ -165,7 +165,7 @@ def test_awkward_names_stay_text(tmp_path):
     assert "=1+1 \\<img src=x onerror=alert(1)\\> \\| \\*b\\* \\[a\\](b) @\u200ball Bcc:" in markdown
     message = read_mail(tmp_path / "weekly.eml")
     assert message["Bcc"] is None and "<img src=x" not in message.get_body(("html",)).get_content()
-    assert "<img" not in summary._repr_html_() and "lost all its predictions" in summary._repr_html_()
+    assert "<img" not in summary._repr_html_() and "fell from" in summary._repr_html_()
 
 
 def odd_benchmarks():

@@ -1,0 +1,58 @@
+"""What one model loses against another, box by box, where the same regions are found: in fit, and in rank."""
+
+from dataclasses import dataclass, fields
+from typing import Self
+
+import numpy as np
+
+from layout_report.metrics.arrays import Bools, Floats, Ints, number_distinct, ratio, sum_by
+from layout_report.metrics.comparison.ranking import Ranking
+from layout_report.metrics.comparison.run import Run
+from layout_report.metrics.diagnosis.causes import Cause
+
+RANK = -2  # the source of a loss in rank
+_REGIONS_AN_IOU = 2  # over COCO's ten thresholds, losing 0.5 of IoU loses the region
+
+
+@dataclass(frozen=True)
+class Losses:
+    """A row per box that the worse model loses something by or, negative, gains."""
+
+    source: Ints  # the box, or whatever else is behind the loss
+    page: Ints
+    label: Ints
+    amount: Floats
+
+    @classmethod
+    def joined(cls, *parts: Self) -> Self:
+        return cls(*(np.concatenate([getattr(part, column.name) for part in parts]) for column in fields(cls)))
+
+    def where(self, is_chosen: Bools) -> Self:
+        return type(self)(*(getattr(self, column.name)[is_chosen] for column in fields(self)))
+
+
+def fit_losses(better: Run, worse: Run) -> Losses:
+    """For each region that both find, in regions."""
+    truth, loss = worse.dataset.truth, better.diagnosis.causes.truth.iou - worse.diagnosis.causes.truth.iou
+    regions = np.flatnonzero(~better.is_unfound & ~worse.is_unfound & ~np.isnan(loss))
+    return Losses(regions, truth.page[regions], truth.label[regions], _REGIONS_AN_IOU * loss[regions].round(9))
+
+
+def rank_losses(better: Run, worse: Run, page_group: Ints | None = None) -> Losses:
+    """For each page and class: how much higher its wrong boxes rank, beside others that are wrong in the same way.
+
+    So more boxes of one kind are no loss here, but only higher ones. Ranks are within groups of pages, if given.
+    """
+    parts, kinds, outranks = [], [], []
+    for run, sign in ((better, -1), (worse, 1)):
+        ranking = run.ranking if page_group is None else Ranking.of(run.diagnosis.judged.detection, page_group)
+        boxes, rows = run.dataset.predictions, np.flatnonzero(ranking.wrong)
+        parts.append(Losses(rows, boxes.page[rows], boxes.label[rows], sign * ranking.wrong[rows]))
+        way = np.where(run.evaluation.is_kept, run.diagnosis.causes.predictions.cause + 1, len(Cause) + 1)
+        kinds.append((way * len(run.dataset.classes) + boxes.label)[rows])
+        outranks.append(ranking.outranks[rows])
+    wrong, kind, height = Losses.joined(*parts), np.concatenate(kinds), np.concatenate(outranks)
+    usual = ratio(sum_by(kind, np.abs(wrong.amount) * height, 0), sum_by(kind, np.abs(wrong.amount), 0))
+    cell, first = number_distinct(wrong.page * len(worse.dataset.classes) + wrong.label)
+    amount = sum_by(cell, wrong.amount * (height - usual[kind]), 0).round(9)
+    return Losses(np.full(len(first), RANK), wrong.page[first], wrong.label[first], amount)

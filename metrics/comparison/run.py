@@ -1,0 +1,65 @@
+"""One side of a comparison. Each part is computed when first asked for, once."""
+
+from functools import cached_property
+
+import numpy as np
+
+from layout_report.metrics.arrays import Bools, Floats, Ints, ratio, sum_by
+from layout_report.metrics.comparison.changes import COTE_PARTS
+from layout_report.metrics.comparison.ranking import Ranking
+from layout_report.metrics.comparison.region_cote import RegionCote, region_cote
+from layout_report.metrics.comparison.scorecard import Scorecard
+from layout_report.metrics.diagnosis.causes import NO_CAUSE
+from layout_report.metrics.diagnosis.diagnosis import Diagnosis
+
+
+class Run:
+    def __init__(self, diagnosis: Diagnosis) -> None:
+        self.diagnosis, self.evaluation, self.dataset = diagnosis, diagnosis.evaluation, diagnosis.evaluation.dataset
+
+    @cached_property
+    def scorecard(self) -> Scorecard:
+        return Scorecard.of(self.diagnosis)
+
+    @cached_property
+    def is_unfound(self) -> Bools:
+        """Per truth box."""
+        return np.not_equal(self.diagnosis.causes.truth.cause, NO_CAUSE)
+
+    @cached_property
+    def match(self) -> Ints:
+        """Per truth box: the prediction that matches it at any score, or -1."""
+        matches, match = self.diagnosis.judged.detection.matches, np.full(len(self.dataset.truth), -1)
+        hits = np.flatnonzero(matches.is_hit())
+        match[matches.truth[hits]] = hits
+        return match
+
+    @cached_property
+    def ranking(self) -> Ranking:
+        return Ranking.of(self.diagnosis.judged.detection)
+
+    @cached_property
+    def region_cote(self) -> RegionCote:
+        return region_cote(self.evaluation)
+
+    def figures_of_groups(self, group: Ints, groups: int) -> dict[str, Floats]:
+        """Pixel F1 and COTe's parts, which explain a change and do not decide. A page of group -1 is left out."""
+        figures = {"pixel_f1": np.full(groups, np.nan)}
+        if self.dataset.shares_classes:
+            figures["pixel_f1"] = self.evaluation.pixels.regrouped(group).mean_f1(groups)
+        for key in COTE_PARTS:
+            values = self.evaluation.page_cote[key]
+            sums = (sum_by(group + 1, each, groups + 1)[1:] for each in (np.nan_to_num(values), ~np.isnan(values)))
+            figures[key] = ratio(*sums)
+        return figures
+
+    def figures_of_classes(self) -> dict[str, Floats]:
+        """The same for each class, with its COTe over the area of its regions."""
+        classes, cote = len(self.dataset.classes), self.region_cote
+        figures = {"pixel_f1": np.full(classes, np.nan)}
+        if self.dataset.shares_classes:
+            figures["pixel_f1"] = self.evaluation.confusion().f1.diagonal()[1:]
+        areas = {"cote": cote.net, "coverage": cote.covered, "overlap": cote.overlap, "trespass": cote.trespass}
+        label = self.dataset.truth.label
+        whole = sum_by(label, cote.area, classes)
+        return figures | {key: ratio(sum_by(label, area, classes), whole) for key, area in areas.items()}
