@@ -52,7 +52,7 @@ def _counted_changes(review: Review) -> str:
     rows = [
         [
             *([f"{pair.model} against {pair.against}"] if several else []),
-            *(views.figure_name(review, row), row["why"]),
+            *(views.figure_name(review, row), row["why"] or ""),
             *(format_value(row[side], "score") for side in ("baseline", "candidate")),
             *(views.marked_change(row), views.least_change(row)),
         ]
