@@ -32,9 +32,8 @@ def suggest_classes(evaluation: Evaluation) -> dict[str, dict[str, str]]:
     return suggestions
 
 
-def looks_reordered(box_confusion: Floats) -> bool:
+def looks_reordered(paired: Floats) -> bool:
     """Are boxes rarely named rightly, and yet mostly with one name for each class, different from every other's?"""
-    paired = box_confusion[1:, 1:]
     classes = np.flatnonzero(paired.max(axis=1, initial=0) >= 2)
     if len(classes) < 2:
         return False

@@ -7,7 +7,7 @@ from typing import Literal
 from layout_report.metrics.settings import Protocol
 
 PathLike = str | os.PathLike[str]
-BoxFormat = Literal["xywh", "xyxy", "cxcywh", "xxyy", "yxhw", "yxyx", "cycxhw", "yyxx"]
+BoxFormat = Literal["xywh", "xyxy", "cxcywh", "xbwh", "xxyy", "yxhw", "yxyx", "cycxhw", "yyxx", "xyhw", "yxwh", "whxy"]
 Origin = Literal["top-left", "bottom-left", "top-right", "bottom-right"]
 ShapeKind = Literal["box", "polygon"]
 Size = str | tuple[float, float]  # "640x480" or (640, 480); `prediction_size` and `page_size` also take "200%"

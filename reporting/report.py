@@ -18,7 +18,7 @@ from layout_report.ignored_regions import ignored_checks
 from layout_report.images.page_images import PageImages
 from layout_report.inputs.loaded import Inputs
 from layout_report.metrics.arrays import Ints
-from layout_report.metrics.class_suggestions import looks_reordered, suggest_classes
+from layout_report.metrics.class_suggestions import suggest_classes
 from layout_report.metrics.diagnosis.diagnosis import Diagnosis
 from layout_report.metrics.evaluation import Evaluation
 from layout_report.metrics.settings import Settings
@@ -186,12 +186,6 @@ class Report:
     @property
     def other_cautions(self) -> list[str]:
         cautions = [check.text for check in self.prominent_checks if check.kind != _NO_FIT]
-        may_be_reordered = self.inputs.classes_by_id and not self.diagnosis.ignores_class
-        if may_be_reordered and looks_reordered(self.diagnosis.box_confusion.total()):
-            cautions.append(
-                "Most boxes fit, but each class is steadily given another's name. The model probably numbers its "
-                "classes in another order; if so, these figures are too low. Pass its own list with --classes."
-            )
         if "map_uncapped" in self.headline:
             cautions.append(
                 "Some pages have over 100 regions of one class, and COCO's mAP counts only 100 boxes there. "

@@ -23,7 +23,7 @@ def main(arguments: list[str] | None = None) -> None:
     stdout.flush()
     if stdout.failure and not message:
         reason = (stdout.failure.strerror or str(stdout.failure)).lower()
-        status, message = status or BAD_INPUT, f"Cannot print to standard output: {reason}. Any files were written."
+        status, message = status or BAD_INPUT, f"Cannot print to standard output: {reason}."
     if message:
         stderr.write("Error: " + "\n".join(map(printable, message.split("\n"))) + "\n")
     stderr.flush()

@@ -74,7 +74,6 @@ def assemble(
         page_ids=page_ids,
         class_ids=classes.ids,
         in_training=in_training,
-        classes_by_id=classes.by_id,
     )
 
 

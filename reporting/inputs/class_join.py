@@ -28,7 +28,6 @@ class ClassJoin:
     model_has: Bools
     truth_label: Ints  # for each of the side's own classes, or -1 if it is dropped
     predicted_label: Ints
-    by_id: bool  # were the predictions' ids taken for the truth's?
     renames: str  # the entries of the class map that were used
     checks: tuple[Check, ...]
 
@@ -39,7 +38,6 @@ class _Model:
 
     names: Sequence[str]
     row: Sequence[int]
-    by_id: bool = False
 
 
 def join_classes(truth: Source, predictions: Source, listed: SourceClasses | None, class_map: ClassMap) -> ClassJoin:
@@ -83,7 +81,6 @@ def join_classes(truth: Source, predictions: Source, listed: SourceClasses | Non
         model_has=np.isin(place, model_label),
         truth_label=truth_label,
         predicted_label=predicted_label,
-        by_id=model.by_id or (listed is None and bare_ids(truth.classes) is not None),
         renames=", ".join(renames),
         checks=tuple(checks),
     )
@@ -170,7 +167,7 @@ def _model_classes(truth: Source, truth_names: list[str], predictions: Source, l
     row_of |= {name: len(truth_names) + place for place, name in enumerate(strangers)}
     if own.names is None and len(strangers) == len(own) > 0 and not stray:
         return _Model(own_names, range(len(own)))
-    return _Model([*truth_names, *strangers], [row_of[class_id] for class_id in own_ids], by_id=True)
+    return _Model([*truth_names, *strangers], [row_of[class_id] for class_id in own_ids])
 
 
 def _by_list(predictions: Source, ids: list[str], listed: SourceClasses) -> _Model:

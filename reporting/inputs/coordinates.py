@@ -14,6 +14,17 @@ from layout_report.options import BoxFormat, InputOptions, Origin
 from layout_report.readers.source import Source
 
 X_FIRST_TWIN: dict[BoxFormat, BoxFormat] = {"yxhw": "xywh", "yxyx": "xyxy", "cycxhw": "cxcywh", "yyxx": "xxyy"}
+# Which of a format's numbers to take, to get those of a plainer one.
+_REORDERED: dict[BoxFormat, tuple[list[int], BoxFormat]] = {
+    "yxhw": ([1, 0, 3, 2], "xywh"),
+    "xyhw": ([0, 1, 3, 2], "xywh"),
+    "yxwh": ([1, 0, 2, 3], "xywh"),
+    "whxy": ([2, 3, 0, 1], "xywh"),
+    "yxyx": ([1, 0, 3, 2], "xyxy"),
+    "xxyy": ([0, 2, 1, 3], "xyxy"),
+    "yyxx": ([2, 0, 3, 1], "xyxy"),
+    "cycxhw": ([1, 0, 3, 2], "cxcywh"),
+}
 
 
 @dataclass(frozen=True)
@@ -64,7 +75,7 @@ class Reading:
 
         Along an axis that counts from the far edge, tools differ on which side comes first, so either order is taken.
         """
-        numbers, box_format = _x_first(coordinates, self.box_format)
+        numbers, box_format = _in_plain_order(coordinates, self.box_format)
         extents = numbers[2:] - numbers[:2] if box_format == "xyxy" else numbers[2:]
         return np.where(np.array(self.mirrored)[:, None], np.abs(extents), extents) if any(self.mirrored) else extents
 
@@ -151,7 +162,7 @@ class Placement:
 
 def to_corners(coordinates: Floats, box_format: BoxFormat) -> Floats:
     """A new array of left, top, right, bottom."""
-    numbers, box_format = _x_first(coordinates, box_format)
+    numbers, box_format = _in_plain_order(coordinates, box_format)
     first, second = numbers[:2], numbers[2:]
     if box_format == "cxcywh":
         return np.concatenate([first - second / 2, first + second / 2])
@@ -161,12 +172,14 @@ def to_corners(coordinates: Floats, box_format: BoxFormat) -> Floats:
     return corners
 
 
-def _x_first(coordinates: Floats, box_format: BoxFormat) -> tuple[Floats, BoxFormat]:
+def _in_plain_order(coordinates: Floats, box_format: BoxFormat) -> tuple[Floats, BoxFormat]:
     """The same boxes as xywh, xyxy or cxcywh."""
-    if box_format in ("xxyy", "yyxx"):
-        return coordinates[[0, 2, 1, 3] if box_format == "xxyy" else [2, 0, 3, 1]], "xyxy"
-    if box_format in X_FIRST_TWIN:
-        return coordinates[[1, 0, 3, 2]], X_FIRST_TWIN[box_format]
+    if box_format == "xbwh":
+        x, bottom, width, height = coordinates
+        return np.stack([x, bottom - height, width, height]), "xywh"
+    if box_format in _REORDERED:
+        order, plainer = _REORDERED[box_format]
+        return coordinates[order], plainer
     return coordinates, box_format
 
 

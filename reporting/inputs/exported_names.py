@@ -10,17 +10,25 @@ from layout_report.images.names import SUFFIXES
 _ROBOFLOW = re.compile(rf"(?:_({'|'.join(SUFFIXES)}))?\.rf\.[0-9A-Za-z]+(?:\.\w+)?$", re.IGNORECASE)
 _LABEL_STUDIO = re.compile(r"(?:^|(?<=[/\\]))([0-9a-f]{8}|[0-9a-f]{32})(?:-|__)(?=[^/\\]+$)")
 _ROLE = re.compile(r"(?:\.(?:gt|ocr|pred|page|alto))+(?=(?:\.\w{3,4})?$)", re.IGNORECASE)
+_QUERY = re.compile(r"^(\w+://[^?]*)\?.*")
 _COPY_NUMBER = re.compile(r"_[1-9]\d{0,2}$")
 
 
 def original_names(names: Sequence[str]) -> Sequence[str]:
     """The same object if nothing was changed."""
     everything = "\n".join(names).lower()
+    if "?" in everything:
+        names = list(map(without_query, names))
     if ".rf." in everything:
         names = [_ROBOFLOW.sub(lambda found: f".{found[1]}" if found[1] else "", name) for name in names]
     if any(role in everything for role in (".gt", ".ocr", ".pred", ".page", ".alto")):
         names = [_ROLE.sub("", name) for name in names]
     return [_LABEL_STUDIO.sub("", name) for name in names] if _are_uploads(names) else names
+
+
+def without_query(name: str) -> str:
+    """The end of an address can hold a token. Label Studio's `?d=` holds the file's path."""
+    return _QUERY.sub(r"\1", name.replace("/?d=", "/"))
 
 
 def without_copy_numbers(stems: Sequence[str]) -> list[str]:

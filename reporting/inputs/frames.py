@@ -25,10 +25,10 @@ class Frame:
     def __str__(self) -> str:
         """As its option takes it."""
         if self.kind == "factor":
-            return "x".join(dict.fromkeys(f"{factor * 100:.6g}%" for factor in (self.width, self.height)))
+            return "x".join(dict.fromkeys(f"{_plain(factor * 100)}%" for factor in (self.width, self.height)))
         if self.kind in ("size", "letterbox"):
-            return f"{self.width:.7g}x{self.height:.7g}"
-        return f"{self.kind}={self.width:.7g}"
+            return f"{_plain(self.width)}x{_plain(self.height)}"
+        return f"{self.kind}={_plain(self.width)}"
 
     def sides(self, page_size: Floats) -> Floats:
         """(2, pages): how large each page is in the image."""
@@ -56,6 +56,10 @@ class Frame:
             return None
         whole: Floats = np.array([[self.width], [self.height]])
         return (whole - self.sides(page_size)) / 2
+
+
+def _plain(number: float) -> str:
+    return np.format_float_positional(number, 7, fractional=False, trim="-")
 
 
 NORMALISED = Frame("size", 1, 1)

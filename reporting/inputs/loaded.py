@@ -26,4 +26,3 @@ class Inputs:
     page_ids: tuple[Id, ...]  # per page, and per class: what a COCO results file for this truth would use
     class_ids: tuple[Id, ...]
     in_training: Bools | None = None  # per page: is its document also in --train?
-    classes_by_id: bool = False  # were the predictions' class ids taken for the truth's?

@@ -50,8 +50,8 @@ def _scores(dataset: Dataset) -> Iterator[Check]:
     score = dataset.predictions.score
     if not dataset.scores_rank:
         text = (
-            f"The {counted(len(score), 'prediction')} came without scores, or with 1 for all, so their order ranks "
-            "them. AP therefore means little; go by COTe and F1."
+            f"The predictions ({len(score):,}) came without scores, or with 1 for all, so their order ranks them. "
+            "AP therefore means little; go by COTe and F1."
         )
         yield Check("no_scores", len(score), text, prominent=True)
     elif count := int(np.count_nonzero((score < 0) | (score > 1))):

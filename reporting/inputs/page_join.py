@@ -22,6 +22,7 @@ Keys = Sequence[Hashable | None]
 
 FROM_0_AND_1 = "document and page number, with one side counting from 0"
 _OTHER_NAME = "the other name that a file gives its page"
+_NUMBER_FOR_A_NAME = re.compile(r"(?:^|[/\\]) *[\d_]+ *(?:\.|$)", re.MULTILINE)
 _PUNCTUATION = re.compile(r"[\W_]+")
 
 
@@ -179,8 +180,7 @@ def _by_second_choice(ours: SourcePages, theirs: SourcePages, by_name: Ints) -> 
     if _is_complete(by_name, ours):
         return None
     numbers = PageNumbers(ours, theirs)
-    step = numbers.step_between_first_pages
-    choices = [] if step else [("document and page number", numbers.joined(0))]
+    choices = [] if numbers.step_between_first_pages else [("document and page number", numbers.joined(0))]
     for our_names, their_names in (
         (ours.other_names, theirs.names),
         (ours.names, theirs.other_names),
@@ -189,9 +189,9 @@ def _by_second_choice(ours: SourcePages, theirs: SourcePages, by_name: Ints) -> 
         if our_names is not None and their_names is not None:
             choices.append((_OTHER_NAME, by_key(_original_stems(our_names), _original_stems(their_names))))
     joins = [(rule, found, _completed(by_name, found)) for rule, found in choices]
-    if step:
+    if (shifted := numbers.joined_from_first_pages()) is not None:
         # Here the names that agree are wrong, so they complete the join and do not lead it.
-        joins.append((FROM_0_AND_1, shifted := numbers.joined(step), _completed(shifted, by_name)))
+        joins.append((FROM_0_AND_1, shifted, _completed(shifted, by_name)))
     rule, found, completed = max(joins, key=lambda join: np.count_nonzero(join[1] >= 0))
     is_better = np.count_nonzero(found >= 0) > np.count_nonzero(by_name >= 0) and (completed != by_name).any()
     return (rule, completed) if is_better else None
@@ -208,6 +208,21 @@ class PageNumbers:
         """What to add to their numbers if just one side has a page 0."""
         ours_from_0, theirs_from_0 = (any(key and key[1] == 0 for key in keys) for keys in (self.ours, self.theirs))
         return theirs_from_0 - ours_from_0
+
+    def joined_from_first_pages(self) -> Ints | None:
+        """With the numbers moved by one in all documents, or else in those of which that joins more pages."""
+        ours_from_0, theirs_from_0 = (
+            {key[0] for key in keys if key and key[1] == 0} for keys in (self.ours, self.theirs)
+        )
+        if not (differing := ours_from_0 ^ theirs_from_0):
+            return None
+        known, gains = set(self.ours), Counter[str]()
+        steps = {document: 1 if document in theirs_from_0 else -1 for document in differing}
+        for document, number in filter(None, self.theirs):
+            gains[document] += ((document, number + steps.get(document, 0)) in known) - ((document, number) in known)
+        moved = [key and (key[0], key[1] + steps.get(key[0], 0) * (gains[key[0]] > 0)) for key in self.theirs]
+        joins = [self.joined(self.step_between_first_pages), by_key(self.ours, moved)]
+        return max(joins, key=lambda join: np.count_nonzero(join >= 0))
 
     def joined(self, step: int) -> Ints:
         return by_key(self.ours, [key and (key[0], key[1] + step) for key in self.theirs])
@@ -230,7 +245,7 @@ def joins_by_id_or_name(ours: SourcePages, theirs: SourcePages) -> Iterator[tupl
     if ours.ids is not None and theirs.ids is not None:
         yield "their ids", by_key(ours.ids, theirs.ids)
         yield "their ids", by_key(list(map(str, ours.ids)), list(map(str, theirs.ids)))
-    if (ours.names is None) != (theirs.names is None):
+    if (ours.names is None) != (theirs.names is None) and not _cannot_be_names(ours, theirs):
         our_names, their_names = plain_names(ours), plain_names(theirs)
         by_name = join_names(our_names, their_names)
         yield "taking each image_id for a file's name", by_name
@@ -244,6 +259,13 @@ def joins_by_id_or_name(ours: SourcePages, theirs: SourcePages) -> Iterator[tupl
     if ours.other_names is not None:
         other_stems = [name and _stem(name) for name in ours.other_names]
         yield _OTHER_NAME, by_key(other_stems, list(map(_stem, plain_names(theirs))))
+
+
+def _cannot_be_names(ours: SourcePages, theirs: SourcePages) -> bool:
+    """One search of all the names shows that none is a number, and saves taking each apart."""
+    if ours.names is None or not ours.ids or not theirs.ids or not all(isinstance(one, int) for one in theirs.ids):
+        return False
+    return not _NUMBER_FOR_A_NAME.search("\n".join(original_names(ours.names)))
 
 
 def _best(joins: Iterator[Ints], ours: SourcePages) -> Ints:

@@ -8,11 +8,11 @@ from itertools import count, takewhile
 import numpy as np
 
 from layout_report.images.names import with_slashes
+from layout_report.inputs.exported_names import without_query
 from layout_report.metrics.arrays import Ints
 from layout_report.readers.source import SourcePages
 
 _ABSOLUTE = re.compile(r"^(?:~?[/\\]|[A-Za-z]:[/\\]|[a-z][a-z0-9+]*://)", re.MULTILINE)
-_QUERY = re.compile(r"\?\w[\w-]*=[^/]*&.*")  # of a signed address
 
 
 def plain_names(pages: SourcePages) -> Sequence[str]:
@@ -23,20 +23,19 @@ def plain_names(pages: SourcePages) -> Sequence[str]:
 def without_shared_folder(names: Sequence[str]) -> Sequence[str]:
     """Absolute paths and addresses say where someone keeps their files, which is no part of a report.
 
-    They keep only the folders below the one that they share. If they share none, they keep what tells them apart.
+    They lose the folder that they share, and all but the last of the rest, unless more is needed to tell them apart.
     Without any such name, the result is `names` itself.
     """
     if not _ABSOLUTE.search("\n".join(names)):
         return names
-    paths = {name: _QUERY.sub("", with_slashes(name)).split("/") for name in names if _ABSOLUTE.match(name)}
+    paths = {name: with_slashes(without_query(name)).split("/") for name in names if _ABSOLUTE.match(name)}
     levels = zip(*(parts[:-1] for parts in paths.values()), strict=False)
     shared = [level[0] for level in takewhile(lambda level: len(set(level)) == 1, levels)]
     kept = {name: parts[len(shared) :] for name, parts in paths.items()}
-    if set(shared[1:]) <= {"", "home", "Users"}:
-        distinct = len({tuple(parts) for parts in kept.values()})
-        depth = next(n for n in count(1) if len({tuple(parts[-n:]) for parts in kept.values()}) == distinct)
-        kept = {name: parts[-depth:] for name, parts in kept.items()}
-    return ["/".join(kept[name]) if name in kept else name for name in names]
+    fewest = 1 if set(shared[1:]) <= {"", "home", "Users"} else 2  # below those comes a person's name
+    distinct = len(set(map(tuple, kept.values())))
+    depth = next(n for n in count(fewest) if len({tuple(parts[-n:]) for parts in kept.values()}) == distinct)
+    return ["/".join(kept[name][-depth:]) if name in kept else name for name in names]
 
 
 def distinct_names(pages: SourcePages) -> tuple[str, ...]:

@@ -30,7 +30,9 @@ from layout_report.wording import counted
 def read_side(given: Any, options: InputOptions, *, is_truth: bool) -> Source:
     polygons = None if options.shapes is None else options.shapes == "polygon"
     source = read_source(given, polygons=polygons, as_predictions=not is_truth, class_list=options.classes)
-    return _as_normalised(source) if is_truth and _is_within_one_pixel(source) else source
+    if is_truth and _is_within_one_pixel(source):
+        return _as_fractions(source, 1, "fractions", "every coordinate is from 0 to 1")
+    return source
 
 
 def _is_within_one_pixel(truth: Source) -> bool:
@@ -40,15 +42,13 @@ def _is_within_one_pixel(truth: Source) -> bool:
     return bool(coordinates.min() > -1 and (coordinates % 1).any())
 
 
-def _as_normalised(truth: Source) -> Source:
+def _as_fractions(truth: Source, steps: int, unit: str, reason: str) -> Source:
     """No option describes the truth's coordinates, and these can mean one thing only."""
-    boxes = counted(len(truth.boxes), "box", "boxes")
-    text = f"Read the {boxes} of {truth.name} as fractions of the page, since every coordinate is from 0 to 1."
-    return replace(
-        truth,
-        boxes=replace(truth.boxes, normalised=True, stated_area=None),
-        checks=(*truth.checks, Check("truth_normalised", len(truth.boxes), text)),
-    )
+    boxes = truth.boxes
+    text = f"Read the {counted(len(boxes), 'box', 'boxes')} of {truth.name} as {unit} of the page, since {reason}."
+    outlines = replace(boxes.outlines, points=boxes.outlines.points / steps)
+    boxes = replace(boxes, coordinates=boxes.coordinates / steps, outlines=outlines, normalised=True, stated_area=None)
+    return replace(truth, boxes=boxes, checks=(*truth.checks, Check("truth_normalised", len(boxes), text, steps > 1)))
 
 
 def _without_negative_areas(truth: Source) -> Source:
@@ -85,6 +85,10 @@ class Truth:
         documents, slices = find_documents(source, names), find_slices(pages.attributes)
         images = _image_search(pages, given, options)
         return cls(source, boxes, names, pages.ids or names, documents, slices, images, stated.subset(options))
+
+    def as_fractions(self, steps: int, unit: str, reason: str) -> Self:
+        source = _as_fractions(self.source, steps, unit, reason)
+        return replace(self, source=source, boxes=on_truth_pages(source.boxes, np.arange(len(self.names))))
 
     @cached_property
     def chosen(self) -> Ints | None:

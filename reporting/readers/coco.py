@@ -46,6 +46,7 @@ from layout_report.readers.unread import (
     as_number,
     refuse_unread_page_numbers,
     refuse_unread_scores,
+    say_nothing,
 )
 from layout_report.readers.values import number_in_order
 from layout_report.wording import counted
@@ -92,7 +93,7 @@ def read(
     if columns.has_rare_fields:
         boxes = _with_rare_fields(boxes, columns.records)
     unread = _unread_fields(written, columns.shape, pages, boxes)
-    if as_predictions and boxes.score is None:
+    if as_predictions and say_nothing(boxes.score):
         refuse_unread_scores(name, unread)
     if data.images:
         fix = "Give each page its own entry in 'images', with a page_no"

@@ -41,6 +41,10 @@ if TYPE_CHECKING:
 Parsed = TypeVar("Parsed")
 
 SKIPPED = Note("other_files", "Files in {name} that are in no known format, and were left out: {count}.")
+OTHER_SIDE = Note(
+    "other_sides_files",
+    "Files in {name} that are the other side's, since those marked .gt are the truth: {count}.",
+)
 NO_SPLIT = Note(
     "split_not_found",
     "The split that {name} names is not there, so every label file beside it was read. Pages: {count}.",
@@ -175,7 +179,8 @@ class _Reading:
 
     def folder(self, path: Path) -> Source:
         by_suffix: dict[str, list[File]] = {}
-        for file in list_files(str(path)):
+        files, other_side = _one_side(list(list_files(str(path))), self.as_predictions)
+        for file in files:
             suffix = ".csv" if file.suffix in _TABLES else ".json" if file.suffix in _JSON else file.suffix
             by_suffix.setdefault(suffix, []).append(file)
         skipped = [file for file in by_suffix.get(".xml", []) if not self._add_xml(file, file.read())]
@@ -199,6 +204,8 @@ class _Reading:
             source = self._table_files(tables, in_folder=True)
         else:
             raise InputError(f"The folder {self.name} holds no labels. Give {_KNOWN}.")
+        if other_side:
+            source = replace(source, checks=(*source.checks, OTHER_SIDE.check(self.name, other_side)))
         unknown = [file.name for file in skipped if file.base_name.lower() not in _COMPANIONS]
         if not unknown:
             return source
@@ -310,6 +317,25 @@ class _Reading:
         from layout_report.readers.table_files import load_table
 
         return self.tables(list(map(load_table, files)), files_name_pages=in_folder)
+
+
+def _one_side(files: list[File], as_predictions: bool) -> tuple[list[File], int]:
+    """OCR tools keep a.gt.xml beside the engine's a.xml. Gives one side's files, and how many are the other's."""
+    marked = {(file.name.partition(".gt.")[0], file.suffix) for file in files if ".gt." in file.base_name}
+    suffixes = {suffix for _, suffix in marked} & {".xml", *_JSON, *_TABLES}
+    if not suffixes:
+        return files, 0
+    labels = [file for file in files if file.suffix in suffixes and file.base_name.lower() not in _COMPANIONS]
+    truth = {file for file in labels if ".gt." in file.base_name}
+    output = set(labels) - truth
+    if not any((file.name[:dot], file.suffix) in marked for file in output for dot in _dots(file.name)):
+        return files, 0
+    other = truth if as_predictions else output
+    return [file for file in files if file not in other], len(other)
+
+
+def _dots(name: str) -> list[int]:
+    return [place for place, letter in enumerate(name) if letter == "."]
 
 
 def _records(content: Json, name: str) -> "Table":

@@ -19,6 +19,7 @@ from layout_report.readers.unread import (
     SampledPage,
     refuse_unread_page_numbers,
     refuse_unread_scores,
+    say_nothing,
     score_field,
 )
 from layout_report.readers.values import number_in_order
@@ -63,7 +64,7 @@ def read(
         page, label, corners.reshape(-1, 4).T.copy(), "xyxy", locate, score=None if np.isnan(score).all() else score
     )
     pages = SourcePages(np.full((2, len(names)), np.nan), names)
-    if as_predictions and boxes.score is None:
+    if as_predictions and say_nothing(boxes.score):
         refuse_unread_scores(name, sample)
     refuse_unread_page_numbers(name, sample, "Give each page its own image_name", only_if_divided=True)
 

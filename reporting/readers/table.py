@@ -26,6 +26,7 @@ from layout_report.readers.unread import (
     SampledPage,
     refuse_unread_page_numbers,
     refuse_unread_scores,
+    say_nothing,
 )
 from layout_report.readers.values import as_id, as_pose
 from layout_report.readers.vocabulary import key_of
@@ -81,7 +82,7 @@ def read_tables(
     checks: tuple[Check, ...] = (BLANK.check(name, blank),) if blank else ()
     if rows.unread:
         sample = _unread_fields(rows, kept, pages, boxes)
-        if as_predictions and boxes.score is None:
+        if as_predictions and say_nothing(boxes.score):
             refuse_unread_scores(name, sample)
         if pages.page_no is None:
             refuse_unread_page_numbers(name, sample)

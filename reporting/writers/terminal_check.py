@@ -36,6 +36,10 @@ def print_inspection(inspection: Inspection, console: Console | None = None) -> 
     if inspection.problems:
         console.print(_text(counted(len(inspection.problems), "problem"), "bold red"))
         console.print(_bullets([("x", "red", problem) for problem in inspection.problems]))
+    elif cautions := sum(check.prominent for check in inspection.checks):
+        console.print(
+            _text(f"These files can be scored, with {counted(cautions, 'caution')} (marked !).", "bold yellow")
+        )
     else:
         console.print(_text("No problems found.", "bold green"))
 

@@ -12,7 +12,7 @@ from layout_report.checks import Check
 from layout_report.cli.terminal import Terminal
 from layout_report.report import Report
 from layout_report.writers.outputs import FORMATS, OutputOptions
-from support.scenes import coco, messy_scene, results, tidy_scene
+from support.scenes import coco, messy_scene, results
 from support.workbooks import opened, table, texts
 
 NO_FIT = "The boxes fit no better than they would on other pages."
@@ -72,13 +72,3 @@ def test_boxes_that_do_not_fit_are_said_first_and_over_the_findings(tmp_path, ca
     summary = json.loads((tmp_path / "summary.json").read_text())
     assert summary["cautions"][0] == summary["checks"][0]["text"] == NO_FIT
     assert NO_FIT in repr(result)
-
-
-@pytest.mark.parametrize("by_id", [True, False])
-def test_class_ids_are_doubted_only_where_they_joined_the_classes(by_id):
-    truth, predictions = tidy_scene(0)
-    result = evaluate(truth, predictions)
-    dataset = result.report.dataset
-    swapped = replace(dataset.predictions, label=np.array([1, 0, 3, 2])[dataset.predictions.label])
-    result = with_inputs(result, dataset=replace(dataset, predictions=swapped), classes_by_id=by_id)
-    assert any("--classes" in caution for caution in result.report.cautions) == by_id

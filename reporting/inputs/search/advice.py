@@ -8,7 +8,7 @@ from layout_report.inputs.frames import NORMALISED, UNSCALED, Frame
 from layout_report.inputs.search.geometry import changed_fields
 from layout_report.inputs.search.pages import Misfits
 from layout_report.inputs.search.rounding import round_factor
-from layout_report.wording import counted, listed
+from layout_report.wording import listed
 
 AS_THEY_ARE = "--offset 0,0 to score them as they are"
 
@@ -17,6 +17,10 @@ ORDERS = {
     "xywh": "a corner and a size",
     "xyxy": "two corners",
     "cxcywh": "a centre and a size",
+    "xbwh": "a size with the corner of least x and most y",
+    "xyhw": "a corner and a size with the height first",
+    "yxwh": "a corner with y first, and a size",
+    "whxy": "a size and then a corner",
     "xxyy": "left, right, top and bottom",
     "yxhw": "a corner and a size with y first",
     "yxyx": "two corners with y first",
@@ -56,23 +60,30 @@ def misfit_pages(name: str, misfits: Misfits, names: Sequence[str], as_read: Rea
     shown = [names[page] for page in misfits.pages[:_MOST_PAGES_NAMED]]
     rest = len(misfits.pages) - len(shown)
     pages = listed(shown + [f"{rest:,} more"] * (rest > 0))
-    start = f"On at least {len(misfits.pages):,} of {counted(misfits.of, 'page')}, the boxes of {name} fit"
+    count = len(misfits.pages)
+    where = "every page" if count == misfits.of else f"at least {count:,} of {misfits.of:,} pages"
+    mend = "Mend that page" if count == 1 else "Mend those pages"
     if misfits.on_neighbours:
-        return f"{start} the page before or after their own: {pages}. Mend those pages' names, numbers or ids."
-    way = "at another scale"
-    if misfits.readings:
-        way = meaning(changes(as_read, misfits.readings[0], truth_in_pixels=False))
-    return (
-        f"{start} the truth only when read another way, such as {way}: {pages}. Mend those pages on whichever side is "
-        "wrong, or have the predictions state each image's size (COCO's images, or page_width and page_height columns)."
-    )
+        fix = "Check how both sides name and number their pages."
+        return f"On {where}, the boxes of {name} fit the page before or after their own: {pages}. {fix}"
+    way, is_a_matter_of_size = "at another scale than the truth's", True
+    for reading in misfits.readings[:1]:
+        way = meaning(changes(as_read, reading, truth_in_pixels=False)) + ", or otherwise misread" * (
+            len(misfits.readings) > 1
+        )
+        is_padded = reading.frame is not None and reading.frame.kind == "letterbox"
+        is_a_matter_of_size = changed_fields(as_read, reading) == ["frame"] and not is_padded
+    text = f"On {where}, the boxes of {name} seem to be {way}: {pages}. {mend} on whichever side is wrong"
+    if not is_a_matter_of_size:
+        return f"{text}."
+    return f"{text}, or have the predictions state each image's size (COCO's images, or page_width and page_height)."
 
 
 def _resized(as_read: Reading, other: Reading, truth_in_pixels: bool) -> Change:
     frame = other.frame or UNSCALED
     if frame.kind == "letterbox":
         return Change(f"from images padded to {'a square' if frame.width == 1 else frame}", f"--letterbox {frame}")
-    is_uniform = frame.kind == "size" and frame.width == frame.height
+    is_uniform = frame.kind == "size" and frame.width == frame.height > 1
     if truth_in_pixels and as_read.frame == NORMALISED and is_uniform and not any(other.offset):
         # Fractions of a page have no scale of their own to be wrong in.
         factor = round_factor(1 / frame.width, 0.001 / frame.width)

@@ -1,6 +1,7 @@
 """What is assumed without any option, and the alternatives: the join, a row's columns, the pages' sizes."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -8,13 +9,14 @@ import numpy as np
 
 from layout_report.checks import Check
 from layout_report.errors import InputError
-from layout_report.inputs.coordinates import Reading
-from layout_report.inputs.other_joins import other_joins
+from layout_report.inputs.coordinates import Reading, to_corners
+from layout_report.inputs.other_joins import OtherJoin, other_joins
 from layout_report.inputs.overlaid import Overlaid
 from layout_report.inputs.page_join import PageJoin, page_join
-from layout_report.inputs.page_sizes import PageSizes, SizeCorrections, find_page_sizes
+from layout_report.inputs.page_sizes import OVERRUN, PageSizes, SizeCorrections, find_page_sizes
 from layout_report.inputs.search.advice import ORDERS
 from layout_report.inputs.truth import Truth
+from layout_report.inputs.validity import negative_sizes
 from layout_report.options import BoxFormat, InputOptions
 from layout_report.readers.source import Source
 
@@ -52,7 +54,10 @@ class Candidate:
 def other_pages(assumed: Assumed, number: int, overlaid: Overlaid) -> Iterator[Candidate]:
     truth, (model, join) = assumed.truth, assumed.models[number]
     fewest = _FEWEST_JOINED * np.count_nonzero(join.truth_page >= 0) - 1
+    distinct: dict[bytes, OtherJoin] = {}
     for other in other_joins(truth.source, model):
+        distinct.setdefault(other.truth_page.tobytes(), other)
+    for other in distinct.values():
         is_joined = other.truth_page >= 0
         if (is_joined & (other.truth_page != join.truth_page)).any() and is_joined.sum() >= fewest:
             text = f"Joined the pages of {model.name} by {other.rule}, since the boxes fit far better that way."
@@ -84,12 +89,29 @@ def without_options(assumed: Assumed, number: int, overlaid: Overlaid) -> Iterat
         yield Candidate(replace(overlaid, reading=Reading.as_written(model)), other)
 
 
+def truth_on_a_grid(assumed: Assumed, number: int) -> Iterator[Candidate]:
+    """Some data sets count in percent of the page, or in thousandths, and do not say so."""
+    source = assumed.truth.source
+    farthest = to_corners(source.boxes.coordinates, source.boxes.box_format).max(initial=0)
+    for steps, unit in ((100, "percent"), (1000, "thousandths")):
+        if not source.boxes.normalised and steps / 2 < farthest <= steps * OVERRUN:
+            reason = "the predictions fit them only that way"
+            other = replace(
+                assumed, truth=assumed.truth.as_fractions(steps, unit, reason), corrections=SizeCorrections()
+            )
+            with suppress(InputError):
+                if other.sizes.sources:
+                    yield Candidate(other.overlaid(number), other)
+
+
 def other_truths(overlaid: Overlaid) -> Iterator[Candidate]:
     truth = overlaid.truth
     if truth.boxes.box_format != "xywh":
         return
     formats: tuple[BoxFormat, ...] = ("xyxy", "cxcywh")
     for box_format in formats:
+        if next(negative_sizes(truth.source, Reading(box_format)), None):
+            continue
         other = replace(truth, boxes=replace(truth.boxes, box_format=box_format))
         yield Candidate(
             replace(overlaid, truth=other),

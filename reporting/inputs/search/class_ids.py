@@ -12,7 +12,8 @@ from layout_report.inputs.class_join import ClassJoin, bare_ids, class_names, jo
 from layout_report.inputs.class_map import ClassMap
 from layout_report.inputs.overlaid import Overlaid
 from layout_report.inputs.search.sample import Sample
-from layout_report.metrics.arrays import Ints
+from layout_report.metrics.arrays import Floats, Ints, count_by
+from layout_report.metrics.class_suggestions import looks_reordered
 from layout_report.options import InputOptions
 from layout_report.readers.source import Source, SourceClasses
 
@@ -20,6 +21,10 @@ _MATCH_IOU = 0.5
 _FEWEST_AGREEING, _LEAST_SHARE, _CLEARLY_MORE = 6, 0.6, 3
 _MOST_SHOWN = 20
 _AS_WRITTEN = "the same as"
+_REORDERED = (
+    "Most boxes fit, but each class is steadily given another's name. The model probably numbers its classes in "
+    "another order; if so, the figures are too low. Pass its own list with --classes."
+)
 
 Numbering = dict[int, int]
 """The model's id for a class, to that class's id in the list that names it."""
@@ -41,7 +46,10 @@ def with_fitting_class_ids(
     numberings = dict(_numberings(written, known, truth if naming is truth.classes else None))
     meaning = max(numberings, key=lambda meaning: matched.share_right(numberings[meaning]))
     if not matched.is_clearly_better(numberings[meaning], as_read):
-        return _lowered(model, written) if step else model
+        model = _lowered(model, written) if step else model
+        if (listed or not is_self_named) and looks_reordered(matched.confusion(as_read)):
+            return replace(model, checks=(*model.checks, Check("class_ids_in_doubt", len(written), _REORDERED, True)))
+        return model
     if model.format.first_class_id == 1 and meaning in (_AS_WRITTEN, _higher(1)):
         return model if meaning == _AS_WRITTEN else _lowered(model, written)
 
@@ -112,6 +120,12 @@ class _Matched:
 
     def share_right(self, numbering: Numbering) -> float:
         return np.count_nonzero(self.labels(numbering) == self.region_label) / max(len(self.label), 1)
+
+    def confusion(self, numbering: Numbering) -> Floats:
+        """The regions' classes by the predictions', among those that occur."""
+        labels, place = np.unique([self.region_label, self.labels(numbering)], return_inverse=True)
+        region, prediction = place.reshape(2, -1)
+        return count_by(region * len(labels) + prediction, len(labels) ** 2).reshape(len(labels), len(labels))
 
     def is_clearly_better(self, numbering: Numbering, as_read: Numbering) -> bool:
         """On the boxes that the two name differently."""

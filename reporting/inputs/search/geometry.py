@@ -1,15 +1,17 @@
 """Looks for another way to lay the predictions on the truth's pages: another order, turn, scale or offset."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
 from layout_report.inputs.coordinates import Reading
 from layout_report.inputs.frames import NORMALISED, UNSCALED
 from layout_report.inputs.search.sample import Sample
+from layout_report.inputs.search.shortcuts import about_the_origin, by_extents
 from layout_report.inputs.search.sizing import Fitted, sized
-from layout_report.inputs.search.votes import guesses, upright_formats
+from layout_report.inputs.search.votes import Guess, guesses, nudges, upright_formats
 from layout_report.metrics.arrays import Floats
 
 Merit = Callable[[Floats, int], float]
@@ -19,8 +21,21 @@ _PRICE_OF_FREEDOM = 0.015  # of the merit: a page in one column fits nearly as w
 
 
 def best_reading(sample: Sample, as_read: Reading, merit: Merit) -> Reading | None:
-    candidates = [Fitted(reading) for reading in _single_changes(sample, as_read)]
-    for guess in guesses(sample, as_read):
+    found = chain(by_extents(sample, as_read), about_the_origin(sample, as_read), guesses(sample, as_read))
+    return _best(sample, as_read, merit, found, _single_changes(sample, as_read))
+
+
+def best_nudge(sample: Sample, as_read: Reading, merit: Merit) -> Reading | None:
+    """Of the readings near this one, which are quick to find."""
+    found = sorted(nudges(sample, as_read), key=lambda guess: -sample.support(guess.corners).sum())
+    return _best(sample, as_read, merit, found[:1], ())
+
+
+def _best(
+    sample: Sample, as_read: Reading, merit: Merit, found: Iterable[Guess], plain: Iterable[Reading]
+) -> Reading | None:
+    candidates = list(map(Fitted, plain))
+    for guess in found:
         # Sizing takes ten times as long as the rest, and a model that is merely weak never gets this far.
         if merit(guess.corners, 0):
             candidates += [sized(sample, turned, guess.predictions, guess.regions) for turned in guess.readings]

@@ -1,22 +1,23 @@
 """Finds the pages whose boxes fit only under another reading than the rest."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
 from layout_report.inputs.coordinates import Reading
+from layout_report.inputs.frames import NORMALISED
 from layout_report.inputs.overlaid import Overlaid
 from layout_report.inputs.search.evidence import clearly_better_pages, gain_on_some_pages, is_enough_for_one_page
-from layout_report.inputs.search.geometry import best_reading
+from layout_report.inputs.search.geometry import best_reading, changed_fields
 from layout_report.inputs.search.sample import Sample, iou_of
+from layout_report.inputs.search.shortcuts import commonest_scales, pairs_at_some_scale
 from layout_report.metrics.arrays import Floats, Ints, best_in_group, members_of
 
 _SCREENED_BOXES, _SCREEN_IOU = 3, 0.75
 _MOST_READINGS = 3
 _PAIRS_AT_ONCE = 25_000
-_SAME_SCALE = 0.02
 _FEW_PAGES, _FEW_SHARE = 2, 0.02
 
 
@@ -29,8 +30,11 @@ class Misfits:
 
     @property
     def are_many(self) -> bool:
-        count = len(self.pages)
-        return count > max(_FEW_PAGES, _FEW_SHARE * self.of) or 0 < self.of <= 4 * count
+        return are_many(len(self.pages), self.of)
+
+
+def are_many(count: float, pages: int) -> bool:
+    return count > max(_FEW_PAGES, _FEW_SHARE * pages) or 0 < pages <= 4 * count
 
 
 def unfitting_pages(overlaid: Overlaid, pages: Ints) -> Ints:
@@ -58,11 +62,15 @@ def find_misfits(overlaid: Overlaid, pages: Ints, suspects: Ints, known: Sequenc
     """`suspects` are the `unfitting_pages` of `pages`. `known` readings are tried first."""
     readings = list(known)
     found = _fitting_under(overlaid, pages, readings) if readings else pages[:0]
+    if len(fractions := _in_one_pixel(overlaid, np.setdiff1d(suspects, found))):
+        found = np.union1d(found, fractions)
+        readings.append(replace(overlaid.reading, frame=NORMALISED))
     while len(readings) < _MOST_READINGS and len(left := np.setdiff1d(suspects, found)):
         sample = Sample.spread_over(overlaid, left)
         as_read = sample.support(sample.corners(overlaid.reading))
         reading = best_reading(sample, overlaid.reading, partial(gain_on_some_pages, sample, as_read))
-        if reading is None:
+        # A scale and an offset together can make a habit of the model's fit on any page of one column.
+        if reading is None or {"frame", "offset"} <= set(changed_fields(overlaid.reading, reading)):
             break
         readings.append(reading)
         found = np.union1d(found, _fitting_under(overlaid, left, [reading]))
@@ -118,22 +126,20 @@ def _fitting_neighbours(overlaid: Overlaid, suspects: Ints) -> Ints:
 
 
 def _fitting_at_own_scale(sample: Sample, reading: Reading) -> Ints:
-    """A pair that fits once its far corners meet votes for that scale, and each page tries its commonest."""
-    corners, (prediction, region) = sample.corners(reading), sample.pairs
-    ours, theirs = sample.truth_corners.take(region, axis=1), corners.take(prediction, axis=1)
-    scale = np.maximum(ours[2] + ours[3], 1e-6) / np.maximum(theirs[2] + theirs[3], 1e-6)
-    votes = np.flatnonzero(iou_of(ours, theirs * scale) >= _SCREEN_IOU)
-    scales = _commonest_scales(sample.page[prediction[votes]], scale[votes], len(sample.pages))
+    corners = sample.corners(reading)
+    prediction, _, scale = pairs_at_some_scale(sample, corners)
+    scales = commonest_scales(sample.page[prediction], scale, len(sample.pages))
     support, as_read = sample.support(corners * scales[sample.page]), sample.support(corners)
     return sample.pages[clearly_better_pages(sample, support, as_read) & is_enough_for_one_page(support - as_read, 1)]
 
 
-def _commonest_scales(page: Ints, scale: Floats, pages: int) -> Floats:
-    order = np.lexsort((scale, page))
-    page, scale = page[order], scale[order]
-    key = 100 * page + np.log(scale)
-    first, end = np.searchsorted(key, [key - _SAME_SCALE, key + _SAME_SCALE])
-    best = best_in_group(page, (end - first).astype(np.float64))
-    scales = np.ones(pages)
-    scales[page[best]] = scale[(first[best] + end[best] - 1) // 2]
-    return scales
+def _in_one_pixel(overlaid: Overlaid, pages: Ints) -> Ints:
+    """Boxes that all lie within a page's first pixel are fractions of it, however badly they would fit."""
+    if overlaid.reading.frame == NORMALISED or not len(pages):
+        return pages[:0]
+    counts = overlaid.predicted_counts[pages]
+    page, rows = members_of(overlaid.predicted_counts, pages)
+    corners = overlaid.placement.corners(overlaid.boxes.coordinates.take(rows, axis=1), pages[page])
+    largest = np.maximum.reduceat(np.abs(corners).max(axis=0), np.cumsum(counts) - counts)
+    in_pixels = overlaid.sizes.size[:, pages].min(axis=0) > 2
+    return np.compress((largest > 0) & (largest < 1.05) & in_pixels, pages)

@@ -123,7 +123,7 @@ class Sample:
         return np.minimum(sum_by(self.truth_page, is_shared.mean(axis=0), len(self.pages)), self.judged_counts)
 
     def support(self, corners: Floats) -> Floats:
-        """Per page, in boxes. On one page, a real model has too few boxes that fit to go by those alone."""
+        """Per page, up to 2 a box. A real model has too few boxes that fit to go by those alone."""
         return self.fits(corners) + self.shared_corners(corners)
 
     def share_of_corners(self, corners: Floats) -> float:
@@ -137,7 +137,7 @@ class Sample:
         return float(np.logical_or.reduceat(is_inside, self._pair_starts).mean())
 
     def fit(self, reading: Reading) -> float:
-        return float(self.fits(self.corners(reading)).sum())
+        return float(self.support(self.corners(reading)).sum())
 
     def on_other_pages(self, step: int) -> Self:
         """With each page's truth taken from the page `step` further on, and stretched to this one's size."""

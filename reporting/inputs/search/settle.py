@@ -4,7 +4,7 @@ Whatever was assumed is a candidate. One that fits clearly better is used if it 
 is otherwise an error that names the option. No reading makes a bad model's boxes fit, so it gets its report.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -12,18 +12,27 @@ import numpy as np
 
 from layout_report.checks import Check
 from layout_report.errors import InputError
+from layout_report.inputs.coordinates import Reading
 from layout_report.inputs.overlaid import Overlaid
 from layout_report.inputs.page_join import PageJoin
 from layout_report.inputs.page_sizes import SizeCorrections
 from layout_report.inputs.search.assumptions import (
     Assumed,
+    Candidate,
     other_columns,
     other_pages,
     other_sizes,
     other_truths,
+    truth_on_a_grid,
     without_options,
 )
-from layout_report.inputs.search.evidence import clearly_better_pages, gain_on_some_pages, gain_overall, leaves_room
+from layout_report.inputs.search.evidence import (
+    NOTICEABLY_BETTER,
+    clearly_better_pages,
+    gain_on_some_pages,
+    gain_overall,
+    leaves_room,
+)
 from layout_report.inputs.search.geometry import best_reading
 from layout_report.inputs.search.pages import samples
 from layout_report.inputs.search.sample import Sample
@@ -35,6 +44,7 @@ from layout_report.options import InputOptions
 from layout_report.readers.source import Source
 
 _MOST_CORRECTIONS = 6  # each makes some model fit clearly better, so this only ends a tug between two models
+_AS_WELL = 0.98
 
 
 @dataclass(frozen=True)
@@ -71,13 +81,15 @@ def _corrected(assumed: Assumed, number: int, trial: Trial) -> Assumed | None:
     is_unjoined = assumed.models[number][1].refusal is not None
     if not is_unjoined and not trial.has_many_unfitting_pages:
         return None
-    candidates = [*other_columns(assumed, number, trial.overlaid), *other_truths(trial.overlaid)]
-    candidates += without_options(assumed, number, trial.overlaid)
+    candidates = [*other_columns(assumed, number, trial.overlaid), *without_options(assumed, number, trial.overlaid)]
+    # A slip in the truth's order of numbers looks like the opposite slip in the predictions', which is the likelier.
+    candidates += _outdoing(trial, other_truths(trial.overlaid), by=NOTICEABLY_BETTER)
     # These go through every page's name or image, which a model that is merely weak should not wait for.
     if is_unjoined or trial.may_be_on_wrong_pages:
         candidates += other_pages(assumed, number, trial.overlaid)
     if trial.better_reading or trial.is_chance:
         candidates += other_sizes(assumed, number, trial.overlaid)
+        candidates += _outdoing(trial, truth_on_a_grid(assumed, number), by=_AS_WELL)
     gains = [_gain(trial, each.overlaid, with_other_readings=False) for each in candidates]
     if not any(gains) and (is_unjoined or (trial.is_chance and not trial.better_reading)):
         gains = [_gain(trial, each.overlaid, with_other_readings=True) for each in candidates]
@@ -89,6 +101,18 @@ def _corrected(assumed: Assumed, number: int, trial: Trial) -> Assumed | None:
     if is_overridden(assumed.options):
         return None
     raise InputError(outcome)
+
+
+def _outdoing(trial: Trial, candidates: Iterable[Candidate], by: float) -> Iterator[Candidate]:
+    """Those that fit `by` times as well as the best reading of the predictions, which may come near to them."""
+
+    def fitting(sample: Sample, reading: Reading) -> float:
+        return float(sample.fits(sample.corners(reading)).sum())
+
+    rival = fitting(trial.sample, trial.better_reading) if trial.better_reading else 0
+    for candidate in candidates:
+        if fitting(Sample.of(candidate.overlaid, trial.sample.pages), candidate.overlaid.reading) >= by * rival:
+            yield candidate
 
 
 def _gain(trial: Trial, other: Overlaid, *, with_other_readings: bool) -> float:

@@ -70,6 +70,13 @@ class _Pairs:
         off = (theirs - ours) / self.sample.page_size.max(axis=0)[self.sample.page[self.predictions]]
         return np.concatenate([(off[:2] + off[2:]) / 2, (off[2:] - off[:2]) * _SIZE_WEIGHT]).ravel()
 
+    def displacement(self, reading: Reading) -> float:
+        """How far the centres are apart, without the furthest quarter, which are the model's own mistakes."""
+        ours, theirs = self.corners(reading)
+        off = (theirs - ours) / self.sample.page_size.max(axis=0)[self.sample.page[self.predictions]]
+        apart = np.sort(np.hypot(*(off[:2] + off[2:])))
+        return float(apart[: len(apart) * 3 // 4 + 1].mean())
+
     def misfit(self, reading: Reading) -> float:
         return float(1 - iou_of(*self.corners(reading)).mean())
 
@@ -82,13 +89,19 @@ def sized(sample: Sample, turned: Reading, predictions: Ints, regions: Ints) -> 
     if np.count_nonzero(iou > _LEAST_IOU) < 2:
         return rough
     pairs = _Pairs(sample, sample.judged[iou > _LEAST_IOU], match[iou > _LEAST_IOU])
-    misfits = {each: pairs.misfit(each.reading) for each in _fitted(pairs, turned, rounded=True)}
-    good = [each for each in misfits if misfits[each] <= _ABOUT_AS_WELL * min(misfits.values()) + 1e-4]
+    fitted = list(_fitted(pairs, turned, rounded=True))
+    # An offset can always take up the model's own lean, so it has to earn its place in the boxes' overlap.
+    good = _about_as_good(fitted, pairs.misfit)
+    good = _about_as_good([each for each in good if not any(each.reading.offset)] or good, pairs.displacement)
     simplest = [each for each in good if each.unknowns == min(other.unknowns for other in good)]
-    least = min(misfits[each] for each in simplest)
     # On pages of one size several forms say the same, and the roundest is the likeliest to be recognised.
-    same = [each for each in simplest if misfits[each] <= 1.02 * least + 1e-4]
+    same = _about_as_good(simplest, pairs.displacement, 1.02)
     return min(same, key=lambda each: (each.reading.frame != turned.frame, _digits(each.reading.frame)))
+
+
+def _about_as_good(fitted: list[Fitted], loss: Callable[[Reading], float], by: float = _ABOUT_AS_WELL) -> list[Fitted]:
+    losses = [loss(each.reading) for each in fitted]
+    return [each for each, its in zip(fitted, losses, strict=True) if its <= by * min(losses) + 1e-5]
 
 
 def _digits(frame: Frame | None) -> int:

@@ -7,8 +7,8 @@ import numpy as np
 
 from layout_report.inputs.coordinates import Reading
 from layout_report.inputs.overlaid import Overlaid
-from layout_report.inputs.search.evidence import gain_overall, is_chance, leaves_room
-from layout_report.inputs.search.geometry import best_reading
+from layout_report.inputs.search.evidence import NOTICEABLY_BETTER, gain_overall, is_chance, leaves_room
+from layout_report.inputs.search.geometry import best_nudge, best_reading
 from layout_report.inputs.search.pages import unfitting_pages
 from layout_report.inputs.search.sample import Sample
 from layout_report.metrics.arrays import Floats, Ints
@@ -26,11 +26,22 @@ class Trial:
         return self.sample.corners(self.overlaid.reading)
 
     @cached_property
+    def support(self) -> float:
+        return float(self.sample.support(self.corners).sum())
+
+    @cached_property
     def better_reading(self) -> Reading | None:
-        fit = float(self.sample.fits(self.corners).sum())
-        if not leaves_room(fit, len(self.sample)):
+        if not leaves_room(self.support, len(self.sample)):
             return None
-        return best_reading(self.sample, self.overlaid.reading, partial(gain_overall, self.sample, fit))
+        merit = partial(gain_overall, self.sample, self.support)
+        return self._if_harmless(best_reading(self.sample, self.overlaid.reading, merit))
+
+    @cached_property
+    def better_nudge(self) -> Reading | None:
+        if not leaves_room(self.support, len(self.sample), NOTICEABLY_BETTER):
+            return None
+        merit = partial(gain_overall, self.sample, self.support, by=NOTICEABLY_BETTER)
+        return self._if_harmless(best_nudge(self.sample, self.overlaid.reading, merit))
 
     @cached_property
     def is_chance(self) -> bool:
@@ -40,7 +51,7 @@ class Trial:
     def unfitting_pages(self) -> Ints:
         return unfitting_pages(self.overlaid, self.overlaid.shared_pages)
 
-    @property
+    @cached_property
     def may_be_on_wrong_pages(self) -> bool:
         sample = Sample.spread_over(self.overlaid, self.unfitting_pages)
         return not sample.controls or is_chance(sample, sample.corners(self.overlaid.reading))
@@ -48,6 +59,15 @@ class Trial:
     @property
     def has_many_unfitting_pages(self) -> bool:
         return len(self.unfitting_pages) >= _MANY_PAGES * len(self.overlaid.shared_pages)
+
+    def _if_harmless(self, reading: Reading | None) -> Reading | None:
+        """A reading that tightens some matches by undoing more is mending the model's habit, not the file."""
+        if reading is None:
+            return None
+        before, after = (
+            np.sum(self.sample.best_iou(each) >= 0.5) for each in (self.corners, self.sample.corners(reading))
+        )
+        return reading if after >= 0.95 * before else None
 
 
 def _with_one_size_for_the_unsized(overlaid: Overlaid) -> Overlaid:

@@ -8,34 +8,45 @@ from layout_report.checks import Check
 from layout_report.errors import InputError
 from layout_report.inputs import stated
 from layout_report.inputs.coordinates import Reading
+from layout_report.inputs.frames import UNSCALED
 from layout_report.inputs.overlaid import Overlaid
 from layout_report.inputs.search import advice
+from layout_report.inputs.search.evidence import is_chance, unsupported_pages
 from layout_report.inputs.search.geometry import changed_fields
-from layout_report.inputs.search.pages import find_misfits, unfitting_pages
-from layout_report.inputs.search.sample import iou_of
+from layout_report.inputs.search.pages import are_many, find_misfits, unfitting_pages
+from layout_report.inputs.search.sample import Sample, iou_of
 from layout_report.inputs.search.trial import Trial
 from layout_report.metrics.arrays import Ints
 from layout_report.options import InputOptions
 
 _SLIGHT_MOVE = 0.02  # of the page's longer side
+_FRACTIONS = 0.01  # no image is scaled to less
+_FEWEST_STRAY = 4
 
 
 def judge_boxes(trial: Trial, options: InputOptions, *, is_alone: bool) -> list[Check]:
     overlaid, better = trial.overlaid, trial.better_reading
     chosen = overlaid.truth.chosen
     pages = overlaid.shared_pages if chosen is None else np.intersect1d(overlaid.shared_pages, chosen)
-    if better is not None and _suits_all(better, trial, pages):
+    if better is not None and (_lacks_size_for(better, trial) or _suits_all(better, trial, pages)):
         return [_misread(trial, better, options, is_alone)]
     suspects = np.intersect1d(trial.unfitting_pages, pages)
     misfits = find_misfits(overlaid, pages, suspects, [better] if better else [])
     # Many pages fit as well in a mirror, so a reading that is right for all may show on some only.
     if better is None and misfits.readings and _suits_all(misfits.readings[0], trial, pages):
         return [_misread(trial, misfits.readings[0], options, is_alone)]
-    checks = [_no_fit(overlaid)] if not misfits.are_many and trial.is_chance else []
+    if misfits.are_many:
+        text = advice.misfit_pages(overlaid.model.name, misfits, overlaid.truth.names, overlaid.reading)
+        if not is_overridden(options):
+            raise InputError(f"{text} Or pass {advice.AS_THEY_ARE}.")
+        return [Check("misfit_pages", len(misfits.pages), text, prominent=True)]
+    if trial.better_nudge is not None:
+        return [_misread(trial, trial.better_nudge, options, is_alone)]
+    checks = (
+        [_no_fit(overlaid)] if trial.is_chance else _stray_pages(overlaid, pages, np.setdiff1d(suspects, misfits.pages))
+    )
     if len(misfits.pages):
         text = advice.misfit_pages(overlaid.model.name, misfits, overlaid.truth.names, overlaid.reading)
-        if misfits.are_many and not is_overridden(options):
-            raise InputError(f"{text} Or pass {advice.AS_THEY_ARE}.")
         checks.append(Check("misfit_pages", len(misfits.pages), text, prominent=True))
     return checks
 
@@ -46,33 +57,44 @@ def is_overridden(options: InputOptions) -> bool:
 
 def _suits_all(reading: Reading, trial: Trial, pages: Ints) -> bool:
     """Does it fit better overall, and leave no more than a few pages that need another?"""
-    if trial.sample.fit(reading) <= trial.sample.fits(trial.corners).sum():
+    if trial.sample.fit(reading) < trial.support:
         return False
     other = replace(trial.overlaid, reading=reading)
     return not find_misfits(other, pages, unfitting_pages(other, pages), [trial.overlaid.reading]).are_many
 
 
-def _misread(trial: Trial, better: Reading, options: InputOptions, is_alone: bool) -> Check:
+def _lacks_size_for(reading: Reading, trial: Trial) -> bool:
+    """Numbers that are stretched on one axis, or are fractions, follow the page's size too."""
+    frame = reading.frame or UNSCALED
+    follows_size = reading.needs_page_size or frame.width != frame.height or frame.width < _FRACTIONS
+    return follows_size and not trial.overlaid.sizes.sized[trial.sample.pages].all()
+
+
+def _described(trial: Trial, better: Reading) -> tuple[str, str]:
+    """(what the boxes seem to be and why, what to pass)."""
     overlaid, sample = trial.overlaid, trial.sample
     changes = advice.changes(overlaid.reading, better, truth_in_pixels=not overlaid.truth.boxes.normalised)
     fix = advice.options(changes)
-    if better.needs_page_size and not overlaid.sizes.sized[sample.pages].all():
+    if _lacks_size_for(better, trial):
         # The rest of the reading was fitted to a size that is only a guess.
         turned = replace(better, frame=overlaid.reading.frame, offset=overlaid.reading.offset)
         changes = advice.changes(overlaid.reading, turned, truth_in_pixels=False)
-        fix = f"{advice.options(changes)} with the pages' size, by --images or --page-size WxH".removeprefix(" with ")
-        changes = changes or [advice.Change("from resized images", "")]
-    corners = sample.corners(better)
-    before, after = (np.mean(sample.best_iou(each) >= 0.75) for each in (trial.corners, corners))
-    text = (
-        f"{overlaid.model.name}: the boxes seem to be {advice.meaning(changes)}. "
-        f"Read that way, {after:.0%} of a sample fit the truth closely, against {before:.0%}."
-    )
+        fix = f"{advice.options(changes)} with the pages' size, by --page-size WxH or --images".removeprefix(" with ")
+        changes = changes or [advice.Change("fractions of the page, or from resized images", "")]
+    before, after = (np.mean(sample.best_iou(each) >= 0.75) for each in (trial.corners, sample.corners(better)))
+    text = f"{overlaid.model.name}: the boxes seem to be {advice.meaning(changes)}."
+    if after > before:
+        text += f" Read that way, {after:.0%} of a sample fit the truth closely, against {before:.0%}."
+    return text, fix
+
+
+def _misread(trial: Trial, better: Reading, options: InputOptions, is_alone: bool) -> Check:
+    overlaid, (text, fix) = trial.overlaid, _described(trial, better)
     if _is_slight(trial, better):
-        return Check("other_reading", len(changes), f"{text} Unless that is the model's own fault, pass {fix}.", True)
+        return Check("other_reading", 1, f"{text} Unless that is the model's own fault, pass {fix}.", prominent=True)
     is_stated = _is_stated(changed_fields(overlaid.reading, better), options)
     if is_overridden(options) or (is_stated and is_alone):
-        return Check("other_reading", len(changes), f"{text} They were scored as the options say; try {fix}.", True)
+        return Check("other_reading", 1, f"{text} They were scored as the options say; try {fix}.", True)
     if is_stated:
         raise InputError(
             f"{text} It needs {fix}, and the models share their options. Convert its file, or score each model with "
@@ -86,7 +108,9 @@ def _is_slight(trial: Trial, better: Reading) -> bool:
     sample, corners = trial.sample, trial.sample.corners(better)
     move = np.abs(corners - trial.corners).max(axis=0) / sample.page_size.max(axis=0)[sample.page]
     is_nudge = set(changed_fields(trial.overlaid.reading, better)) <= {"frame", "offset"}
-    return bool(is_nudge and np.median(move) <= _SLIGHT_MOVE and np.median(iou_of(corners, trial.corners)) >= 0.5)
+    return bool(
+        is_nudge and np.quantile(move, 0.9) <= _SLIGHT_MOVE and np.median(iou_of(corners, trial.corners)) >= 0.5
+    )
 
 
 def _is_stated(fields: list[str], options: InputOptions) -> bool:
@@ -96,7 +120,27 @@ def _is_stated(fields: list[str], options: InputOptions) -> bool:
 
 def _no_fit(overlaid: Overlaid) -> Check:
     text = (
-        f"The boxes of {overlaid.model.name} fit their pages no better than they would fit other pages, and no other "
-        "reading of the file helps. Check that they were made for these pages before trusting any figure."
+        f"The boxes of {overlaid.model.name} fit their pages no better than they would fit other pages, and no better "
+        "way to read them was found. Check that they were made for these pages before trusting any figure."
     )
     return Check("no_fit", len(overlaid.shared_pages), text, prominent=True)
+
+
+def _stray_pages(overlaid: Overlaid, pages: Ints, suspects: Ints) -> list[Check]:
+    """Where some pages' boxes belong to them and many others' show no sign of it. A sample stands for those."""
+    if not are_many(len(suspects), len(pages)):
+        return []
+    sample = Sample.spread_over(overlaid, suspects)
+    stray = Sample.of(overlaid, sample.pages[unsupported_pages(sample, sample.corners(overlaid.reading))])
+    count = round(len(stray.pages) * len(suspects) / len(sample.pages))
+    if len(stray.pages) < _FEWEST_STRAY or not are_many(count, len(pages)):
+        return []
+    if not is_chance(stray, stray.corners(overlaid.reading)):
+        return []
+    names = ", ".join(overlaid.truth.names[page] for page in stray.pages[:_FEWEST_STRAY])
+    text = (
+        f"On {'about' if len(sample.pages) < len(suspects) else 'at least'} {count:,} of {len(pages):,} pages, "
+        f"such as {names}, the boxes of {overlaid.model.name} fit no better than they would fit other pages. "
+        "Check that they were made for those pages."
+    )
+    return [Check("stray_pages", count, text, prominent=True)]

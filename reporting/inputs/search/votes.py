@@ -12,20 +12,22 @@ import numpy as np
 
 from layout_report.inputs.coordinates import X_FIRST_TWIN, Reading, to_corners
 from layout_report.inputs.search.sample import Sample
-from layout_report.metrics.arrays import Bools, Floats, Ints, is_run_start, place_in_run
+from layout_report.metrics.arrays import Bools, Floats, Ints, place_in_run
 from layout_report.options import BoxFormat, Origin
 
 _VOTERS_A_PAGE = 16  # the largest boxes, whose sizes are the most exact
-_CROWDED = 40  # regions a page
+MATCH_IOU = 0.6
 _SIZE_BIN, _GAP_BIN = 0.06, 0.02  # in the logarithm of the ratio, and in shares of the page
 _BINS = 64
 _LEAST_UPRIGHT, _FEWEST_UPRIGHT = 0.9, 4  # of a page's boxes
 _UNITS_TRIED, _MOST_GUESSES = 2, 4
 _NEARLY_AS_MANY = 0.6
 
-_CENTRED_TWIN: dict[BoxFormat, BoxFormat] = {"xywh": "cxcywh", "yxhw": "cycxhw"}
+# Formats that differ only in which point of the box they give share one vote on size.
+_SAME_SIZES: dict[BoxFormat, tuple[BoxFormat, ...]] = {"xywh": ("cxcywh", "xbwh", "yxwh"), "yxhw": ("cycxhw", "xyhw")}
+_NEVER_MIRRORED = ("xyhw", "yxwh", "whxy")  # slips of the hand, which no tool combines with a turn
 Mirror = tuple[bool, bool]
-_MIRRORS: tuple[Mirror, ...] = ((False, False), (False, True), (True, False), (True, True))
+MIRRORS: tuple[Mirror, ...] = ((False, False), (False, True), (True, False), (True, True))
 _ORIGINS: dict[Mirror, Origin] = {(False, True): "bottom-left", (True, False): "top-right"}
 
 
@@ -52,13 +54,11 @@ class _Scale:
 
 def guesses(sample: Sample, as_read: Reading) -> Iterator[Guess]:
     """The likeliest first."""
-    if len(sample.truth_page) > _CROWDED * len(sample.pages):
-        yield from _by_extents(sample, as_read)
     placings = []
     for scale in _scales(sample, as_read):
-        for box_format in filter(None, (scale.box_format, _CENTRED_TWIN.get(scale.box_format))):
-            written = _upright(to_corners(sample.coordinates, box_format))
-            for mirror in _MIRRORS:
+        for box_format in (scale.box_format, *_SAME_SIZES.get(scale.box_format, ())):
+            written = upright(to_corners(sample.coordinates, box_format))
+            for mirror in MIRRORS[:1] if box_format in _NEVER_MIRRORED else MIRRORS:
                 placings.append((_agreeing_on_gap(sample, scale, written, mirror), scale, box_format, written, mirror))
     placings.sort(key=lambda placing: -placing[0].sum())
     tried: set[tuple[BoxFormat, Mirror]] = set()
@@ -69,30 +69,17 @@ def guesses(sample: Sample, as_read: Reading) -> Iterator[Guess]:
             tried.add((box_format, mirror))
             pairs = scale.predictions[agrees], scale.regions[agrees]
             corners = _placed(sample, scale, written, mirror, *pairs)
-            yield Guess(_readings(as_read, box_format, mirror), *pairs, corners)
+            yield Guess(turned_readings(as_read, box_format, mirror), *pairs, corners)
 
 
-def _by_extents(sample: Sample, as_read: Reading) -> Iterator[Guess]:
-    """On a crowded page false pairs drown the true, but the boxes' outer edges are as good as the page's own."""
-
-    def extents(corners: Floats, page: Ints) -> tuple[Floats, Floats]:
-        starts = np.flatnonzero(is_run_start(page))
-        low, high = np.minimum.reduceat(corners[:2], starts, axis=1), np.maximum.reduceat(corners[2:], starts, axis=1)
-        return low.take(sample.page, axis=1), np.maximum(high - low, 1e-9).take(sample.page, axis=1)
-
-    our_start, our_span = extents(sample.truth_corners, sample.truth_page)
-    placed = {}
-    for box_format, _ in upright_formats(sample, as_read):
-        written = _upright(to_corners(sample.coordinates, box_format))
-        start, span = extents(written, sample.page)
-        share = (written.reshape(2, 2, -1) - start) / span
-        for mirror in _MIRRORS:
-            turned = np.where(np.array(mirror)[:, None], 1 - share, share)
-            placed[box_format, mirror] = _upright((our_start + our_span * turned).reshape(4, -1))
-    best = max(placed, key=lambda structure: sample.fits(placed[structure]).sum())
-    match, iou = sample.best_matches(placed[best])
-    if np.count_nonzero(iou > 0.5) >= 2:
-        yield Guess(_readings(as_read, *best), sample.judged[iou > 0.5], match[iou > 0.5], placed[best])
+def nudges(sample: Sample, as_read: Reading) -> Iterator[Guess]:
+    """Where the boxes are nearly right already, their matches are the pairs, and no vote is needed."""
+    corners = sample.corners(as_read)
+    match, iou = sample.best_matches(corners)
+    prediction, region = sample.judged[iou > MATCH_IOU], match[iou > MATCH_IOU]
+    for unit, is_centred in _units(sample) if len(prediction) >= 2 else ():
+        scale = _Scale(as_read.box_format, unit, is_centred, prediction, region, np.ones((2, 1)), len(region))
+        yield Guess((as_read,), prediction, region, _placed(sample, scale, corners, MIRRORS[0], prediction, region))
 
 
 def upright_formats(sample: Sample, as_read: Reading) -> Iterator[tuple[BoxFormat, Floats]]:
@@ -115,7 +102,7 @@ def _scales(sample: Sample, as_read: Reading) -> Iterator[_Scale]:
     truth_sides = sample.truth_corners[2:] - sample.truth_corners[:2]
     regions = _largest(truth_sides, sample.truth_page)
     for box_format, sides in upright_formats(sample, as_read):
-        if box_format in _CENTRED_TWIN.values():
+        if any(box_format in twins for twins in _SAME_SIZES.values()):
             continue
         prediction, region = sample.pairs_among(_largest(sides, sample.page), regions)
         if not len(prediction):
@@ -163,7 +150,7 @@ def _commonest(points: Floats) -> Bools:
     return is_in_peak
 
 
-def _upright(corners: Floats) -> Floats:
+def upright(corners: Floats) -> Floats:
     return np.concatenate([np.minimum(corners[:2], corners[2:]), np.maximum(corners[:2], corners[2:])])
 
 
@@ -188,12 +175,12 @@ def _placed(sample: Sample, scale: _Scale, written: Floats, mirror: Mirror, pred
     measured = (sample.truth_corners[:, region].reshape(2, 2, -1) - start[:, prediction]) / step[:, prediction]
     ours, theirs = np.sort(measured, axis=0), written[:, prediction].reshape(2, 2, -1)
     our_mean, their_mean = (edges.mean(axis=(0, 2))[:, None] for edges in (ours, theirs))
-    slope = (ours.std(axis=(0, 2)) / theirs.std(axis=(0, 2)))[:, None]
+    slope = (ours.std(axis=(0, 2)) / np.maximum(theirs.std(axis=(0, 2)), 1e-12))[:, None]
     placed = start + step * (our_mean + slope * (written.reshape(2, 2, -1) - their_mean))
-    return _upright(placed.reshape(4, -1))
+    return upright(placed.reshape(4, -1))
 
 
-def _readings(as_read: Reading, box_format: BoxFormat, mirror: Mirror) -> tuple[Reading, ...]:
+def turned_readings(as_read: Reading, box_format: BoxFormat, mirror: Mirror) -> tuple[Reading, ...]:
     plain = replace(as_read, box_format=box_format, origin=_ORIGINS.get(mirror, "top-left"), rotation=0)
     if all(mirror):
         return (replace(plain, rotation=180),)

@@ -25,7 +25,8 @@ def test_the_truth_alone_is_described_with_nothing_said_of_predictions():
     assert found.truth.classes[:2] == (ClassCount("Text", 1, 0), ClassCount("Title", 2, 2))
     assert (found.predictions, found.slices, found.images_found) == (None, {"language": ("de", "en")}, 0)
     assert ([check.kind for check in found.checks], found.problems) == (["clipped_truth_boxes"], ())
-    assert "No problems found." in printed(found)
+    assert "can be scored, with 1 caution" in printed(found)
+    assert "No problems found." in printed(inspect(data_set()))
 
 
 def test_ids_get_the_truths_names_only_where_they_join():

@@ -132,3 +132,7 @@ def test_real_detections_join_each_form_of_their_truth(real_data, truth, protoco
     dataset = inputs.dataset
     assert (len(dataset.pages.documents.names), len(dataset.truth), len(dataset.predictions)) == (100, 273, 452)
     assert (len(dataset.classes), inputs.protocol, counts(inputs)["pages_without_predictions"]) == (20, protocol, 2)
+
+
+def test_a_score_that_is_filled_in_does_not_hide_the_real_one():
+    assert "'det_score' seems to hold them" in refusal(data_set(), [box(score=1, det_score=p) for p in (0.2, 0.9)])

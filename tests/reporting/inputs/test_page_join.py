@@ -119,3 +119,22 @@ def test_unknown_pages_are_left_out_and_pages_without_predictions_are_kept():
     inputs = load(data_set(["a.png", "b.png", "c.png"]), results_for(8, 2, 9, 9))
     assert (len(inputs.dataset.pages), inputs.dataset.predictions.position.tolist()) == (3, [1])
     assert counts(inputs).items() >= {"unknown_pages": 2, "pages_without_predictions": 2}.items()
+
+
+def test_one_document_may_count_its_pages_from_0():
+    ours = data_set(["a_page_1", "a_page_2", "b_page_1", "b_page_2"])
+    assert list(joined(ours, data_set(["a_page_1", "a_page_2", "b_page_0", "b_page_1"])).values()) == [1, 2, 3, 4]
+
+
+def test_an_address_joins_and_is_shown_without_its_token():
+    ours = data_set([f"https://host/x/{name}?token=secret" for name in ("a.png", "b.png")])
+    assert joined(ours, data_set(["b.png", "a.png"])) == {"a.png": 2, "b.png": 1}
+
+
+def test_one_folder_may_hold_both_the_truth_and_the_output(tmp_path):
+    for name, left in (("a.gt", 1), ("b.gt", 2), ("a", 3), ("b.ocr", 4)):
+        edges = f"<xmin>{left}</xmin><ymin>0</ymin><xmax>50</xmax><ymax>50</ymax>"
+        (tmp_path / f"{name}.xml").write_text(
+            f"<annotation><object><name>x</name><bndbox>{edges}</bndbox></object></annotation>"
+        )
+    assert joined(tmp_path, tmp_path) == {"a.gt": 3, "b.gt": 4}

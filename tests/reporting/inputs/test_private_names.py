@@ -45,6 +45,7 @@ def test_the_absolute_folder_that_pages_share_is_dropped(folder, tmp_path):
         (["/home/alice/a.png", "/home/bob/b.png", "c/d.png"], ["a.png", "b.png", "c/d.png"]),
         (["/mnt/one/x/1.png", "/srv/two/y/1.png"], ["x/1.png", "y/1.png"]),
         (["https://host/bucket/a.png?Signature=abc&Expires=1"], ["a.png"]),
+        (["/mnt/data/alice/scans/a.png", "/mnt/other/b.png"], ["scans/a.png", "other/b.png"]),
         (["x/1.png", "x/2.png"], ["x/1.png", "x/2.png"]),
     ],
 )

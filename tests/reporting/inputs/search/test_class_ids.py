@@ -90,3 +90,9 @@ def test_ultralytics_counts_from_1_or_0_as_the_boxes_show(listed, first, tmp_pat
 def test_ids_that_the_truth_lacks_and_no_offset_explains_are_listed():
     message = refusal(TRUTH, relabelled(RESULTS, {1: 2, 2: 0, 3: 3, 4: 1}.get))
     assert "lacks (0)" in message and "1, 2, 3, 4" in message and "--classes" in message
+
+
+def test_ids_in_another_order_get_a_caution_and_names_in_another_order_do_not():
+    results = relabelled(RESULTS, {1: 2, 2: 1, 3: 4, 4: 3}.get)
+    assert "--classes" in cautions(load(TRUTH, results))["class_ids_in_doubt"]
+    assert not cautions(load(TRUTH, TRUTH | {"annotations": results}))

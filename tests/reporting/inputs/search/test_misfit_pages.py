@@ -41,6 +41,18 @@ def test_pages_whose_boxes_are_their_neighbours_are_named():
     assert "the page before or after" in message and named(message) == {5, 6, 7, 8, 9}
 
 
+def test_many_pages_whose_boxes_were_made_for_others_get_a_caution():
+    others = [one for one in predict(laid_out(20, seed=9)) if one["image_id"] <= 8]
+    caution = cautions(load(TRUTH, others + [one for one in predict(TRUTH) if one["image_id"] > 8]))["stray_pages"]
+    assert named(caution) and named(caution) <= set(range(1, 9))
+
+
+def test_fractions_are_known_for_what_they_are_though_they_would_fit_nothing():
+    results = changed(TRUTH, predict(TRUTH), lambda *_: (0.1, 0.1, 0.8, 0.8), {3, 4, 5})
+    message = refusal(TRUTH, results)
+    assert named(message) == {3, 4, 5} and "fractions of the page" in message
+
+
 def test_one_is_found_among_many():
     truth = laid_out(600)
     results = changed(truth, predict(truth), written.scaled(1.6), {421})

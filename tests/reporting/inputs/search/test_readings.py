@@ -20,6 +20,11 @@ MISREADINGS = [
     (then(written.centred, Y_FIRST), {"box_format": "cycxhw"}),
     (then(corners, written.reordered(0, 2, 1, 3)), {"box_format": "xxyy"}),
     (then(corners, written.reordered(1, 3, 0, 2)), {"box_format": "yyxx"}),
+    (written.reordered(2, 3, 0, 1), {"box_format": "whxy"}),
+    (written.reordered(0, 1, 3, 2), {"box_format": "xyhw"}),
+    (written.reordered(1, 0, 2, 3), {"box_format": "yxwh"}),
+    (lambda b, *_: (b[0], b[1] + b[3], *b[2:]), {"box_format": "xbwh"}),
+    (lambda b, _, height: (b[0], height - b[1], *b[2:]), {"box_format": "xbwh", "origin": "bottom-left"}),
     (flipped, {"origin": "bottom-left"}),
     (written.mirrored, {"origin": "top-right"}),
     *((turn, {"rotation": degrees}) for degrees, turn in written.TURNED.items()),
@@ -170,6 +175,25 @@ def test_truth_in_fractions_of_the_page_is_read_so():
     assert "truth_normalised" in counts(inputs)
 
 
+@pytest.mark.parametrize("steps", [100, 1000])
+def test_truth_in_percent_or_thousandths_is_read_so_where_the_predictions_show_it(steps):
+    inputs = load(TRUTH | {"annotations": predict(TRUTH, resized(steps, steps), noise=0)}, predict(TRUTH))
+    np.testing.assert_allclose(inputs.dataset.truth.corners, load(TRUTH, []).dataset.truth.corners)
+    assert set(cautions(inputs)) == {"truth_normalised"}
+
+
+def test_a_slip_in_the_predictions_is_not_blamed_on_the_truth(tmp_path):
+    from_the_corner = predict(TRUTH, lambda b, *_: (b[0] - b[2] / 2, b[1] - b[3] / 2, *b[2:]))
+    folder = written.write_yolo(tmp_path / "boxes", TRUTH, from_the_corner)
+    assert advised(refusal(TRUTH, folder)) == {"box_format": "xywh"}
+
+
+@pytest.mark.parametrize("change", [resized(1, 1), resized(1000, 1000)])
+def test_fractions_against_pages_of_unknown_size_ask_for_the_size(change):
+    truth = TRUTH | {"images": [image | {"width": None} for image in TRUTH["images"]]}
+    assert "Pass the pages' size" in refusal(truth, predict(TRUTH, change))
+
+
 def test_a_yolo_row_may_have_its_confidence_second(tmp_path):
     inputs = load(TRUTH, written.write_yolo(tmp_path / "boxes", TRUTH, predict(TRUTH), confidence_at=1))
     assert_same_boxes(inputs, TRUTH, predict(TRUTH))
@@ -204,6 +228,8 @@ def bad_models(truth, rng):
     yield relabelled(fair, lambda class_id: 5 - class_id)
     yield predict(laid_out(len(truth["images"]), seed=rng.random()))
     yield list(lines_of(fair))
+    if len(truth["images"]) > 2:  # in one column, this is a scale and an offset
+        yield predict(truth, lambda bbox, *_: (*bbox[:2], 0.6 * bbox[2], bbox[3]))
 
 
 @pytest.mark.parametrize(("seed", "pages"), [(0, 1), (1, 1), (2, 2), (3, 5), (4, 20)])
@@ -244,3 +270,17 @@ def test_real_models_need_their_class_lists_and_are_caught_when_misread(real_dat
         options = advised(refusal(truth, misread, classes=classes))
         mended = load(truth, misread, classes=classes, **options).dataset.predictions.corners
         assert np.abs(mended - clean).max() < 0.01, options
+
+
+@pytest.mark.parametrize("change", [resized(608, 800), written.letterboxed(608, 800), written.scaled(1.03)])
+def test_a_real_model_whose_input_is_nearly_the_pages_size_is_put_right(real_data, change):
+    truth, results = (
+        json.loads((real_data / "publaynet" / name).read_text()) for name in ("samples.json", "predictions.json")
+    )
+    misread = changed(truth, results, change)
+    assert_same_boxes(load(truth, misread, **advised(refusal(truth, misread))), truth, results)
+
+
+def test_loose_boxes_on_a_few_pages_are_not_said_to_fit_none(real_data):
+    folder = real_data / "voc-worked-example"
+    assert "no_fit" not in counts(load(folder / "truth.csv", folder / "predictions.csv"))
