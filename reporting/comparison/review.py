@@ -3,15 +3,15 @@
 import datetime
 import math
 import numbers
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 from layout_report.columns import Column
 from layout_report.comparison.change_table import CHANGE_KEYS, comparison_columns
 from layout_report.comparison.findings import GAINS, ChangeFinding
-from layout_report.comparison.pair import WORST_FIRST, Pair, Verdict
+from layout_report.comparison.pair import Pair, Verdict
 from layout_report.errors import InputError
 from layout_report.metrics.comparison.thresholds import Thresholds
 from layout_report.metrics.settings import Settings
@@ -23,18 +23,21 @@ from layout_report.wording import listed
 if TYPE_CHECKING:
     import pandas as pd
 
-    from layout_report.history.store import StoredRun
+    from layout_report.history.ledger_line import LedgerLine
     from layout_report.history.trend import Trend
 
 LEADING = ("cote", "map", "f1", "pixel_f1")
-_PHRASES = {
-    ("regressed", False): "regressed",
-    ("mixed", False): "improved in places and regressed in others",
-    ("regressed", True): "did not recover from an earlier regression",
-    ("mixed", True): "improved, but did not fully recover from an earlier regression",
-    ("unchanged", False): "did not change measurably",
-    ("improved", False): "improved",
+Outcome = Verdict | Literal["not compared", "accepted", "first run"]  # a history has these too
+PHRASES: dict[Outcome, str] = {
+    "regressed": "regressed",
+    "mixed": "improved in places and regressed in others",
+    "not compared": "could not be checked",
+    "accepted": "started afresh from an accepted run",
+    "unchanged": "did not change measurably",
+    "improved": "improved",
+    "first run": "had no earlier run to be compared with",
 }
+OUTCOMES = tuple(PHRASES)  # the most pressing first
 
 
 @dataclass(frozen=True)
@@ -43,7 +46,7 @@ class Entry:
 
     pair: Pair
     finding: ChangeFinding
-    first_run: "StoredRun | None" = None  # that shows it, for a regression in a history
+    began: datetime.date | None = None  # for a regression in a history
     history: str = ""  # the sentence that says so
 
     @property
@@ -56,11 +59,10 @@ class Standing:
     """A model's row in the leaderboard, or in a week's overview."""
 
     model: str
-    verdict: Verdict | None  # None for the baseline, and for a model with nothing to be compared with
+    verdict: Outcome | None  # None for the baseline
     figures: dict[str, float]  # by the keys of LEADING
     pair: Pair | None  # against the baseline, or against the run before
     note: str = ""
-    is_old_news: bool = False  # every open regression began before the latest run
 
 
 @dataclass(repr=False, eq=False)
@@ -80,12 +82,13 @@ class Review:
     thresholds: Thresholds
     trends: "list[Trend]"
     input_files: tuple[Path, ...] = ()
+    ledger_lines: "list[LedgerLine]" = field(default_factory=list)
 
     @property
-    def verdict(self) -> Verdict:
+    def verdict(self) -> Outcome:
         """The worst of the models' verdicts."""
         verdicts = [standing.verdict for standing in self.standings if standing.verdict]
-        return min(verdicts, key=WORST_FIRST.index, default="unchanged")
+        return min(verdicts, key=OUTCOMES.index)
 
     @property
     def regressed(self) -> bool:
@@ -131,6 +134,16 @@ class Review:
         return [row for pair in self.pairs for row in rows_of(pair.changes)]
 
     @property
+    def current_lines(self) -> "list[LedgerLine]":
+        """The regressions that are open, or ended in the latest run."""
+        return [line for line in self.ledger_lines if line.is_current]
+
+    @property
+    def history_json(self) -> dict[str, Any]:
+        """What only the JSON file of a history has."""
+        return {}
+
+    @property
     def rule(self) -> str:
         """When a change counts, as a sentence."""
         least, large = self.thresholds.min_change, self.thresholds.max_drop
@@ -148,8 +161,8 @@ class Review:
     def verdicts_in_words(self) -> str:
         """ "b regressed and c improved"."""
         names = {
-            phrase: [each.model for each in self.standings if (each.verdict, each.is_old_news) == state]
-            for state, phrase in _PHRASES.items()
+            phrase: [each.model for each in self.standings if each.verdict == verdict]
+            for verdict, phrase in PHRASES.items()
         }
         return "; ".join(f"{listed(some)} {phrase}" for phrase, some in names.items() if some)
 
@@ -196,7 +209,7 @@ def _finding_row(entry: Entry, *, is_named: bool) -> dict[str, Any]:
         "metric": changes.metric[finding.lead],
         "baseline": float(changes.baseline[finding.lead]),
         "candidate": float(changes.candidate[finding.lead]),
-        "began": entry.first_run and entry.first_run.date.isoformat(),
+        "began": entry.began and entry.began.isoformat(),
         "page_count": len(finding.pages),
         "pages": [pair.dataset.pages.names[page] for page in finding.examples],
     }

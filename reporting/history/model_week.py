@@ -1,194 +1,135 @@
-"""One model's latest run against the one before, and against its best so far."""
+"""One model's latest run: against the run before, and against the level of each regression that is open."""
 
-import datetime
 from collections import Counter
+from collections.abc import Collection
 from functools import cached_property
 
-import numpy as np
-
 from layout_report.comparison.findings import ChangeFinding
-from layout_report.comparison.pair import Pair, Verdict, on_same_pages, verdict_of
-from layout_report.comparison.review import LEADING, Entry, Standing
-from layout_report.history.dating import Dating
-from layout_report.history.run_file import read_inputs
+from layout_report.comparison.pair import Pair, verdict_of
+from layout_report.comparison.review import LEADING, Entry, Outcome, Standing
+from layout_report.history.footing import Footing
+from layout_report.history.ledger import Ledger, Regression
+from layout_report.history.ledger_line import LedgerLine
+from layout_report.history.own_fault import Habit
+from layout_report.history.scored_runs import ScoredRuns
 from layout_report.history.store import StoredRun
 from layout_report.history.trend import Trend
-from layout_report.metrics.arrays import Ints, mean_of_defined
-from layout_report.metrics.comparison.alignment import same_pages
+from layout_report.metrics.arrays import Bools
 from layout_report.metrics.comparison.thresholds import Thresholds
-from layout_report.metrics.settings import Settings
-from layout_report.report import Report
 from layout_report.wording import counted, listed
 
-_MEMORY = 12  # runs: after that, a loss in one class or page of a model that is better overall is an accepted trade
+_MOST_PAIRS = 4  # a model's comparisons in full; a further regression is in the ledger alone
 
 
 class ModelWeek:
-    """`runs` are the model's, oldest first. `models` is how many share the chance of a false alarm."""
+    """`models` is how many share the chance of a false alarm."""
 
-    def __init__(self, runs: list[StoredRun], settings: Settings, thresholds: Thresholds, models: int) -> None:
-        self.latest, self.settings, self.thresholds = runs[-1], settings, thresholds
-        self.name = self.latest.header.model
-        reasons = [_why_incomparable(run, self.latest) for run in runs]
-        self.runs = [run for run, reason in zip(runs, reasons, strict=True) if not reason]
-        self.trend = Trend.of(self.runs, settings)
-        self.cautions = [
-            f"{self.name}: {counted(count, 'earlier run')} cannot be compared with the latest, because {reason}."
-            for reason, count in Counter(filter(None, reasons)).items()
-        ]
-        self.cautions += self._footing()
+    def __init__(self, footing: Footing, thresholds: Thresholds, models: int, accepted: Collection[StoredRun]) -> None:
+        self.footing, self.latest, self.name = footing, footing.latest, footing.latest.header.model
+        self.is_accepted = self.latest in accepted
+        self.trend = Trend.of(footing)
         self.previous: Pair | None = None
-        self.drifts: list[tuple[StoredRun, Pair]] = []
-        if len(self.runs) > 1:
-            self._compare(models)
+        self.lines: dict[Regression, LedgerLine] = {}
+        self.entries: list[Entry] = []
+        self._pairs: dict[tuple[StoredRun, StoredRun], Pair] = {}
+        if len(footing.runs) > 1:
+            self._scored = ScoredRuns(footing, thresholds, models)
+            regressions = Ledger(self._scored, accepted).regressions
+            self.lines = {each: LedgerLine.of(each, self.trend) for each in regressions}
+            self.previous = self._pair(footing.runs[-2], self.latest, tries=1)
+            self.entries = self._regression_entries()
+            self.entries += [Entry(self.previous, each) for each in self.previous.findings if not each.is_worse]
 
     @property
     def pairs(self) -> list[Pair]:
-        return [*filter(None, [self.previous]), *(pair for _, pair in self.drifts)]
+        """Those with a regression to show come first."""
+        with_regression = [entry.pair for entry in self.entries if entry.finding.is_worse]
+        return list(dict.fromkeys([*with_regression, *filter(None, [self.previous])]))
 
-    @property
-    def verdict(self) -> Verdict | None:
-        if self.previous is None:
-            return None
-        is_worse = any(pair.difference.is_worse for pair in self.pairs)
-        return verdict_of(is_worse=is_worse, is_better=self.previous.difference.is_better)
-
-    @property
-    def standing(self) -> Standing:
-        if self.previous is None:
-            figures = {key: float(self.trend.series(key)[-1]) for key in LEADING}
-            return Standing(self.name, None, figures, None, "no run to compare with")
-        began = [each.first_run for each in self.entries if each.first_run]
-        earlier = [run.date for run in began if run is not self.latest]
-        since = f"since {min(earlier)}" if earlier else ""
-        note = f"(regressed {since})" if since and self.verdict == "mixed" else since
-        is_old_news = bool(earlier) and self.latest not in began and not self.previous.difference.is_worse
-        return Standing(self.name, self.verdict, self.previous.figures("candidate"), self.previous, note, is_old_news)
+    def standing(self, *, is_checked: bool) -> Standing:
+        began = [line.began for line in self.lines.values() if line.is_open and line.began < self.latest.date]
+        verdict, note = self._verdict(is_checked=is_checked), f"since {min(began)}" if began else ""
+        figures = {key: float(self.trend.series(key)[-1]) for key in LEADING}
+        return Standing(
+            self.name,
+            verdict,
+            self.previous.figures("candidate") if self.previous else figures,
+            self.previous,
+            f"(regressed {note})" if note and verdict == "mixed" else note,
+        )
 
     @cached_property
-    def entries(self) -> list[Entry]:
-        """This week's findings, and the regressions that are still open. A fault is told once, from its beginning."""
-        dating = Dating(self.trend, self.settings)
-        found = [
-            self._dated(pair, finding, dating.began(run, pair, finding))
-            for run, pair in self.drifts
-            for finding in pair.findings
-            if finding.is_worse
+    def cautions(self) -> list[str]:
+        footing, trend, settings = self.footing, self.trend, self.footing.settings
+        cautions = [
+            f"{counted(count, 'earlier run')} cannot be compared with the latest, because {reason}."
+            for reason, count in Counter(footing.left_out.values()).items()
+            if self.previous or self.is_accepted
         ]
-        if self.previous:
-            found += [
-                self._dated(self.previous, finding, self.latest) if finding.is_worse else Entry(self.previous, finding)
-                for finding in self.previous.findings
-            ]
-        told: dict[tuple[object, ...], Entry] = {}
-        for entry in found:
-            each = entry.finding
-            pages = entry.pair.dataset.pages
-            where = frozenset(pages.names[page] for page in each.pages) if each.kind == "empty_pages" else each.document
-            key = (each.kind, each.is_worse, each.class_name, each.other_class, where)
-            if key not in told or entry.first_run is self.latest is told[key].first_run:
-                told[key] = entry
-        return list(told.values())
-
-    def _compare(self, models: int) -> None:
-        latest = self.latest.report(self.settings)
-
-        def against(run: StoredRun, role: str, tries: int) -> Pair:
-            pages = same_pages(run.prints, self.latest.prints)
-            reports = on_same_pages(run.report(self.settings), latest, pages)
-            pair = Pair(reports, self.name, f"{role} ({run.date})", self.thresholds, tries)
-            if more := [len(each.prints) for each in (self.latest, run) if len(each.prints) > len(pages[0])]:
-                self.cautions.append(
-                    f"{self.name}: the truth changed since {run.date}, so that run is compared on the "
-                    f"{counted(len(pages[0]), 'page')} that did not change, of {more[0]:,}."
-                )
-            return pair
-
-        # Half the chance of a false alarm goes to the run before, and half to all those that the best is picked from.
-        older = len(self.runs) - 2
-        self.previous = against(self.runs[-2], "the run before", models * (2 if older else 1))
-        best = self._best_run()
-        if best not in self.runs[-2:]:
-            self.drifts.append((best, against(best, "its best run", 2 * models * older)))
-        name, run = self._furthest_class(np.bincount(latest.dataset.truth.label), latest.dataset.classes)
-        is_told = any(each.is_worse and each.class_name == name for pair in self.pairs for each in pair.findings)
-        if run not in (best, *self.runs[-2:]) and not is_told:
-            pair = against(run, f"its best run for {name}", 2 * models * older)
-            if any(each.is_worse and each.class_name == name for each in pair.findings):
-                self.drifts.append((run, pair))
-        if not any(len(pair.difference.emptied) for _, pair in self.drifts) and (full := self._before_emptying(latest)):
-            pair = against(full, "its run before pages emptied", 2 * models * older)
-            if len(pair.difference.emptied):
-                self.drifts.append((full, pair))
-
-    def _before_emptying(self, latest: Report) -> StoredRun | None:
-        """The last recent run with boxes on a page that has been empty for two. A better model can hide that too."""
-        dataset = latest.dataset
-        empty = self.latest.prints[
-            np.setdiff1d(dataset.truth.page, dataset.predictions.page[latest.evaluation.is_kept])
-        ]
-        for run in reversed(self.trend.runs[-1 - _MEMORY : -1]):
-            if not len(empty):
-                break
-            boxes = read_inputs(run.path).dataset.predictions
-            had_boxes = np.isin(empty, run.prints[boxes.page[boxes.score >= self.settings.min_score]])
-            if had_boxes.any() and run is not self.runs[-2]:
-                return run
-            empty = empty[~had_boxes]
-        return None
-
-    def _best_run(self) -> StoredRun:
-        """By the mean of the leading figures. Of equals, the latest."""
-        merit = np.nan_to_num(mean_of_defined(np.array([self.trend.series(key) for key in LEADING]), axis=0))
-        return self.trend.runs[int(np.flatnonzero(merit >= merit.max() - 1e-12)[-1])]
-
-    def _furthest_class(self, regions: Ints, classes: tuple[str, ...]) -> tuple[str, StoredRun]:
-        """The class whose AP is most clearly below its recent best, and that run. Gains elsewhere can hide this."""
-        furthest, clearest = ("", self.latest), 0.0
-        for name, count in zip(classes, regions, strict=False):
-            recent = np.nan_to_num(self.trend.series("ap", name))[::-1][: _MEMORY + 1]
-            gap = recent.max() - recent[0]
-            if gap >= self.thresholds.min_change and gap * np.sqrt(count) > clearest:
-                furthest, clearest = (name, self.trend.runs[-1 - recent.argmax()]), gap * np.sqrt(count)
-        return furthest
-
-    def _dated(self, pair: Pair, finding: ChangeFinding, began: StoredRun) -> Entry:
-        if began is self.latest:
-            return Entry(pair, finding, began, "It is new in the latest run.")
-        ago = counted(len(self.runs) - 1 - self.runs.index(began), "run")
-        return Entry(pair, finding, began, f"It began in {_week(began.date)}, {ago} ago.")
-
-    def _footing(self) -> list[str]:
-        cautions, trend, settings = [], self.trend, self.settings
-        if others := [run.settings for run in self.runs if run.settings != settings]:
+        if others := [run.settings for run in footing.runs if run.settings != settings]:
             changed = [
                 f"--{key.replace('_', '-')} {getattr(settings, key)}"
                 for key in ("min_score", "iou", "protocol")
                 if any(getattr(other, key) != getattr(settings, key) for other in others)
             ]
             runs = counted(len(others), "run with other settings was", "runs with other settings were")
-            cautions.append(f"{self.name}: {runs} scored again with the latest ({listed(changed)}).")
+            cautions.append(f"{runs} scored again with the latest ({listed(changed)}).")
+        if self.previous:
+            before, shared = footing.runs[-2], len(self.previous.dataset.pages)
+            if more := [len(run.prints) for run in (self.latest, before) if len(run.prints) > shared]:
+                cautions.append(
+                    f"the truth changed since {before.date}, so that run is compared on the "
+                    f"{counted(shared, 'page')} that did not change, of {more[0]:,}."
+                )
         if any(len(run.prints) > trend.pages for run in trend.runs):
-            cautions.append(
-                f"{self.name}: the truth changed, so the trend is on the {counted(trend.pages, 'page')} that never did."
+            cautions.append(f"the truth changed, so the trend is on the {counted(trend.pages, 'page')} that never did.")
+        if left_out := len(footing.runs) - len(trend.runs):
+            cautions.append(f"the trend leaves out {counted(left_out, 'run')} whose truth is mostly different.")
+        return [f"{self.name}: {caution}" for caution in cautions]
+
+    def _verdict(self, *, is_checked: bool) -> Outcome:
+        lines, is_better = self.lines.values(), bool(self.previous and self.previous.difference.is_better)
+        if any(line.is_open for line in lines):
+            return verdict_of(is_worse=True, is_better=is_better)
+        if not is_checked:
+            return "not compared"
+        if self.previous is None:
+            return "accepted" if self.is_accepted else "first run"
+        if any(line.status == "accepted" and line.is_news for line in lines):
+            return "accepted"
+        return self.previous.verdict
+
+    def _regression_entries(self) -> list[Entry]:
+        """Each as it is now or, where gains or another fault leave no drop to explain, as it was when it opened."""
+        runs, entries = self.footing.runs, list[Entry]()
+        shown = [each for each, line in self.lines.items() if line.is_current and line.status != "closed"]
+        # The oldest first, since its comparison usually shows the later ones too.
+        for regression in sorted(shown, key=lambda each: runs.index(each.reference)):
+            own, line = (regression.reference, self.latest), self.lines[regression]
+            older = [key for key in self._pairs if key[1] is self.latest and key[0].date < regression.reference.date]
+            choices = [own] if own in self._pairs else [*older[-1:], own]
+            for key in dict.fromkeys([*choices, (regression.reference, regression.opened)]):
+                if key not in self._pairs and len(self._pairs) >= _MOST_PAIRS:
+                    continue
+                pair = self._pair(*key, regression.tries)
+                untold = [each for each in pair.all_findings if all(each is not told.finding for told in entries)]
+                if finding := _closest(regression.fault.habit, untold, self.footing.shared(*key)):
+                    entries.append(Entry(pair, finding, line.began, line.history))
+                    break
+        return entries
+
+    def _pair(self, before: StoredRun, after: StoredRun, tries: int) -> Pair:
+        if (before, after) not in self._pairs:
+            against = (
+                f"the run before ({before.date})" if before is self.footing.runs[-2] else f"its run of {before.date}"
             )
-        if left_out := len(self.runs) - len(trend.runs):
-            cautions.append(
-                f"{self.name}: the trend, and the search for the best run, leave out {counted(left_out, 'run')} "
-                "whose truth is mostly different."
-            )
-        return cautions
+            when = "" if after is self.latest else f", as it was on {after.date}"
+            self._pairs[before, after] = self._scored.pair(before, after, against + when, tries)
+        return self._pairs[before, after]
 
 
-def _why_incomparable(run: StoredRun, latest: StoredRun) -> str | None:
-    shared = np.isin(run.prints, latest.prints).sum()
-    if shared == min(len(run.prints), len(latest.prints)):
-        return None
-    for option in ("class_map", "shapes", "page_size"):
-        if run.header.choices.get(option) != latest.header.choices.get(option):
-            return f"--{option.replace('_', '-')} was different, and boxes are stored as it left them"
-    return None if shared else "no page has the same name and truth"
-
-
-def _week(date: datetime.date) -> str:
-    return f"week {date.isocalendar().week} ({date})"
+def _closest(habit: Habit, findings: list[ChangeFinding], compared: Bools) -> ChangeFinding | None:
+    """The finding of that habit or, failing that, of one that is wider or narrower."""
+    others = {each: Habit.of(each, compared) for each in findings if each.is_worse}
+    likeness = {each: habit.includes(other) + other.includes(habit) for each, other in others.items()}
+    return max(likeness, key=likeness.__getitem__) if any(likeness.values()) else None

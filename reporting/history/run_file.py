@@ -1,4 +1,4 @@
-"""A stored run: a zip archive of run.json, names.json and packed columns. docs/comparison.md describes it.
+"""A stored run: a zip archive of run.json, names.json and packed columns. docs/weekly.md describes it.
 
 Histories outlive versions of this package. Whatever changes what these files hold or mean needs a new FORMAT, and the
 earlier ones must stay readable.
@@ -22,6 +22,7 @@ from layout_report.errors import InputError
 from layout_report.history.packing import pack_floats, pack_integers, unpack_floats, unpack_integers
 from layout_report.images.search import ImageSearch
 from layout_report.inputs.loaded import Inputs
+from layout_report.inputs.page_names import without_shared_folder
 from layout_report.metrics.arrays import Floats, Ints
 from layout_report.metrics.comparison.alignment import Prints, page_prints
 from layout_report.metrics.model import Boxes, Dataset, Grouping, Outlines, Pages
@@ -29,6 +30,7 @@ from layout_report.metrics.settings import Protocol
 
 FORMAT = 1
 _LARGEST_MEMBER = 1 << 29  # a column of 60 million boxes
+_PAGE_COTE = "pages/cote"  # a reader can do without it, and not every run has it
 _EDGES = ("left", "top", "right", "bottom")
 _Count = Annotated[int, msgspec.Meta(ge=0, le=_LARGEST_MEMBER // 8)]
 
@@ -70,6 +72,10 @@ class _Names(msgspec.Struct):
     image_page_no: tuple[int | None, ...]
 
 
+class _Classes(msgspec.Struct):
+    classes: tuple[str, ...]
+
+
 class _Format(msgspec.Struct):
     format: int
 
@@ -80,12 +86,12 @@ class DamagedRunError(Exception):
         self.path = path
 
 
-def encode_run(header: Header, inputs: Inputs) -> bytes:
+def encode_run(header: Header, inputs: Inputs, page_cote: Floats) -> bytes:
     dataset, images = inputs.dataset, inputs.images
     pages, sides = dataset.pages, {"truth": dataset.truth, "predictions": dataset.predictions}
     names = _Names(
         pages=pages.names,
-        page_ids=inputs.page_ids,
+        page_ids=_without_folders(inputs.page_ids),
         documents=pages.documents.names,
         slices={key: grouping.names for key, grouping in pages.attributes.items()},
         classes=dataset.classes,
@@ -115,12 +121,19 @@ def encode_run(header: Header, inputs: Inputs) -> bytes:
     members = {"run.json": msgspec.json.encode(header), "names.json": msgspec.json.encode(names)}
     members |= {name: pack_integers(column) for name, column in integers.items()}
     members |= {"pages/width": pack_floats(pages.size[0]), "pages/height": pack_floats(pages.size[1])}
+    members[_PAGE_COTE] = pack_floats(page_cote, np.zeros(len(pages)))
     members |= {f"{key}/{name}": data for key, boxes in sides.items() for name, data in _packed(boxes).items()}
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for name, data in members.items():
             archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED, compresslevel=1)
     return buffer.getvalue()
+
+
+def _without_folders(ids: tuple[int | str, ...]) -> tuple[int | str, ...]:
+    """An id can be a path on someone's machine."""
+    texts = iter(without_shared_folder([each for each in ids if isinstance(each, str)]))
+    return tuple(next(texts) if isinstance(each, str) else each for each in ids)
 
 
 def _packed(boxes: Boxes) -> dict[str, bytes]:
@@ -136,16 +149,29 @@ def _packed(boxes: Boxes) -> dict[str, bytes]:
     }
 
 
-def read_header(path: Path) -> tuple[Header, Prints]:
-    """With the hash of each page's truth. The whole file's checksums are verified, but no box is decoded."""
+def read_header(path: Path) -> tuple[Header, Prints, dict[str, bool]]:
+    """With the hash of each page's truth, and whether the model has each class.
+
+    The whole file's checksums are verified, but no box is decoded.
+    """
     with _opened(path) as archive:
         header = _header(archive, path)
         if archive.zip.testzip() is not None:
             raise DamagedRunError(path)
-        return header, archive.integers("pages/print", header.pages).view(np.uint64)
+        classes = msgspec.json.decode(archive.zip.read("names.json"), type=_Classes).classes
+        model_has = archive.integers("classes/model_has", len(classes)) > 0
+        prints = archive.integers("pages/print", header.pages).view(np.uint64)
+        return header, prints, dict(zip(classes, model_has.tolist(), strict=True))
 
 
-def read_inputs(path: Path) -> Inputs:
+def read_page_cote(path: Path, pages: int) -> Floats | None:
+    """Under the run's own settings. It is the dearest part of scoring a run again."""
+    with _opened(path) as archive:
+        return archive.floats(_PAGE_COTE, pages) if _PAGE_COTE in archive.zip.namelist() else None
+
+
+def read_inputs(path: Path, *, with_truth: bool = True) -> Inputs:
+    """Half of the time goes to the truth's boxes, which a caller may have from another run."""
     with _opened(path) as archive:
         header = _header(archive, path)
         names = msgspec.json.decode(archive.zip.read("names.json"), type=_Names)
@@ -164,7 +190,8 @@ def read_inputs(path: Path) -> Inputs:
                 for number, (key, values) in enumerate(names.slices.items())
             },
         )
-        truth, predictions = (_boxes(archive, side, names) for side in ("truth", "predictions"))
+        predictions = _boxes(archive, "predictions", names)
+        truth = _boxes(archive, "truth", names) if with_truth else predictions.take(np.zeros(0, np.int64))
         truth_has, model_has = (archive.integers(f"classes/{key}", classes) > 0 for key in ("truth_has", "model_has"))
     dataset = Dataset(pages, truth, predictions, names.classes, truth_has, model_has, names.scored, names.poses)
     image_names = (names.image_names or names.pages, names.other_image_names, names.image_documents)

@@ -22,12 +22,10 @@ SUFFIX = ".run.zip"
 @dataclass(frozen=True, eq=False)
 class StoredRun:
     path: Path
+    date: datetime.date  # the header's, unless that cannot be right
     header: Header
-    prints: Prints  # of each page's truth
-
-    @property
-    def date(self) -> datetime.date:
-        return self.header.date
+    prints: Prints  # of each page's name and truth
+    classes: dict[str, bool]  # does the model have it?
 
     @property
     def settings(self) -> Settings:
@@ -61,9 +59,8 @@ def store_run(report: Report, folder: Path) -> Path:
         pages=len(report.dataset.pages),
         figures=[(*key, value) for key, value in figures_of(evaluation).items()],
     )
-    slug = re.sub(r"[^A-Za-z0-9_-]+", "_", report.name)[:40].strip("_") or "model"
-    path = folder / f"{report.date}_{slug}_{uuid.uuid4().hex[:12]}{SUFFIX}"
-    write_file(path, encode_run(header, report.inputs))
+    path = folder / new_file_name(report.date, report.name, SUFFIX)
+    write_file(path, encode_run(header, report.inputs, evaluation.page_cote["cote"]))
     return path
 
 
@@ -71,7 +68,7 @@ def read_history(folder: Path) -> tuple[list[StoredRun], list[Path]]:
     """The runs, oldest first, and the files that are damaged."""
     if not folder.is_dir():
         raise InputError(f"{folder}: there is no such folder. Give the one that evaluate --history writes to.")
-    paths = sorted(path for path in folder.glob(f"*{SUFFIX}") if not path.name.startswith(".") and path.is_file())
+    paths = files_in(folder, SUFFIX)
     if not paths:
         raise InputError(f"{folder} holds no stored runs (*{SUFFIX}). Add some with evaluate --history.")
     read = in_parallel(_read, paths)
@@ -80,14 +77,30 @@ def read_history(folder: Path) -> tuple[list[StoredRun], list[Path]]:
     return [runs[key] for key in sorted(runs)], [path for path, run in zip(paths, read, strict=True) if not run]
 
 
-def is_from(path: Path, date: datetime.date) -> bool:
-    """Does a run's file name give that date or a later one? A damaged file has no other date."""
-    named = re.match(r"\d{4}-\d\d-\d\d", path.name)
-    return named is not None and named[0] >= date.isoformat()
+def files_in(folder: Path, suffix: str) -> list[Path]:
+    return sorted(path for path in folder.glob(f"*{suffix}") if not path.name.startswith(".") and path.is_file())
+
+
+def new_file_name(date: datetime.date, model: str, suffix: str) -> str:
+    return f"{date}_{slug_of(model)}_{uuid.uuid4().hex[:12]}{suffix}"
+
+
+def slug_of(model: str) -> str:
+    return re.sub(r"[^A-Za-z0-9_-]+", "_", model)[:40].strip("_") or "model"
+
+
+def date_and_slug(path: Path) -> tuple[datetime.date, str] | None:
+    """What a file's name says, which is all that is known of a damaged one. None if it was renamed."""
+    named = re.match(r"(\d{4}-\d\d-\d\d)_(.+)_[0-9a-f]+\b", path.name)
+    try:
+        return named and (datetime.date.fromisoformat(named[1]), named[2])
+    except ValueError:
+        return None
 
 
 def _read(path: Path) -> StoredRun | None:
     try:
-        return StoredRun(path, *read_header(path))
+        header, prints, classes = read_header(path)
     except DamagedRunError:
         return None
+    return StoredRun(path, header.date, header, prints, classes)

@@ -1,4 +1,4 @@
-"""One model's runs on a common footing: the latest settings, and the pages whose truth they all share."""
+"""One model's figures over its runs, with the latest settings, on the pages whose truth they all share."""
 
 import datetime
 from dataclasses import dataclass
@@ -7,16 +7,11 @@ from typing import Any, Self
 import numpy as np
 
 from layout_report.history.figures import OF_CLASSES, Key, figures_of
-from layout_report.history.run_file import read_inputs
+from layout_report.history.footing import LEAST_SHARE, Footing
 from layout_report.history.store import StoredRun
-from layout_report.metrics.arrays import Floats
+from layout_report.metrics.arrays import Bools, Floats
 from layout_report.metrics.batches import in_parallel
-from layout_report.metrics.comparison.alignment import Prints, only_pages
 from layout_report.metrics.comparison.changes import GROUP_METRICS
-from layout_report.metrics.evaluation import Evaluation
-from layout_report.metrics.settings import Settings
-
-_LEAST_SHARE = 0.5  # of the latest run's pages, for a trend to go further back
 
 
 @dataclass(frozen=True)
@@ -24,30 +19,30 @@ class Trend:
     model: str
     runs: list[StoredRun]  # oldest first
     figures: list[dict[Key, float]]  # per run
-    prints: Prints  # of the pages that the figures are taken over
+    is_shared: Bools  # per page of the latest run: are the figures taken over it?
 
     @classmethod
-    def of(cls, runs: list[StoredRun], settings: Settings) -> Self:
+    def of(cls, footing: Footing) -> Self:
         """Runs are scored again only where their stored figures are for other settings or pages."""
-        shared, kept = runs[-1].prints, []
-        for run in reversed(runs):
-            narrower = shared if np.array_equal(shared, run.prints) else np.intersect1d(shared, run.prints)
-            if len(narrower) >= _LEAST_SHARE * len(runs[-1].prints):
+        shared, kept = footing.shared(footing.latest), []
+        for run in reversed(footing.runs):
+            narrower = shared & footing.shared(run)
+            if narrower.mean() >= LEAST_SHARE:
                 shared = narrower
                 kept.append(run)
         kept.reverse()
 
         def figures(run: StoredRun) -> dict[Key, float]:
-            if run.settings == settings and len(run.prints) == len(shared):
-                return run.figures
-            pages = np.flatnonzero(np.isin(run.prints, shared))
-            return figures_of(Evaluation(only_pages(read_inputs(run.path).dataset, pages), settings))
+            if run.settings != footing.settings or len(run.prints) != shared.sum():
+                return figures_of(footing.report(run, shared).evaluation)
+            stored = run.figures.items()
+            return {(metric, name and footing.class_name(run, name), at): value for (metric, name, at), value in stored}
 
-        return cls(runs[-1].header.model, kept, in_parallel(figures, kept), shared)
+        return cls(footing.latest.header.model, kept, in_parallel(figures, kept), shared)
 
     @property
     def pages(self) -> int:
-        return len(self.prints)
+        return int(self.is_shared.sum())
 
     @property
     def dates(self) -> list[datetime.date]:
@@ -68,10 +63,5 @@ class Trend:
             "classes": {name: {key: self.series(key, name) for key in OF_CLASSES} for name in self.classes},
         }
 
-    def series(self, metric: str, class_name: str | None = None, at: str | None = None) -> Floats:
-        return np.array([figures.get((metric, class_name, at), np.nan) for figures in self.figures])
-
-    def nearest(self, metric: str, class_name: str | None, at: str | None) -> Key:
-        """That figure or, if runs do not store it, the F1 of its class or slice."""
-        key = (metric, class_name, at)
-        return key if key in self.figures[-1] else ("f1", class_name, None if class_name else at)
+    def series(self, metric: str, class_name: str | None = None) -> Floats:
+        return np.array([figures.get((metric, class_name, None), np.nan) for figures in self.figures])

@@ -1,37 +1,68 @@
 """`weekly`: did this week's models get worse, where, why, and since when?"""
 
-import datetime
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from layout_report.comparison.pair import WORST_FIRST
-from layout_report.comparison.review import Review, checked_thresholds
+from layout_report.comparison.joins import renamed
+from layout_report.comparison.review import OUTCOMES, Outcome, Review, checked_thresholds
 from layout_report.errors import InputError
+from layout_report.history.acceptances import Acceptance, read_acceptances, store_acceptance
+from layout_report.history.footing import Footing
+from layout_report.history.headline import models_in_words, what_would_have_shown
 from layout_report.history.model_week import ModelWeek
+from layout_report.history.roster import Roster
 from layout_report.history.run_file import DamagedRunError
-from layout_report.history.store import StoredRun, is_from, read_history
+from layout_report.history.store import read_history
+from layout_report.metrics.comparison.alignment import page_prints
 from layout_report.metrics.comparison.thresholds import MAX_DROP, MIN_CHANGE, Thresholds
+from layout_report.metrics.model import Dataset
 from layout_report.options import PathLike
-from layout_report.wording import listed
-
-_RETIRED_AFTER = datetime.timedelta(weeks=8)
+from layout_report.paths import user_path
 
 
 @dataclass(repr=False, eq=False)
 class Weekly(Review):
-    """What `weekly` returns."""
+    """What `weekly` returns. `ledger` and `unchecked` are for users too."""
 
     kind, title = "weekly", "Weekly summary"
 
     images: PathLike | None = None
+    unchecked: list[str] = field(default_factory=list)  # why a newest run was not compared, and the way out
     lacks_newest: bool = False  # so the verdict may be last week's
 
     @property
+    def verdict(self) -> Outcome:
+        worst = super().verdict
+        return "not compared" if self.unchecked and worst not in ("regressed", "mixed") else worst
+
+    @property
+    def regressed(self) -> bool:
+        """Is any regression open? Raises `InputError` where the answer would be no for want of a comparison."""
+        if self.verdict == "not compared":
+            raise InputError("\n".join(self.unchecked))
+        return super().regressed
+
+    @property
     def headline(self) -> str:
-        verdicts = self.verdicts_in_words() or "There is no earlier run that can be compared with the latest"
-        return f"{verdicts}.{' One of the newest runs is damaged, and was left out.' * self.lacks_newest}"
+        sentences = [
+            f"{models_in_words(self.standings, self.ledger_lines)}.",
+            "One of the newest runs is damaged, and was left out." * self.lacks_newest,
+            what_would_have_shown(self.standings) if self.verdict in ("unchanged", "improved") else "",
+        ]
+        return " ".join(filter(None, sentences))
+
+    @property
+    def ledger(self) -> list[dict[str, Any]]:
+        """The rows of the JSON file's `ledger`: every regression in the history, the open ones first."""
+        return [line.row for line in self.ledger_lines]
+
+    @property
+    def history_json(self) -> dict[str, Any]:
+        return {"ledger": self.ledger, "unchecked": self.unchecked, "trends": [trend.summary for trend in self.trends]}
 
     def write(
         self, folder: PathLike | None = None, *, images: PathLike | None = None, max_html_mb: float = 10
@@ -40,50 +71,59 @@ class Weekly(Review):
 
 
 def weekly(
-    history: PathLike, *, images: PathLike | None = None, min_change: float = MIN_CHANGE, max_drop: float = MAX_DROP
+    history: PathLike,
+    *,
+    images: PathLike | None = None,
+    min_change: float = MIN_CHANGE,
+    max_drop: float = MAX_DROP,
+    accept: str | Sequence[str] = (),
 ) -> Weekly:
-    """For each model in a history folder, compare the latest run with the one before and with its best so far.
+    """For each model in a history folder, say what its latest run changed, and which regressions are open.
 
-    Stored runs hold no images: `images` is the folder of page images to draw the changed pages on.
+    Stored runs hold no images: `images` is the folder of page images to draw the changed pages on. `accept` names one
+    or more models whose open regressions are accepted, which adds a file to the history at once.
     """
-    thresholds = checked_thresholds(min_change, max_drop)
-    runs, damaged = read_history(Path(history))
+    thresholds, folder = checked_thresholds(min_change, max_drop), user_path(history)
+    runs, damaged = read_history(folder)
+    acceptances, unreadable = read_acceptances(folder)
     while runs:
         try:
-            return _summary(runs, damaged, images, thresholds)
+            roster = Roster(runs, damaged)
+            asked = roster.acceptances_for([accept] if isinstance(accept, str) else list(accept or ()))
+            summary = _summary(roster, [*acceptances, *asked], images, thresholds)
         except DamagedRunError as error:
             runs, damaged = [run for run in runs if run.path != error.path], [*damaged, error.path]
+        else:
+            summary.cautions += [f"{path.name} is damaged, and accepts nothing." for path in unreadable]
+            for acceptance in asked:
+                if acceptance not in acceptances:
+                    store_acceptance(acceptance, folder)
+            return summary
     raise InputError(f"Every stored run in {history} is damaged, such as {damaged[0].name}.")
 
 
-def _summary(runs: list[StoredRun], damaged: list[Path], images: PathLike | None, thresholds: Thresholds) -> Weekly:
-    newest, by_model = runs[-1], dict[str, list[StoredRun]]()
-    for run in runs:
-        by_model.setdefault(run.header.model, []).append(run)
-    active = {name: own for name, own in sorted(by_model.items()) if newest.date - own[-1].date <= _RETIRED_AFTER}
-    compared = max(sum(len(own) > 1 for own in active.values()), 1)
-    weeks = [ModelWeek(own, newest.settings, thresholds, compared) for own in active.values()]
-    weeks.sort(key=lambda week: (*WORST_FIRST, None).index(week.verdict))
+def _summary(roster: Roster, acceptances: list[Acceptance], images: PathLike | None, thresholds: Thresholds) -> Weekly:
+    newest, compared = roster.newest, max(sum(len(runs) > 1 for runs in roster.active.values()), 1)
+    standings, unchecked = {}, roster.problems()
+    for name, runs in roster.active.items():
+        accepted = {run for each in acceptances if (run := each.run_among(runs))}
+        week = ModelWeek(Footing(runs, newest.settings), thresholds, compared, accepted)
+        gap = None if week.previous or week.is_accepted else roster.why_uncompared(week.footing)
+        unchecked += filter(None, [gap])
+        standings[week] = week.standing(is_checked=not gap and not roster.lacks_newest_of(name))
+    weeks = sorted(standings, key=lambda week: OUTCOMES.index(standings[week].verdict))
 
-    cautions = [f"{path.name} is damaged, and was left out." for path in damaged]
-    if retired := sorted(by_model.keys() - active.keys()):
-        cautions.append(f"Left out, with no run in the last {_RETIRED_AFTER.days // 7} weeks: {listed(retired)}.")
-    cautions += [
-        f"{week.name} has had no run since {week.latest.date}."
-        for week in weeks
-        if newest.date - week.latest.date >= datetime.timedelta(weeks=1)
-    ]
-    if len(weeks) > 1 and all(len(own) == 1 for own in by_model.values()):
-        cautions.append(
-            "Runs are compared with those of the same name. To follow one model, store each with one --name."
-        )
-    if any(not np.array_equal(np.sort(week.latest.prints), np.sort(newest.prints)) for week in weeks):
+    cautions = [*unchecked, *roster.cautions()]
+    if not all(_have_one_truth(week.footing.dataset, weeks[0].footing.dataset) for week in weeks[1:]):
         cautions.append("The models were scored on different truths: compare each with its own past, not with another.")
     cautions += [caution for week in weeks for caution in week.cautions]
     cautions += [caution for week in weeks if week.previous for caution in week.previous.cautions]
+    if images is not None:
+        shown = [week.previous.candidate.with_images(images) for week in weeks if week.previous]
+        cautions += [caution for report in shown for caution in report.images.cautions]
     return Weekly(
-        standings=[week.standing for week in weeks],
-        pairs=[pair for week in weeks for pair in sorted(week.pairs, key=lambda pair: not pair.difference.is_worse)],
+        standings=[standings[week] for week in weeks],
+        pairs=[pair for week in weeks for pair in week.pairs],
         entries=sorted((entry for week in weeks for entry in week.entries), key=lambda entry: entry.finding.rank),
         cautions=list(dict.fromkeys(cautions)),
         settings=newest.settings,
@@ -92,5 +132,11 @@ def _summary(runs: list[StoredRun], damaged: list[Path], images: PathLike | None
         thresholds=thresholds,
         trends=[week.trend for week in weeks],
         images=images,
-        lacks_newest=any(is_from(path, newest.date) for path in damaged),
+        ledger_lines=sorted((line for week in weeks for line in week.lines.values()), key=lambda line: line.rank),
+        unchecked=unchecked,
+        lacks_newest=bool(roster.damaged_newest),
     )
+
+
+def _have_one_truth(dataset: Dataset, other: Dataset) -> bool:
+    return np.array_equal(np.sort(page_prints(renamed(dataset, other))), np.sort(page_prints(other)))

@@ -152,8 +152,7 @@ def _menu(review: Review, pairs: list[PairView]) -> dict[str, str]:
         menu |= {f"{pairs[0].id}-{name.lower()}": name for name in ("Changes", "Confusion", "Boxes", "Pages")}
     else:
         for view in pairs:
-            role = f", {view.pair.against.rpartition(' (')[0].partition(' ')[2]}" if review.trends else ""
-            menu[view.id] = views.shortened(view.pair.model + role, 36)
+            menu[view.id] = views.shortened(view.pair.model, 24) + f", {view.pair.against}" * bool(review.trends)
     return menu | {"about": "About"}
 
 

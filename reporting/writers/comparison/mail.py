@@ -10,7 +10,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from layout_report import palette
-from layout_report.comparison.review import Review
+from layout_report.columns import Kind, format_value
+from layout_report.comparison.review import Review, Standing
+from layout_report.history.headline import models_in_words
 from layout_report.writers.comparison import views
 from layout_report.writers.html.environment import render
 
@@ -19,8 +21,9 @@ if TYPE_CHECKING:
 
 # These keep the body under the 100 KB beyond which Gmail clips it.
 _MOST_FINDINGS, _MOST_MODELS, _MOST_CAUTIONS, _LONGEST = 8, 15, 6, 500
-_CHARTED_MODELS, _CHARTS_A_MODEL = 3, 3
-_CHART_SIZE = (196, 120)  # in CSS pixels; it is drawn at twice that
+_MOST_LINES = 12
+_CHARTED_MODELS, _CHARTS_A_ROW = 3, 2
+_CHART_SIZE = (300, 140)  # in CSS pixels, so that two fit a desktop and one any phone; it is drawn at twice that
 
 
 @dataclass(frozen=True)
@@ -35,9 +38,9 @@ def mail_draft(review: Review, report_html: str) -> bytes:
     trends = [trend for trend in review.trends if len(trend.runs) > 1]
     charts = {trend.model: _charts(review, trend, number) for number, trend in enumerate(trends[:_CHARTED_MODELS])}
 
-    message = EmailMessage(SMTP)
-    printable = "".join(each if each.isprintable() else " " for each in review.headline).replace("=?", "= ?")
-    message["Subject"] = views.shortened(f"Layout models, {review.date}: {printable.removesuffix('.')}", 160)
+    message, verdicts = EmailMessage(SMTP), models_in_words(review.standings, review.ledger_lines)
+    printable = "".join(each if each.isprintable() else " " for each in verdicts).replace("=?", "= ?")
+    message["Subject"] = views.shortened(f"Layout models, {review.date}: {printable}", 160)
     message["X-Unsent"] = "1"
     message.set_content(_plain_text(review), cte="quoted-printable")
     body = render("mail/message.html.j2", **_context(review), charts=charts, chart_size=_CHART_SIZE)
@@ -64,6 +67,7 @@ def _context(review: Review) -> dict[str, object]:
         "review": review,
         "views": views,
         "entries": review.entries[:_MOST_FINDINGS],
+        "lines": review.current_lines[:_MOST_LINES],
         "standings": review.standings[:_MOST_MODELS],
         "cautions": review.cautions[:_MOST_CAUTIONS],
         "longest": _LONGEST,
@@ -71,42 +75,62 @@ def _context(review: Review) -> dict[str, object]:
 
 
 def _plain_text(review: Review) -> str:
-    findings = [
-        f"{number}. {views.whose(review, entry)}: {entry.text}"
-        for number, entry in enumerate(review.entries[:_MOST_FINDINGS], 1)
+    lines = [f"- {line.model}: {line.text}" for line in review.current_lines]
+    findings = [f"{number}. {views.whose(review, each)}: {each.text}" for number, each in enumerate(review.entries, 1)]
+    blocks = [
+        views.shortened(review.headline, _LONGEST),
+        _plain_list(review, "Ledger of regressions", lines, _MOST_LINES),
+        _plain_list(review, "What changed, and why", findings, _MOST_FINDINGS),
+        _plain_list(review, "Models", [_plain_standing(review, each) for each in review.standings], _MOST_MODELS),
+        f"{views.standings_heading(review)[1]} {views.MARKS_MEAN}" if review.pairs else "",
+        _plain_list(review, "Read with care", [f"- {caution}" for caution in review.cautions], _MOST_CAUTIONS),
+        f"The attached {review.kind}.html has the trends, every change and the pages." if review.pairs else "",
     ]
-    closing = f"The attached {review.kind}.html has the trends, every change and the pages."
-    lines = [review.headline, *findings, *review.cautions[:_MOST_CAUTIONS], closing]
-    return "\n\n".join(views.shortened(line, _LONGEST) for line in lines) + "\n"
+    return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def _plain_list(review: Review, title: str, items: list[str], most: int) -> str:
+    more = [f"{len(items) - most:,} more in {review.kind}.html."] if len(items) > most else []
+    return "\n".join([f"{title}:", *(views.shortened(item, _LONGEST) for item in items[:most]), *more]) if items else ""
+
+
+def _plain_standing(review: Review, standing: Standing) -> str:
+    keys = views.leading_keys(review)
+    figures = ", ".join(f"{review.columns[key].label} {views.standing_figure(standing, key)}" for key in keys)
+    return f"- {views.shortened(standing.model, 80)}: {views.standing_verdict(standing)}. {figures}"
 
 
 def _charts(review: Review, trend: "Trend", number: int) -> list[Chart]:
-    panels = views.regression_panels(review, trend)[:1]
-    panels += [each for each in views.leading_panels(review, trend) if not panels or each.title != panels[0].title]
+    """A row of leading figures, after the regressions' own faults; one more leading figure fills their row."""
+    lines = views.charted_lines(review, trend)[:_CHARTS_A_ROW]
+    panels = [(views.Panel(line.chart_title, line.series, line.began_at), line.kind) for line in lines]
+    panels += [(panel, "score") for panel in views.leading_panels(review, trend)]
     charts = []
-    for place, panel in enumerate(panels[:_CHARTS_A_MODEL]):
-        first, last = panel.values[~np.isnan(panel.values)][[0, -1]]
-        description = f"{panel.title} over {len(trend.runs)} runs, from {first:.3f} to {last:.3f}"
-        charts.append(Chart(f"chart-{number}-{place}@layout-report", panel.title, description, _png(trend, panel)))
+    for place, (panel, kind) in enumerate(panels[: _CHARTS_A_ROW * (2 if lines else 1)]):
+        first, last = (format_value(value, kind) for value in panel.values[~np.isnan(panel.values)][[0, -1]])
+        description = f"{panel.title} over {len(trend.runs)} runs, from {first} to {last}"
+        charts.append(
+            Chart(f"chart-{number}-{place}@layout-report", panel.title, description, _png(trend, panel, kind))
+        )
     return charts
 
 
-def _png(trend: "Trend", panel: views.Panel) -> bytes:
+def _png(trend: "Trend", panel: views.Panel, kind: Kind) -> bytes:
     """Names stay out of the picture: the mail client has fonts for every script, and matplotlib does not."""
     from matplotlib.figure import Figure
 
     figure = Figure(figsize=(_CHART_SIZE[0] / 100, _CHART_SIZE[1] / 100), dpi=200, facecolor=palette.PAPER)
-    axes = figure.add_axes((0.17, 0.16, 0.74, 0.72), facecolor=palette.PAPER)
+    axes = figure.add_axes((0.16, 0.16, 0.75, 0.7), facecolor=palette.PAPER)
     colour = palette.ACCENT if panel.began is None else palette.BAD
     axes.plot(panel.values, color=colour, linewidth=1.4, marker="o", markersize=2.5 * (len(panel.values) <= 16))
     if panel.began is not None:
         axes.axvline(panel.began, color=palette.MUTED, linewidth=0.7, linestyle="--")
-        axes.text(panel.began, 1.03, "began", transform=axes.get_xaxis_transform(), ha="center", size=7)
+        axes.text(panel.began, 1.03, "began", transform=axes.get_xaxis_transform(), ha="center", size=8.5)
     low, high = panel.span
     axes.set_ylim(low - 0.08 * (high - low), high + 0.08 * (high - low))
     axes.set_xticks(*zip(*views.date_ticks(trend, 3), strict=True))
-    axes.locator_params(axis="y", nbins=4, steps=[1, 2, 5, 10])
-    axes.tick_params(length=0, labelsize=7, labelcolor=palette.MUTED)
+    axes.locator_params(axis="y", nbins=4, steps=[1, 2, 5, 10], integer=kind == "count")
+    axes.tick_params(length=0, labelsize=8.5, labelcolor=palette.MUTED)
     axes.grid(axis="y", color=palette.RULE, linewidth=0.6)
     axes.spines[:].set_visible(False)
     picture = io.BytesIO()

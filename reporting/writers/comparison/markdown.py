@@ -18,6 +18,7 @@ def review_markdown(review: Review) -> str:
     blocks = [
         f"## {views.MARKS[review.verdict]} {review.title}: {review.verdict}",
         f"**{_text(review.headline)}**",
+        _ledger(review),
         _findings(review),
         _standings(review),
         "\n".join(f"> - {_text(caution)}" for caution in review.cautions[:_MOST_CAUTIONS]),
@@ -26,6 +27,11 @@ def review_markdown(review: Review) -> str:
         f"<sub>{views.MARKS_MEAN} {review.rule} {review.date}, {_text(review.signature)}</sub>",
     ]
     return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def _ledger(review: Review) -> str:
+    rows = [[line.label, line.model, line.what, line.dates, line.amounts] for line in review.current_lines]
+    return _table(["Ledger", "Model", "Regression", "When", "Its own fault"], [], rows, review) if rows else ""
 
 
 def _findings(review: Review) -> str:

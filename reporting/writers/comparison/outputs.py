@@ -34,7 +34,7 @@ def _json(review: Review) -> bytes:
     content = {
         "format_version": FORMAT_VERSION,
         "verdict": review.verdict,
-        "regressed": review.regressed,
+        "regressed": None if review.verdict == "not compared" else review.regressed,
         "headline": review.headline,
         "date": review.date,
         "signature": review.signature,
@@ -47,6 +47,4 @@ def _json(review: Review) -> bytes:
         "comparisons": [pair.summary for pair in review.pairs],
         "changes": review.change_rows,
     }
-    if review.trends:
-        content["trends"] = [trend.summary for trend in review.trends]
-    return indented(content)
+    return indented(content | review.history_json)

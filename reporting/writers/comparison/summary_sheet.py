@@ -9,6 +9,7 @@ from layout_report.columns import Column
 from layout_report.comparison.pair import Pair
 from layout_report.comparison.review import Review
 from layout_report.writers.comparison import views
+from layout_report.writers.comparison.ledger_sheet import write_current_lines
 from layout_report.writers.workbook.sheet import Sheet
 from layout_report.writers.workbook.styles import BODY, CAUTION, Style
 from layout_report.writers.workbook.table import Field, write_table
@@ -25,6 +26,7 @@ def write_summary(sheet: Sheet, review: Review) -> None:
     banner = Style(size=14, bold=True, colour=palette.PAPER, fill=views.VERDICT_COLOURS[review.verdict], indent=1)
     sheet.heighten(sheet.row, 42)
     sheet.paragraph(f"{views.MARKS[review.verdict]}  {review.headline}", banner, _COLUMNS)
+    write_current_lines(sheet, review)
     if review.pairs:
         _findings(sheet, review)
     if len(review.pairs) > 1 or review.trends:

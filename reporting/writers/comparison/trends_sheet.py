@@ -1,5 +1,6 @@
 """The weekly workbook's charts, and its table of runs."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -13,6 +14,7 @@ from layout_report.writers.workbook.sheet import Sheet
 from layout_report.writers.workbook.table import Field, has_values, write_list
 
 _CHART_ROWS, _CHART_COLUMNS, _WIDTH, _ROW = 13, 6, 92, 20
+_MOST_REGRESSIONS = 5  # of a model, with a chart
 
 
 def write_trends(charts: Sheet, runs: Sheet, review: Review) -> None:
@@ -27,16 +29,18 @@ def _charts(sheet: Sheet, review: Review) -> None:
         sheet.heading(trend.model, views.trend_note(trend))
         if len(trend.runs) < 2:
             continue
-        groups = {"Leading figures": views.leading_panels(review, trend)}
-        if regressions := views.regression_panels(review, trend)[:4]:
-            groups[f"Regressed: {regressions[0].title}" if len(regressions) == 1 else "Open regressions"] = regressions
-        for number, (title, panels) in enumerate(groups.items()):
-            place = Place(sheet.row, number * _CHART_COLUMNS, _CHART_COLUMNS * _WIDTH, _CHART_ROWS * _ROW)
-            series = {panel.title: panel.values.tolist() for panel in panels}
-            low, high = min(panel.span[0] for panel in panels), max(panel.span[1] for panel in panels)
-            axis = {"min": np.floor(20 * low) / 20, "max": np.ceil(20 * high) / 20, "num_format": "0.00"}
-            line_chart(sheet, place, title, [str(date) for date in trend.dates], series, y_axis=axis)
-        sheet.row += _CHART_ROWS
+        dates, leading = [str(date) for date in trend.dates], views.leading_panels(review, trend)
+        low, high = min(panel.span[0] for panel in leading), max(panel.span[1] for panel in leading)
+        axis = {"min": np.floor(20 * low) / 20, "max": np.ceil(20 * high) / 20, "num_format": "0.00"}
+        charts = [("Leading figures", {panel.title: panel.values.tolist() for panel in leading}, axis)]
+        for line in views.charted_lines(review, trend)[:_MOST_REGRESSIONS]:
+            axis = {"min": 0, "num_format": "#,##0"} if line.is_count else {"num_format": "0.000"}
+            charts.append((views.shortened(line.chart_title, 120), {line.measure: line.series.tolist()}, axis))
+        for number, (title, series, axis) in enumerate(charts):
+            row, column = sheet.row + number // 2 * _CHART_ROWS, number % 2 * _CHART_COLUMNS
+            place = Place(row, column, _CHART_COLUMNS * _WIDTH, _CHART_ROWS * _ROW)
+            line_chart(sheet, place, title, dates, series, y_axis=axis)
+        sheet.row += math.ceil(len(charts) / 2) * _CHART_ROWS
 
 
 def _runs(sheet: Sheet, review: Review) -> None:

@@ -14,12 +14,15 @@ from layout_report.metrics.arrays import Floats
 from layout_report.wording import counted
 
 if TYPE_CHECKING:
+    from layout_report.history.ledger_line import LedgerLine
     from layout_report.history.trend import Trend
 
 # Marks say worse and better, not down and up: a rise in Overlap is worse.
 MARKS = {"worse": "✖", "better": "✔", "regressed": "✖", "improved": "✔", "mixed": "✖", "unchanged": "="}
+MARKS |= {"not compared": "!", "accepted": "•", "first run": "•"}
 MARKS_MEAN = "✖ marks a regression that counts, and ✔ an improvement."
 VERDICT_COLOURS = {"regressed": palette.BAD, "mixed": palette.BAD, "unchanged": palette.MUTED, "improved": palette.GOOD}
+VERDICT_COLOURS |= {"not compared": palette.BAD, "accepted": palette.MUTED, "first run": palette.ACCENT}
 METHOD = (
     "mAP, F1 and COTe decide, and a class's AP and F1. Pixel F1, COTe's parts and a class's COTe, which is taken over "
     "the area of its regions, only explain. For a drop, chance is measured from what the model gained on other pages "
@@ -126,18 +129,8 @@ def leading_panels(review: Review, trend: "Trend") -> list[Panel]:
     return [panel for panel in panels if not np.isnan(panel.values).all()]
 
 
-def regression_panels(review: Review, trend: "Trend") -> list[Panel]:
-    """For each open regression, the figure that its finding quotes or, if no run stores that, the nearest F1."""
-    panels: dict[str, Panel] = {}
-    for entry in review.entries:
-        pair, lead = entry.pair, entry.finding.lead
-        if entry.first_run not in trend.runs:
-            continue
-        metric, name, at = key = trend.nearest(*(pair.changes[each][lead] for each in ("metric", "class", "slice")))
-        title = ", ".join(filter(None, [name, at, review.columns[metric].label]))
-        if key in trend.figures[-1]:
-            panels.setdefault(title, Panel(title, trend.series(*key), trend.runs.index(entry.first_run)))
-    return list(panels.values())
+def charted_lines(review: Review, trend: "Trend") -> "list[LedgerLine]":
+    return [line for line in review.current_lines if line.model == trend.model and np.isfinite(line.series).any()]
 
 
 def date_ticks(trend: "Trend", most: int) -> list[tuple[int, str]]:

@@ -14,6 +14,7 @@ from layout_report.metrics.comparison.changes import GROUP_METRICS
 from layout_report.metrics.comparison.scopes import KINDS
 from layout_report.tables import rows_of, take_rows
 from layout_report.writers.comparison import confusion, views
+from layout_report.writers.comparison.ledger_sheet import write_ledger
 from layout_report.writers.comparison.summary_sheet import shade_outcomes, write_summary
 from layout_report.writers.comparison.trends_sheet import write_trends
 from layout_report.writers.workbook.book import Book
@@ -31,6 +32,8 @@ Row = dict[str, Any]
 def write_workbook(review: Review, path: Path) -> None:
     book = Book(review.title, review.date)
     write_summary(book.sheet("Summary"), review)
+    if review.ledger_lines:
+        write_ledger(book.sheet("Ledger"), review)
     if review.trends:
         write_trends(book.sheet("Trends"), book.sheet("Runs"), review)
     if review.pairs:

@@ -46,7 +46,8 @@ def rewrite(path, member, change):
         members = {name: archive.read(name) for name in archive.namelist()}
     with zipfile.ZipFile(path, "w") as archive:
         for name, data in members.items():
-            archive.writestr(name, change(data) if name == member else data)
+            if (content := change(data) if name == member else data) is not None:
+                archive.writestr(name, content)
 
 
 def test_columns_come_back_bit_for_bit():
@@ -79,6 +80,27 @@ def test_a_stored_run_loses_nothing_and_holds_no_path(truth, predictions, option
     assert run.figures == figures_of(result.report.evaluation)
     with zipfile.ZipFile(path) as archive:
         assert not any(FOLDER.as_posix().encode() in archive.read(name) for name in archive.namelist())
+
+
+def test_page_ids_that_are_paths_are_stored_without_their_folder(tmp_path):
+    truth = laid_out(2)
+    path_of = {image["id"]: f"/home/someone/scans/{image['file_name']}" for image in truth["images"]}
+    truth["images"] = [image | {"id": path_of[image["id"]]} for image in truth["images"]]
+    truth["annotations"] = [each | {"image_id": path_of[each["image_id"]]} for each in truth["annotations"]]
+    with zipfile.ZipFile(evaluate(truth, predict(truth)).store(tmp_path)) as archive:
+        assert not any(b"someone" in archive.read(name) for name in archive.namelist())
+
+
+def test_a_run_without_its_pages_cote_gives_the_same_summary(tmp_path):
+    truth = laid_out(12)
+    for day, boxes in enumerate((predict(truth), predict(truth)[::2], predict(truth)[::2]), 1):
+        evaluate(truth, boxes, name="model", date=f"2026-01-0{day}", history=tmp_path)
+    stored = weekly(tmp_path)
+    for path in tmp_path.iterdir():
+        rewrite(path, "pages/cote", lambda _: None)
+    scored = weekly(tmp_path)
+    assert stored.regressed and (scored.ledger, scored.findings) == (stored.ledger, stored.findings)
+    assert scored.changes.equals(stored.changes)
 
 
 def test_format_1_stays_readable_and_means_the_same():
@@ -138,7 +160,7 @@ def test_any_damage_is_named_or_harmless(tmp_path):
     for data in spoilt:
         path.write_bytes(data)
         summary = weekly(tmp_path)
-        is_named = f"{path.name} is damaged, and was left out." in summary.cautions
+        is_named = any(f"{path.name} is damaged" in caution for caution in summary.cautions)
         assert is_named != bool(summary.pairs) and not summary.changes.change.any()
         named += is_named
     assert named > 30

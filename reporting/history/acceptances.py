@@ -1,0 +1,48 @@
+"""An acceptance is a small file beside the runs. It makes one run of a model the level that later runs are held to."""
+
+import datetime
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+import msgspec
+
+from layout_report.history.store import StoredRun, files_in, new_file_name
+from layout_report.writers.folder import write_file
+
+SUFFIX = ".accept.json"
+
+
+class Acceptance(msgspec.Struct, frozen=True):
+    """It names the run by its date and its time of storing, which copying or renaming the file does not change."""
+
+    format: Literal[1]
+    model: str
+    date: datetime.date
+    stored: Annotated[datetime.datetime, msgspec.Meta(tz=True)]
+
+    @classmethod
+    def of(cls, run: StoredRun) -> Self:
+        return cls(1, run.header.model, run.date, run.header.stored)
+
+    def run_among(self, runs: list[StoredRun]) -> StoredRun | None:
+        """The accepted run or, if its file is gone, the one before. Never a run that was stored later."""
+        own = [run for run in runs if run.header.model == self.model and run.header.stored <= self.stored]
+        exact = [run for run in own if run.header.stored == self.stored]
+        return next(reversed(exact or [run for run in own if run.date <= self.date]), None)
+
+
+def store_acceptance(acceptance: Acceptance, folder: Path) -> Path:
+    path = folder / new_file_name(acceptance.date, acceptance.model, SUFFIX)
+    write_file(path, msgspec.json.format(msgspec.json.encode(acceptance)) + b"\n")
+    return path
+
+
+def read_acceptances(folder: Path) -> tuple[list[Acceptance], list[Path]]:
+    """With the files that are damaged, which accept nothing."""
+    acceptances, damaged = [], []
+    for path in files_in(folder, SUFFIX):
+        try:
+            acceptances.append(msgspec.json.decode(path.read_bytes(), type=Acceptance))
+        except (OSError, ValueError, msgspec.DecodeError):
+            damaged.append(path)
+    return acceptances, damaged

@@ -1,0 +1,96 @@
+"""One model's runs on a common footing: the latest run's truth, pages and names, and one list of classes."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from layout_report.comparison.joins import renamed, respelt
+from layout_report.history.run_file import read_inputs, read_page_cote
+from layout_report.history.store import StoredRun
+from layout_report.inputs.loaded import Inputs
+from layout_report.metrics.arrays import Bools, Floats, Ints
+from layout_report.metrics.comparison.alignment import aligned, only_pages, page_prints, same_pages
+from layout_report.metrics.settings import Settings
+from layout_report.report import Report
+
+LEAST_SHARE = 0.5  # of each run's pages, for two runs to be compared
+_SHAPE_THE_BOXES = ("class_map", "shapes", "page_size")
+
+
+class Footing:
+    """`runs` are those that can be compared with the latest, oldest first. Pages are masks over the latest's."""
+
+    def __init__(self, runs: list[StoredRun], settings: Settings) -> None:
+        self.latest, self.settings = runs[-1], settings
+        self._inputs = read_inputs(self.latest.path)
+        # Most runs have one of a few truths, and each is joined once.
+        one_of_each = {run.prints.tobytes(): run for run in runs}
+        joined = {truth: self._joined(run) for truth, run in one_of_each.items()}
+        self._rows = {run: joined[run.prints.tobytes()] for run in runs}
+        self.left_out = {run: reason for run in runs if (reason := self._why_incomparable(run))}
+        self.runs = [run for run in runs if run not in self.left_out]
+        self._spelling: dict[StoredRun, dict[str, str]] = {}
+        self._inputs = self._with_every_class(self._inputs)
+        self.dataset = self._inputs.dataset
+
+    def shared(self, *runs: StoredRun) -> Bools:
+        """The pages that all of these have, with the same truth."""
+        shared: Bools = np.all([self._rows[run] >= 0 for run in runs], axis=0)
+        return shared
+
+    def class_name(self, run: StoredRun, name: str) -> str:
+        """What the latest run calls one of a run's classes."""
+        return self._spelling[run].get(name, name)
+
+    def report(self, run: StoredRun, pages: Bools) -> Report:
+        """Reads the boxes. Raises `DamagedRunError`."""
+        rows = np.flatnonzero(pages)
+        latest, images = only_pages(self.dataset, rows), self._inputs.images
+        images = images if pages.all() else images.take(rows)
+        if run is self.latest:
+            return Report(replace(self._inputs, dataset=latest, images=images), self.settings, run.date)
+        inputs = read_inputs(run.path, with_truth=False)
+        classes = tuple(self.class_name(run, name) for name in inputs.dataset.classes)
+        own = replace(only_pages(inputs.dataset, self._rows[run][rows]), classes=classes)
+        dataset = replace(aligned(own, latest)[0], model_has=latest.model_has)
+        return Report(replace(inputs, dataset=dataset, images=images), self.settings, run.date)
+
+    def stored_page_cote(self, run: StoredRun, pages: Bools) -> Floats | None:
+        cote = read_page_cote(run.path, len(run.prints)) if run.settings.min_score == self.settings.min_score else None
+        return None if cote is None else cote[self._rows[run][pages]]
+
+    def _joined(self, run: StoredRun) -> Ints:
+        """For each of the latest's pages, the run's row of that name and truth, or -1."""
+        ours, theirs = same_pages(self.latest.prints, run.prints)
+        if len(ours) < min(len(self.latest.prints), len(run.prints)):
+            latest = self._inputs.dataset
+            ours, theirs = same_pages(self.latest.prints, page_prints(renamed(read_inputs(run.path).dataset, latest)))
+        rows = np.full(len(self.latest.prints), -1)
+        rows[ours] = theirs
+        return rows
+
+    def _why_incomparable(self, run: StoredRun) -> str | None:
+        shared, pages = int(self.shared(run).sum()), (len(run.prints), len(self.latest.prints))
+        if shared < min(pages):
+            for option in _SHAPE_THE_BOXES:
+                if run.header.choices.get(option) != self.latest.header.choices.get(option):
+                    return f"--{option.replace('_', '-')} was different, and boxes are stored as it left them"
+        if not shared:
+            return "no page has the same name and truth"
+        if shared < LEAST_SHARE * max(pages):
+            return f"only {shared:,} of {max(pages):,} pages {'has' if shared == 1 else 'have'} the same name and truth"
+        return None
+
+    def _with_every_class(self, inputs: Inputs) -> Inputs:
+        """A class that any run's model has counts for all: a model that lost its classes must not pass."""
+        model_has = dict(self.latest.classes)
+        for run in reversed(self.runs):
+            self._spelling[run] = dict(zip(run.classes, respelt(list(run.classes), list(model_has)), strict=True))
+            for name, has in run.classes.items():
+                ours = self.class_name(run, name)
+                model_has[ours] = has or model_has.get(ours, False)
+        dataset = inputs.dataset
+        truth_has = np.pad(dataset.truth_has, (0, len(model_has) - len(dataset.classes)))
+        any_has = np.array(list(model_has.values()), bool)
+        dataset = replace(dataset, classes=tuple(model_has), truth_has=truth_has, model_has=any_has)
+        return replace(inputs, dataset=dataset)

@@ -1,0 +1,118 @@
+"""What the ledger needs of each run, scored once: its scorecard for the rule, and its faults."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from layout_report.comparison.pair import Pair
+from layout_report.history.footing import Footing
+from layout_report.history.store import StoredRun
+from layout_report.metrics.arrays import Bools, Floats, Ints
+from layout_report.metrics.batches import in_parallel
+from layout_report.metrics.comparison.rule import find_drops
+from layout_report.metrics.comparison.scorecard import Scorecard
+from layout_report.metrics.comparison.thresholds import Thresholds
+from layout_report.metrics.diagnosis.causes import NO_CAUSE, Cause
+from layout_report.report import Report
+
+BATCH = 6  # runs that are scored at a time
+_KEPT_CARDS, _KEPT_REPORTS = 64, BATCH + 2  # older ones are scored again when asked for
+
+
+@dataclass(frozen=True)
+class RunFaults:
+    """One run's faults, by the latest run's pages, classes and regions."""
+
+    page: Ints  # a row per fault, as are the next three
+    cause: Ints
+    label: Ints
+    predicted_label: Ints
+    iou: NDArray[np.float32]  # per region, or NaN where it is not found
+
+
+@dataclass(frozen=True)
+class Ruling:
+    """The rule's `Drops` between two runs. The matrices are (figures, the latest run's scopes)."""
+
+    counts: Bools
+    margin: Floats
+    evidence: Floats
+
+
+class ScoredRuns:
+    """Two runs are compared on all the pages that they share. `models` share the chance of a false alarm."""
+
+    def __init__(self, footing: Footing, thresholds: Thresholds, models: int) -> None:
+        self.footing, self.thresholds, self.models = footing, thresholds, models
+        self.faults: dict[StoredRun, RunFaults] = {}
+        self.figures: dict[StoredRun, Floats] = {}  # as in a `Ruling`, each on its own pages
+        self._card, self._report = lru_cache(_KEPT_CARDS)(self._scored), lru_cache(_KEPT_REPORTS)(self._read)
+        self.scopes = self._card(footing.latest, self._pages(footing.latest)).scopes
+        self.row_of = {scope: row for row, scope in enumerate(self.scopes.names)}
+        self._rulings = lru_cache(_KEPT_CARDS)(self._ruling)
+
+    def prepare(self, runs: list[StoredRun]) -> None:
+        """Fills in `faults` and `figures`, on several cores."""
+        cards = in_parallel(lambda run: self._card(run, self._pages(run)), runs)
+        for run, card in zip(runs, cards, strict=True):
+            self.figures[run] = self._by_latest_scope(card, card.figures, np.nan)
+
+    def ruling(self, before: StoredRun, after: StoredRun, tries: int = 1) -> Ruling:
+        return self._rulings(before, after, tries)
+
+    def drop(self, before: StoredRun, after: StoredRun, at: tuple[int, int]) -> float:
+        """Of one figure of one scope."""
+        cards = (self._card(run, self._pages(before, after)) for run in (before, after))
+        old, new = (self._by_latest_scope(card, card.figures, np.nan)[at] for card in cards)
+        return float(old - new)
+
+    def pair(self, before: StoredRun, after: StoredRun, against: str, tries: int = 1) -> Pair:
+        """The full comparison, which explains a ruling."""
+        pages = self._pages(before, after)
+        reports = self._report(before, pages), self._report(after, pages)
+        pair = Pair(reports, after.header.model, against, self.thresholds, tries * self.models)
+        pair.difference.baseline.scorecard = self._card(before, pages)
+        pair.difference.candidate.scorecard = self._card(after, pages)
+        return pair
+
+    def _ruling(self, before: StoredRun, after: StoredRun, tries: int) -> Ruling:
+        pages = self._pages(before, after)
+        cards = self._card(before, pages), self._card(after, pages)
+        drops = find_drops(*cards, self.thresholds, tries * self.models)
+        margin = np.fmin(drops.margin, drops.least)  # a large drop counts within chance too
+        columns = (self._by_latest_scope(cards[1], each, np.nan) for each in (margin, drops.evidence))
+        return Ruling(self._by_latest_scope(cards[1], drops.counts, False), *columns)
+
+    def _pages(self, *runs: StoredRun) -> bytes:
+        """A mask that a cache can take as a key."""
+        return self.footing.shared(*runs).tobytes()
+
+    def _read(self, run: StoredRun, pages: bytes) -> Report:
+        return self.footing.report(run, np.frombuffer(pages, bool))
+
+    def _scored(self, run: StoredRun, pages: bytes) -> Scorecard:
+        report, mask = self._report(run, pages), np.frombuffer(pages, bool)
+        if pages == self._pages(run):
+            self.faults[run] = self._faults_of(report, mask)
+        return Scorecard.of(report.diagnosis, self.footing.stored_page_cote(run, mask))
+
+    def _faults_of(self, report: Report, pages: Bools) -> RunFaults:
+        faults, regions, truth = report.diagnosis.faults, report.diagnosis.causes.truth, self.footing.dataset.truth
+        iou = np.full(len(truth), np.nan, np.float32)
+        iou[pages[truth.page]] = np.where(regions.cause == NO_CAUSE, regions.iou, np.nan)
+        # One box over a whole page is worse than two merged pairs, so a merge counts for each region that it loses.
+        merged = np.bincount(faults.of_truth[regions.cause == Cause.MERGE], minlength=len(faults))
+        rows = np.repeat(np.arange(len(faults)), merged.clip(1))
+        columns = (np.flatnonzero(pages)[faults.page], faults.cause, faults.label, faults.predicted_label)
+        page, cause, label, predicted_label = (column[rows] for column in columns)
+        return RunFaults(page, cause, label, predicted_label, iou)
+
+    def _by_latest_scope(self, card: Scorecard, matrix: NDArray[Any], missing: float) -> NDArray[Any]:
+        if len(card.scopes.layout) == len(self.scopes.layout):
+            return matrix
+        spread = np.full((len(matrix), len(self.scopes)), missing, matrix.dtype)
+        spread[:, [self.row_of[scope] for scope in card.scopes.names]] = matrix
+        return spread
