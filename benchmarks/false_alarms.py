@@ -1,93 +1,155 @@
-"""How often a comparison cries wolf, and how small a regression it catches.
+"""How often the gate fails on simulated models whose true difference is known.
 
-    python benchmarks/false_alarms.py [--pages 1000] [--pairs 200] [--trials 50] [--shape documents]
+    python benchmarks/false_alarms.py [--pairs 200] [--trials 50] [--seed 1]
 
-Every pair is two independent draws of one simulated model on a benchmark of its own, so neither is better. Faults
-clump by document and by page, as real ones do. For the second table, the candidate also misses a share of its boxes,
-or calls a share of the List-item boxes of one category Text.
+A retrained model is a new draw of the baseline: every fault falls afresh, and each draw has its own luck with each
+document and each page. A patched model is the baseline's own boxes with one change, as after a change of code.
 """
 
 import argparse
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from layout_report.metrics.comparison.difference import Difference
-from layout_report.metrics.diagnosis.diagnosis import Diagnosis
+from layout_report.metrics.comparison.rule import find_drops
+from layout_report.metrics.comparison.scorecard import DECIDING, F1, Scorecard
+from layout_report.metrics.comparison.thresholds import Thresholds
 from layout_report.metrics.evaluation import Evaluation
 from layout_report.metrics.settings import Settings
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from support.simulation import LIST_ITEM, draw_model, draw_truth, relabelled, without_some
+from support.simulation import boxes_of, draw_model, draw_truth, relabelled, with_boxes, without, without_some
 
-SHAPES = {"documents": (2, 28), "single-pages": (1, 1), "books": (60, 60)}
-POWER = 0.8
-# Each planted regression: how to plant it, the rates to try, and the figure that measures it (a metric and a class).
-PLANTS = {
-    "boxes missed everywhere": (
-        without_some,
-        (0.02, 0.025, 0.03, 0.04, 0.05, 0.07, 0.1, 0.15, 0.2, 0.3, 0.4),
-        "map",
-        -1,
+# Pages, and the fewest and most pages of a document.
+BENCHMARKS = {
+    "1,000 pages, about 67 documents": (1000, (2, 28)),
+    "300 pages, about 20 documents": (300, (2, 28)),
+    "1,000 single pages": (1000, (1, 1)),
+    "200 single pages": (200, (1, 1)),
+    "20 single pages": (20, (1, 1)),
+    "240 pages, 4 documents": (240, (60, 60)),
+    "60 pages, 1 document": (60, (60, 60)),
+}
+TITLE = 8
+
+
+def some(random, model, share):
+    return random.random(len(model.predictions)) < share
+
+
+def reshaped(model, corners):
+    boxes = model.predictions
+    return replace(model, predictions=boxes_of(boxes.page, boxes.label, corners, boxes.score))
+
+
+def with_false_boxes(random, model, share):
+    boxes, rows = model.predictions, np.flatnonzero(some(random, model, share))
+    in_margin = boxes.corners[:, rows] * [[0], [1], [0], [1]] + [[930], [0], [990], [0]]
+    page, label, score = (np.append(column, column[rows]) for column in (boxes.page, boxes.label, boxes.score))
+    return replace(model, predictions=boxes_of(page, label, np.hstack([boxes.corners, in_margin]), score))
+
+
+def overreaching(random, model, share):
+    """A box reaches into the next region but still matches its own, which F1 cannot see."""
+    corners = model.predictions.corners.copy()
+    corners[3] += 0.8 * (corners[3] - corners[1]) * some(random, model, share)
+    return reshaped(model, corners)
+
+
+def in_first_document(model):
+    return model.pages.documents.index[model.predictions.page] == 0
+
+
+CHANGES = {
+    "Boxes jitter by 0.05 px": lambda r, m: reshaped(m, r.normal(m.predictions.corners, 0.05)),
+    "2% of boxes are lost": lambda r, m: without_some(r, m, 0.02),
+    "5% of boxes are lost": lambda r, m: without_some(r, m, 0.05),
+    "5% more boxes, all false": lambda r, m: with_false_boxes(r, m, 0.05),
+    "Boxes lie 1 px lower": lambda r, m: reshaped(m, m.predictions.corners + np.array([[0], [1], [0], [1]])),
+    "10% of boxes reach into the next region": lambda r, m: overreaching(r, m, 0.1),
+    "The scores are shuffled": lambda r, m: with_boxes(m, score=r.permutation(m.predictions.score)),
+    "Half of List-item is called Text in one slice of six": lambda r, m: relabelled(r, m, 0.5),
+    "Half of a rare class (1% of regions) is lost": lambda r, m: without(
+        m, (m.predictions.label == TITLE) & some(r, m, 0.5)
     ),
-    "List-item called Text in manuals": (relabelled, (0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.7, 1), "ap", LIST_ITEM),
+    "One document is lost": lambda r, m: without(m, in_first_document(m)),
 }
 
 
-def difference(baseline, candidate):
-    return Difference(*(Diagnosis(Evaluation(model, Settings())) for model in (baseline, candidate)), min_change=0.01)
+def card(model):
+    return Scorecard.of(Evaluation(model, Settings()))
 
 
-def equal_models(seed, arguments):
+def drops(before, after):
+    return find_drops(before, after, Thresholds())
+
+
+def equal_models(seed, pages, length):
     random = np.random.default_rng(seed)
-    truth = draw_truth(random, arguments.pages, SHAPES[arguments.shape])
+    truth = draw_truth(random, pages, length)
     return random, draw_model(random, truth), draw_model(random, truth)
 
 
-def count_false_alarms(arguments):
-    alarms = failures = 0
-    for seed in range(arguments.pairs):
-        found = difference(*equal_models(seed, arguments)[1:])
-        alarms += found.is_worse or found.is_better
-        failures += found.is_worse
-    print(f"{arguments.pairs} pairs of equal models on {arguments.pages} pages:")
-    print(f"  {alarms} ({alarms / arguments.pairs:.1%}) are not `unchanged`, and {failures} fail the gate")
+def print_table(heads, rows):
+    print(f"\n| {' | '.join(heads)} |\n|{'---|' * len(heads)}")
+    for row in rows:
+        print(f"| {' | '.join(row)} |", flush=True)
 
 
-def find_smallest_drop(name, arguments, *, retrained):
-    """A retrained candidate is a new draw. Otherwise it is the baseline itself, as after a change of code."""
-    plant, rates, metric, label = PLANTS[name]
-    for rate in rates if retrained else (*(rates[0] * share for share in (0.25, 0.375, 0.5, 0.75)), *rates):
-        caught, drops = 0, []
-        for trial in range(arguments.trials):
-            random, baseline, other = equal_models(10_000 + trial, arguments)
-            found = difference(baseline, plant(random, other if retrained else baseline, rate))
-            changes = found.changes
-            caught += found.is_worse
-            drops += list(changes.change[(changes.metric == metric) & (changes.label == label) & (changes.slice < 0)])
-            if trial + 1 - caught > (1 - POWER) * arguments.trials + 1e-9:
-                break
-        else:
-            where = f"{name}, {'retrained' if retrained else 'same model'}"
-            print(f"  {where}: {rate:.1%} of them, {metric} {np.nanmean(drops):+.3f}, caught in {caught} trials")
-            return
-    print(f"  {name}: not caught")
+def false_alarm_rows(pairs, seed):
+    """Each pair is judged both ways."""
+    for name, shape in BENCHMARKS.items():
+        cards = ([card(model) for model in equal_models((seed, 0, pair), *shape)[1:]] for pair in range(pairs))
+        found = [drops(*both[::way]) for both in cards for way in (1, -1)]
+        failed, least = np.mean([each.counts.any() for each in found]), np.median([each.least[F1, 0] for each in found])
+        yield name, f"{failed:.1%}", f"{least:.3f}"
+
+
+def power_rows(trials, seed):
+    shape = next(iter(BENCHMARKS.values()))
+    failed, lost = np.zeros((len(CHANGES), 2)), np.zeros((len(CHANGES), len(DECIDING)))
+    for trial in range(trials):
+        random, baseline, retrained = equal_models((seed, 1, trial), *shape)
+        before = card(baseline)
+        for row, change in enumerate(CHANGES.values()):
+            found = [drops(before, card(change(random, model))) for model in (baseline, retrained)]
+            failed[row] += [each.counts.any() for each in found]
+            lost[row] += found[0].drop[:, 0]
+    for name, drop, rates in zip(CHANGES, lost / trials, failed / trials, strict=True):
+        yield name, *(f"{abs(each):.3f}" for each in drop), *(f"{rate:.0%}" for rate in rates)
+
+
+def promise_rows(trials, seed):
+    """Plants the drop that `unchanged` states in the same candidate, and half of it."""
+    plants = {"Lost boxes": without_some, "False boxes": with_false_boxes}
+    caught = {name: [] for name in plants}
+    for trial in range(trials):
+        random, baseline, retrained = equal_models((seed, 2, trial), *next(iter(BENCHMARKS.values())))
+        before, after = card(baseline), card(retrained)
+        if (stated := drops(before, after)).counts.any():
+            continue
+        for name, plant in plants.items():
+            per_share = (after.figures[F1, 0] - card(plant(random, retrained, 0.05)).figures[F1, 0]) / 0.05
+            planted = (plant(random, retrained, part * stated.least[F1, 0] / per_share) for part in (1, 0.5))
+            caught[name].append([drops(before, card(model)).counts.any() for model in planted])
+    for name, outcomes in caught.items():
+        yield name, *(f"{rate:.0%}" for rate in np.mean(outcomes, axis=0))
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--pages", type=int, default=1000)
-    parser.add_argument("--pairs", type=int, default=200)
-    parser.add_argument("--trials", type=int, default=50, help="for each planted rate; 0 leaves that table out")
-    parser.add_argument("--shape", choices=SHAPES, default="documents")
+    parser.add_argument("--pairs", type=int, default=200, help="of equal models, for each benchmark")
+    parser.add_argument("--trials", type=int, default=50, help="for each planted change")
+    parser.add_argument("--seed", type=int, default=1)
     arguments = parser.parse_args()
-    count_false_alarms(arguments)
-    if arguments.trials:
-        print(f"The smallest planted drop that is caught in {POWER:.0%} of {arguments.trials} trials:")
-        for name in PLANTS:
-            for retrained in (False, True):
-                find_smallest_drop(name, arguments, retrained=retrained)
+    heads = ("Equally good models, on", "Fail the gate", "Stated drop in F1")
+    print_table(heads, false_alarm_rows(arguments.pairs, arguments.seed))
+    heads = ("Change", "mAP lost", "F1 lost", "COTe lost", "Patched: fails", "Retrained: fails")
+    print_table(heads, power_rows(arguments.trials, arguments.seed))
+    heads = ("Planted as", "The stated drop fails", "Half of it fails")
+    print_table(heads, promise_rows(arguments.trials, arguments.seed))
 
 
 if __name__ == "__main__":

@@ -75,17 +75,21 @@ class Effects:
                     np.isin(losses.page, shift.place.pages) if shift.kind == FIT else meets[self._scope[self._row]]
                 )
         else:
-            sources = np.concatenate([shift.gone, self._first_new + shift.came, self._first_region + shift.regions])
-            is_own = np.isin(losses.source, sources, kind="table")
+            is_own = np.isin(losses.source, self._sources(shift), kind="table")
         return sum_by(self._row, losses.amount * is_own, self._rows)
 
-    def main_faults(self, row: int) -> Ints:
-        """The new faults in a row's scope that have the cause that costs it most. None, where no fault does."""
+    def main_faults(self, row: int, told: list[Shift]) -> Ints:
+        """The new faults in a row's scope that have the cause that costs it most, besides those `told`. May be none."""
         own = self._losses.where(self._row == row)
+        for shift in told:
+            own = own.where(~np.isin(own.source, self._sources(shift)))
         causes = np.concatenate([self._turnover.old.cause, self._turnover.new.cause, [NO_CAUSE]])
         cause = causes[own.source.clip(-1, self._first_region)]
         costliest = sum_by(cause + 1, own.amount, 1).argmax() - 1
         return np.intersect1d(own.source[cause == costliest] - self._first_new, self._turnover.came)
+
+    def _sources(self, shift: Shift) -> Ints:
+        return np.concatenate([shift.gone, self._first_new + shift.came, self._first_region + shift.regions])
 
     def _label_of(self, losses: Losses) -> Ints:
         """The class of the region whose box changed, which need not be the one that loses by it."""

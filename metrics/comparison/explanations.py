@@ -92,7 +92,7 @@ class _Search:
 
     def _search_locally(self) -> None:
         """Seeks a cause in the scope of each drop that is still open, the clearest first."""
-        is_open = self._explained < FAIR_PART
+        is_open = self._explained < np.where(self.changes.kind[self.counted] <= _CLASS, MOST, FAIR_PART)
         for _ in range(_MOST_LOCAL_SEARCHES):
             if not is_open.any():
                 break
@@ -110,11 +110,12 @@ class _Search:
 
     def _local_shifts(self, row: int, is_open: Bools) -> list[Shift]:
         """The likely causes of one drop, each in all the places of the same kind whose open drops it accounts for."""
-        label, faults = self.changes.scopes.label[self.scope[row]], self.effects.main_faults(row)
+        label, told = self.changes.scopes.label[self.scope[row]], [shift for shift, _ in self.chosen]
+        faults = self.effects.main_faults(row, told)
 
         def candidates(place: Place | None) -> list[Shift]:
             if len(faults):
-                return [self.shifts.like(faults, place)]
+                return [self.shifts.like(faults, place, told)]
             ways = (self.shifts.of_fit, self.shifts.of_ranking, self.shifts.of_weak_boxes)
             return [way(None if label == EVERY else int(label), place) for way in ways]
 
@@ -123,7 +124,7 @@ class _Search:
             rows = np.flatnonzero(is_open & (self._shares(self.effects.of(everywhere)) >= FAIR_PART))
             alike = [each for each in rows.tolist() if self._key(self.scope[each]) == key]
             shifts.append(candidates(self._place(np.array([row, *alike])))[number])
-        return shifts
+        return [shift for shift in shifts if len(faults) or not any(_repeats(shift, each) for each in told)]
 
     def _key(self, scope: int) -> str | None:
         scopes = self.changes.scopes
@@ -135,3 +136,8 @@ class _Search:
         scopes, key = self.changes.scopes, self._key(self.scope[rows[0]])
         groups = dict.fromkeys(scopes.group(scope) for scope in self.scope[rows].tolist())
         return None if key is None else place_of(scopes.layout, key, np.array(list(groups)))
+
+
+def _repeats(shift: Shift, told: Shift) -> bool:
+    is_alike = shift.kind == told.kind and (None in (shift.label, told.label) or shift.label == told.label)
+    return is_alike and bool(((shift.per_page > 0) & (told.per_page > 0)).any())

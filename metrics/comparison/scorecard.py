@@ -14,7 +14,7 @@ from layout_report.metrics.detection import Detection
 from layout_report.metrics.diagnosis.diagnosis import Diagnosis
 from layout_report.metrics.evaluation import Evaluation
 from layout_report.metrics.matching import as_mask
-from layout_report.metrics.model import Dataset
+from layout_report.metrics.model import Boxes, Dataset
 
 DECIDING = ("map", "f1", "cote")
 MAP, F1, COTE = range(len(DECIDING))
@@ -40,7 +40,7 @@ class Regions:
 
     page: Ints
     label: Ints
-    box: Floats  # its corners and score added up, to tell whether it is the very same; NaN where there is none
+    box: Floats  # as in `box_keys`; NaN where there is none
     fit: Floats  # the share of AP's IoU thresholds that it meets; NaN where there is none
 
 
@@ -71,6 +71,12 @@ class Scorecard:
         return cls(scopes, figures, cells, _regions(dataset, detection), page_cote, region_share, model.ignores_class)
 
 
+def box_keys(boxes: Boxes) -> Floats:
+    """A number that a box shares with the very same box, at the very same score, of another run."""
+    key: Floats = boxes.corners.sum(axis=0) + boxes.score
+    return key
+
+
 def _cells(model: Diagnosis) -> Cells:
     dataset, detection, is_kept = model.evaluation.dataset, model.judged.detection, model.judged.is_kept
     truth, predictions, pages = dataset.truth, dataset.predictions, len(dataset.pages)
@@ -92,7 +98,7 @@ def _regions(dataset: Dataset, detection: Detection) -> Regions:
     truth, matches, thresholds = dataset.truth, detection.matches, detection.ap_conditions
     hits = np.flatnonzero(matches.is_hit())
     box, fit = np.full((2, len(truth)), np.nan)
-    box[matches.truth[hits]] = (dataset.predictions.corners.sum(axis=0) + dataset.predictions.score)[hits]
+    box[matches.truth[hits]] = box_keys(dataset.predictions)[hits]
     fit[matches.truth[hits]] = np.bitwise_count(matches.hit[hits] & as_mask(thresholds)) / len(thresholds)
     return Regions(truth.page, truth.label, box, fit)
 

@@ -12,6 +12,7 @@ from layout_report.metrics.comparison.losses import Losses, fit_losses, rank_los
 from layout_report.metrics.comparison.places import Place, find_place
 from layout_report.metrics.comparison.ranking import Ranking
 from layout_report.metrics.comparison.run import Run
+from layout_report.metrics.comparison.scorecard import box_keys
 from layout_report.metrics.comparison.turnover import Turnover
 from layout_report.metrics.diagnosis.causes import Cause
 from layout_report.metrics.diagnosis.faults import Faults
@@ -102,10 +103,13 @@ class Shifts:
             shifts.append(Shift(EMPTY_PAGES, lost * ~self._is_free_page, gone=gone, came=came))
         return sorted(shifts, key=lambda shift: -shift.size)
 
-    def like(self, faults: Ints, place: Place | None) -> Shift:
-        """The shift, in a place, of the kind that some of `worse`'s faults have. They have one cause."""
+    def like(self, faults: Ints, place: Place | None, told: list[Shift]) -> Shift:
+        """The shift, in a place, of the kind that some of `worse`'s faults have. It takes none from those `told`."""
+        was_free, is_free = (self._is_free_page[each.page] for each in self._sides)
+        for shift in told:
+            was_free[shift.gone], is_free[shift.came] = False, False
         pattern = self._narrowed(Cause(self.turnover.new.cause[faults[0]]), faults)
-        return self._of_faults(pattern, [self._is_free_page[each.page] for each in self._sides], place)
+        return self._of_faults(pattern, [was_free, is_free], place)
 
     def of_fit(self, label: int | None, place: Place | None) -> Shift:
         """Of the regions whose box changed."""
@@ -122,7 +126,7 @@ class Shifts:
         before, after, blame = was.misranked(was_chosen), now.misranked(is_chosen), now.blame * is_chosen
         boxes = np.argsort(-blame, kind="stable")[: np.count_nonzero(blame)]
         losses = rank_losses(self.better, self.worse, group) if place else self.rank_losses
-        per_page = self._per_page(self._within(losses, label, place)) * (after > before)
+        per_page = self._per_page(self._within(losses, label, place)) * (after > before and self._are_rescored(label, place))
         return Shift(SCORES, per_page, label, None, place, before, after, boxes=boxes)
 
     def of_weak_boxes(self, label: int | None, place: Place | None) -> Shift:
@@ -179,6 +183,12 @@ class Shifts:
             gross=loss.clip(0).sum(),
             merged=(was, now),
         )
+
+    def _are_rescored(self, label: int | None, place: Place | None) -> bool:
+        """Adding or deleting boxes moves the others' ranks too, but is not the doing of the scores."""
+        sides = (run.dataset.predictions for run in self._runs)
+        was, now = (box_keys(each)[self._is_inside(place)[each.page] & _is_of(each.label, label)] for each in sides)
+        return not (np.isin(was, now).all() or np.isin(now, was).all())
 
     def _joined(self, patterns: list[Pattern]) -> list[Pattern]:
         called = [each.predicted_label for each in patterns]
