@@ -22,7 +22,7 @@ EMPTY_PAGES, FIT, SCORES, WEAK_BOXES = "empty_pages", "fit", "scores", "weak_box
 _PER_FAULT = ("cause", "page", "region", "label", "predicted_label", "area", "merges_own_class")
 _MINOR, _MOSTLY, _NEARLY_ALL = 1 / 3, 2 / 3, 0.9
 _EVIDENCE = 2.5  # standard deviations, if what came and went did so by chance
-_FEWEST_TO_JOIN = 3  # classes that are all given one wrong class: that is one habit
+_FEWEST_TO_JOIN = 3  # classes
 _FEWEST_TO_EMPTY = 3  # boxes: a page that had one or two has only missed them
 
 
@@ -126,7 +126,9 @@ class Shifts:
         before, after, blame = was.misranked(was_chosen), now.misranked(is_chosen), now.blame * is_chosen
         boxes = np.argsort(-blame, kind="stable")[: np.count_nonzero(blame)]
         losses = rank_losses(self.better, self.worse, group) if place else self.rank_losses
-        per_page = self._per_page(self._within(losses, label, place)) * (after > before and self._are_rescored(label, place))
+        per_page = self._per_page(self._within(losses, label, place)) * (
+            after > before and self._are_rescored(label, place)
+        )
         return Shift(SCORES, per_page, label, None, place, before, after, boxes=boxes)
 
     def of_weak_boxes(self, label: int | None, place: Place | None) -> Shift:
@@ -191,8 +193,14 @@ class Shifts:
         return not (np.isin(was, now).all() or np.isin(now, was).all())
 
     def _joined(self, patterns: list[Pattern]) -> list[Pattern]:
-        called = [each.predicted_label for each in patterns]
-        shared = sorted({each for each in called if each is not None and called.count(each) >= _FEWEST_TO_JOIN})
+        """Several classes that are all given one wrong class are one habit, unless one of them is nearly all of it."""
+        sizes: dict[int, list[int]] = {}
+        for each in patterns:
+            if each.predicted_label is not None:
+                sizes.setdefault(each.predicted_label, []).append(len(each.faults))
+        shared = [
+            label for label, own in sizes.items() if len(own) >= _FEWEST_TO_JOIN and max(own) < _NEARLY_ALL * sum(own)
+        ]
         joined = [Pattern(Cause.WRONG_CLASS, _no_rows(), None, label) for label in shared]
         return joined + [each for each in patterns if each.predicted_label not in shared]
 

@@ -176,7 +176,7 @@ class Wording:
 
         some = "all" if after == chances else f"{share(after)} of{f' {chances}' if chances < _FEW else ''}"
         are = "is" if share(after) == "1" else "are"
-        counts = f" ({after:,} of {chances:,}, from {before:,})" * (chances >= _FEW)
+        counts = f" ({after:,} of {chances:,}{f', from {before:,}' * bool(before)})" * (chances >= _FEW)
         return f"{some} {of_class}regions {are} now {state}, {since} {share(before)}{counts}"
 
     def _below_threshold(self, shift: Shift) -> str:

@@ -42,6 +42,7 @@ def _cells_of(finding: ChangeFinding, size: int) -> Bools:
         return is_of(row, shift.label) & (is_of(column, shift.other_label) | is_diagonal)
     uncovered = is_of(row, shift.label) & ((column == BACKGROUND) | is_diagonal)
     spilt = (row == BACKGROUND) & is_of(column, shift.label)
-    by_kind = {"missed": uncovered, "empty_pages": uncovered, "split": uncovered, "spurious": spilt}
+    by_kind = {"missed": uncovered, "empty_pages": uncovered, "split": uncovered}
+    by_kind |= dict.fromkeys(("spurious", "duplicate", "merge"), spilt)
     cells: Bools = by_kind.get(finding.kind, uncovered | spilt)
     return cells

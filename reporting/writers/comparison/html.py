@@ -178,5 +178,7 @@ def _gauges(rows: list[Row]) -> list[tuple[float, float, float]]:
     """For each row, the stretch in which a change does not count, and its change: on one axis from 0 to 100."""
     values = np.array([[-row["least_fall"], row["least_rise"], row["change"]] for row in rows])
     reach = max(np.nan_to_num(np.abs(values)).max(), 0.02)
-    placed = (50 + 46 * np.where(np.isnan(values), [-reach, reach, 0], values) / reach).round(1)
+    # Where no change can count, the stretch goes as far as the figure can.
+    ends = np.nan_to_num([[-abs(row["baseline"]), 1 - row["baseline"], 0] for row in rows]).clip(-reach, reach)
+    placed = (50 + 46 * np.where(np.isnan(values), ends, values) / reach).round(1)
     return [(low, high, change) for low, high, change in placed.tolist()]

@@ -75,7 +75,9 @@ def figure_name(review: Review, row: dict[str, Any]) -> str:
 
 def turnover_note(pair: Pair) -> str:
     lost, found = pair.regions
-    counts = f"{counted(lost, 'region is', 'regions are')} found only by {pair.against}, and {found:,} only by {pair.model}."
+    counts = (
+        f"{counted(lost, 'region is', 'regions are')} found only by {pair.against}, and {found:,} only by {pair.model}."
+    )
     if pair.verdict == "unchanged" and lost + found:
         return f"Nothing here counts. {counts}"
     return counts if lost + found else "Both find the same regions."
