@@ -1,7 +1,7 @@
 """How far chance moves a sum over pages, measured from the pages and documents that gained.
 
 Between equally good models, losses are as large as gains. So the gains give the variance that pages add, and the
-better half of the documents gives what whole documents add to that. Neither grows with the losses under test.
+better half of the documents gives what whole documents add to that. So a loss cannot excuse itself.
 """
 
 from dataclasses import dataclass
@@ -19,6 +19,7 @@ class Sums:
     pool: Ints  # 0 for all classes, or the class + 1
     net: Floats  # gains less losses
     squared_gains: Floats  # of the pages that gained
+    squared_losses: Floats
     exposure: Floats  # how much there is that chance could change
 
 
@@ -30,7 +31,7 @@ class Chance:
     of_documents: Floats  # the further variance per squared unit of a document's exposure
     typical_gain: Floats  # of a document, per root of its exposure
     freedom: Floats  # the number of documents that those two rest on
-    trust: Floats  # 0 where no document gained, so that their differences are no luck; at most 1
+    trust: Floats  # 0 where no document gained, or all did, so that their differences are no luck; at most 1
 
     def reach(self, scopes: Sums, squared_exposure: Floats, z: Floats, step: float) -> Floats:
         """The net loss that is as unlikely as `z` standard deviations.
@@ -73,10 +74,13 @@ def measure_chance(documents: Sums, pools: int, step: float) -> Chance:
     is_lucky = ~_is_real_gain(pool, standard_lead, weight, lead > REAL_GAIN * step, pools)
     weight *= is_lucky
 
-    of_pages = 2 * per(documents.squared_gains[rows] * is_lucky, exposure * is_lucky)
+    # Luck goes both ways: gains that no losses match are real.
+    gains, losses = documents.squared_gains[rows] * is_lucky, documents.squared_losses[rows]
+    of_pages = 2 * np.minimum(per(gains, exposure * is_lucky), per(losses, exposure))
     of_documents = per(weight * (lead**2 - of_pages[pool] * exposure), weight * exposure**2).clip(0)
     freedom = np.nan_to_num(ratio(total(weight * exposure**2) ** 2, total(weight * exposure**4))).clip(1)
-    trust = (per(net > 0, net != 0) / LUCKY_SHARE).clip(max=1)
+    gainers = per(net > 0, net != 0)
+    trust = (np.minimum(gainers, 2 * (1 - gainers)) / LUCKY_SHARE).clip(max=1)
     typical_gain = per(weight * standard_lead**2, weight * standard_lead)
 
     # A rare class has too few gains to go by, and one that lost nearly everywhere shows only how unevenly it lost.

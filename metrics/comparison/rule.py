@@ -70,11 +70,11 @@ def find_drops(before: Scorecard, after: Scorecard, thresholds: Thresholds, trie
 def is_beyond_chance(pages: Pages, gain: Floats, exposure: Floats, tries: int = 1) -> bool:
     """The same test on any one count. Per page: its gain, negative for a loss, and the boxes that could change."""
     document, exposure = pages.documents.index, np.maximum(exposure, gain != 0)
-    sums = np.array([sum_by(document, each, 0) for each in (gain, gain.clip(0) ** 2, exposure)])
+    sums = np.array([sum_by(document, each, 0) for each in (gain, gain.clip(0) ** 2, gain.clip(max=0) ** 2, exposure)])
     chance = measure_chance(Sums(np.zeros(sums.shape[1], np.int64), *sums), 1, 1)
     whole = Sums(np.zeros(1, np.int64), *sums.sum(axis=1, keepdims=True))
     z = _needed(whole.pool, np.ones(1, bool), tries)
-    return bool(-gain.sum() >= chance.reach(whole, (sums[2:] ** 2).sum(axis=1), z, 1)[0])
+    return bool(-gain.sum() >= chance.reach(whole, (sums[-1:] ** 2).sum(axis=1), z, 1)[0])
 
 
 def _needed(kind: Ints, has_changed: Bools, tries: int) -> Floats:
@@ -127,14 +127,21 @@ class _Tester:
         self.share_scope = self.scope[first]
 
     def test(self, tally: Tally, least_trust: float = 0) -> _Test:
-        columns = (tally.gain, tally.gain.clip(0) ** 2, tally.most, tally.size, *tally.shortfall)
-        net, squared_gains, most, size, *shortfalls = (sum_by(self.block, column, 0) for column in columns)
+        columns = (
+            tally.gain,
+            tally.gain.clip(0) ** 2,
+            tally.gain.clip(max=0) ** 2,
+            tally.most,
+            tally.size,
+            *tally.shortfall,
+        )
+        net, gains, losses, most, size, *shortfalls = (sum_by(self.block, column, 0) for column in columns)
         exposure = self._exposure(most, shortfalls)
-        documents = Sums(self.document_pool, *(sum_by(self.document, v, 0) for v in (net, squared_gains, exposure)))
+        documents = Sums(self.document_pool, *(sum_by(self.document, v, 0) for v in (net, gains, losses, exposure)))
         chance = measure_chance(documents, self.pools, tally.step)
         chance = replace(chance, trust=chance.trust.clip(least_trust))
 
-        scopes = Sums(self.scopes.label + 1, *map(self._by_scope, (net, squared_gains, exposure)))
+        scopes = Sums(self.scopes.label + 1, *map(self._by_scope, (net, gains, losses, exposure)))
         of_shares = sum_by(self.share, exposure[self.member], 0)
         squared_exposure = sum_by(self.share_scope, of_shares**2, len(self.scopes))
         reach = chance.reach(scopes, squared_exposure, self.z, tally.step)

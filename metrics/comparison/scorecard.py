@@ -110,7 +110,7 @@ def _figures(partition: Partition, detection: Detection, cells: Cells, page_cote
         return sum_by(scope[: len(per_cell)], per_cell, scopes + 1)[1:]
 
     group, label = partition.keys // partition.width, partition.keys % partition.width - 1
-    curves = detection.class_ap(partition.group)
+    curves = detection.class_ap(partition.group) if partition.scopes.start else detection.benchmark_ap
     ap = curves.mean_over_classes(group[-1] + 1)[group]
     of_class = np.flatnonzero(label != EVERY)
     curve = np.searchsorted(curves.group * partition.width + curves.label + 1, partition.keys[of_class])

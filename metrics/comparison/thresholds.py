@@ -9,7 +9,7 @@ SHARES = (0.4, 0.15, 0.1, 0.15, 0.2)  # of that: the benchmark's, classes', slic
 
 REAL_GAIN = 8  # times the spread of the lesser gains: a document that gains this much was mended, and was not lucky
 FEWEST_LESSER = 5  # documents with lesser gains, to tell that
-LUCKY_SHARE = 1 / 3  # of the documents that changed: as fewer gain, the differences between them count less as luck
+LUCKY_SHARE = 1 / 3  # of the documents that changed: as fewer gain (or half as many lose), less is put down to luck
 TAIL = 0.2  # of a typical gain: how much longer than a bell curve's the tail of one document's luck is
 HARDER = 1.5  # times the usual shortfall: on a document that is harder than this for both, chance reaches further
 SPARE_REGIONS = 5  # so that chance can still take all the regions of a scope that has only a few

@@ -103,14 +103,16 @@ class PairView:
 def review_html(review: Review, images: Path | None, max_mb: float) -> str:
     """The pages give way first, and then all but the verdict. A megabyte is a million bytes."""
     pairs, budget = {pair: PairView(review, pair, images) for pair in review.pairs}, int(max_mb * 1e6)
-    room = budget - _size(_rendered(review, pairs))
-    while room >= 0:
+    room = budget
+    while True:
         for view, pages in zip(pairs.values(), within(room, [each.wanted for each in pairs.values()]), strict=True):
             view.pages = pages
         html = _rendered(review, pairs)
         if _size(html) <= budget:
             return html
-        room //= 2
+        if not (used := sum(page.size for view in pairs.values() for page in view.pages)):
+            break
+        room = min(used - (_size(html) - budget), int(0.9 * used))
     html = _rendered(review, pairs, is_brief=True)
     if _size(html) > budget:
         least = _size(html) // 1000 / 1000 + 0.001

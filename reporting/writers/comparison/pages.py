@@ -101,7 +101,7 @@ def within(room: int, wanted: list[list[PagePair]]) -> list[list[PagePair]]:
     for place, number in turns:
         page = wanted[number][place]
         for version in (page, page.bare(), replace(page.bare(), image=None)):
-            # No page takes over a third of what is left, unless it is the last that could use it.
+            # A whole drawing must leave room for the pages after it.
             if version.size <= (room if version.is_bare or (place, number) == turns[-1] else room / 3):
                 kept[place, number], room = version, room - version.size
                 break

@@ -182,3 +182,8 @@ def test_any_count_can_be_tested_against_chance():
     before, equal, worse = (random.binomial(chances.astype(int), rate) for rate in (0.1, 0.1, 0.15))
     assert not is_beyond_chance(model.pages, before - equal * 1.0, chances)
     assert is_beyond_chance(model.pages, before - worse * 1.0, chances)
+
+
+def test_gains_that_no_losses_match_are_not_taken_for_luck():
+    random, model, _ = two_models(14, 300, (2, 2))
+    assert fails(without_some(random, model, 0.05), without(model, in_document(model, 7)))
