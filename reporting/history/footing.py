@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from layout_report.comparison.joins import renamed, respelt
-from layout_report.history.run_file import read_inputs, read_page_cote
+from layout_report.history.record import Columns, basis_of
+from layout_report.history.run_file import read_inputs, read_page_cote, read_record
 from layout_report.history.store import StoredRun
 from layout_report.inputs.loaded import Inputs
 from layout_report.metrics.arrays import Bools, Floats, Ints
@@ -32,6 +33,7 @@ class Footing:
         self._spelling: dict[StoredRun, dict[str, str]] = {}
         self._inputs = self._with_every_class(self._inputs)
         self.dataset = self._inputs.dataset
+        self._basis = basis_of(self.dataset, settings)
 
     def shared(self, *runs: StoredRun) -> Bools:
         """The pages that all of these have, with the same truth."""
@@ -54,6 +56,14 @@ class Footing:
         own = replace(only_pages(inputs.dataset, self._rows[run][rows]), classes=classes)
         dataset = replace(aligned(own, latest)[0], model_has=latest.model_has)
         return Report(replace(inputs, dataset=dataset, images=images), self.settings, run.date)
+
+    def stored_record(self, run: StoredRun) -> Columns | None:
+        """On all the latest's pages, if the run numbers its pages and classes as the footing does."""
+        classes = tuple(self._spelling[run].values())
+        is_alike = np.array_equal(self._rows[run], np.arange(len(run.prints)))
+        return (
+            read_record(run.path, self._basis) if is_alike and classes == self.dataset.classes[: len(classes)] else None
+        )
 
     def stored_page_cote(self, run: StoredRun, pages: Bools) -> Floats | None:
         cote = read_page_cote(run.path, len(run.prints)) if run.settings.min_score == self.settings.min_score else None

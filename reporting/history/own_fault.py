@@ -8,7 +8,8 @@ from typing import Self
 import numpy as np
 
 from layout_report.comparison.findings import ChangeFinding
-from layout_report.history.scored_runs import Ruling, RunFaults, ScoredRuns
+from layout_report.history.record import RunFaults
+from layout_report.history.scored_runs import Ruling, ScoredRuns
 from layout_report.history.store import StoredRun
 from layout_report.metrics.arrays import Bools, Floats, Ints, count_by, ratio, sum_by
 from layout_report.metrics.comparison.rule import is_beyond_chance
@@ -156,7 +157,7 @@ class LooserFit(OwnFault):
     measure = "mean IoU"
 
     def amount(self, run: StoredRun, pages: Bools) -> float:
-        return _mean(self.scored.faults[run].iou[self.regions & pages[self.dataset.truth.page]].astype(float))
+        return _mean(self.scored.faults[run].iou[self.regions & pages[self.dataset.truth.page]])
 
     def excess(self, before: StoredRun, after: StoredRun) -> float:
         return -_mean(self._gain(before, after))
@@ -171,7 +172,7 @@ class LooserFit(OwnFault):
 
     def _gain(self, before: StoredRun, after: StoredRun) -> Floats:
         """Per region, or NaN unless it is one of its own and both runs find it."""
-        change = self.scored.faults[after].iou.astype(float) - self.scored.faults[before].iou
+        change = self.scored.faults[after].iou - self.scored.faults[before].iou
         return np.where(self.regions, _REGIONS_AN_IOU * change, np.nan)
 
 

@@ -41,7 +41,7 @@ def pack_floats(values: Floats, guess: Floats | None = None) -> bytes:
     decimals = _UNROUNDED if guess is not None else _decimals(values)
     rounded = b""
     if decimals != _UNROUNDED:
-        whole = np.rint(np.clip(values, -1e10, 1e10) * 10.0**decimals).astype(np.int64)
+        whole = np.rint(np.clip(np.nan_to_num(values), -1e10, 1e10) * 10.0**decimals).astype(np.int64)
         rounded, guess = pack_integers(whole, steps=False), whole / 10.0**decimals
     return bytes([decimals]) + rounded + pack_integers(_bits(values) - _bits(guess), steps=False)
 
@@ -60,7 +60,7 @@ def _bits(values: Floats | None) -> Ints:
 
 def _decimals(values: Floats) -> int:
     """The fewest that give nearly all of a sample, but for the last bits that adding a width leaves."""
-    sample = values[:: max(len(values) // _SAMPLE, 1)]
+    sample = np.nan_to_num(values[:: max(len(values) // _SAMPLE, 1)])
     for decimals in range(_MOST_DECIMALS + 1):
         if (np.abs(sample.round(decimals) - sample) <= 1e-14 * np.abs(sample)).sum() >= 0.9 * len(sample):
             return decimals

@@ -20,6 +20,7 @@ import numpy as np
 from layout_report.checks import Check
 from layout_report.errors import InputError
 from layout_report.history.packing import pack_floats, pack_integers, unpack_floats, unpack_integers
+from layout_report.history.record import Columns, Record
 from layout_report.images.search import ImageSearch
 from layout_report.inputs.loaded import Inputs
 from layout_report.inputs.page_names import without_shared_folder
@@ -30,7 +31,7 @@ from layout_report.metrics.settings import Protocol
 
 FORMAT = 1
 _LARGEST_MEMBER = 1 << 29  # a column of 60 million boxes
-_PAGE_COTE = "pages/cote"  # a reader can do without it, and not every run has it
+_PAGE_COTE, _RECORD = "pages/cote", "record.json"  # these only save time, and not every run has them
 _EDGES = ("left", "top", "right", "bottom")
 _Count = Annotated[int, msgspec.Meta(ge=0, le=_LARGEST_MEMBER // 8)]
 
@@ -72,6 +73,14 @@ class _Names(msgspec.Struct):
     image_page_no: tuple[int | None, ...]
 
 
+class _Record(msgspec.Struct):
+    """record.json: what the columns under record/ hold for, and their lengths."""
+
+    basis: str
+    floats: dict[str, _Count]
+    integers: dict[str, _Count]
+
+
 class _Classes(msgspec.Struct):
     classes: tuple[str, ...]
 
@@ -86,7 +95,7 @@ class DamagedRunError(Exception):
         self.path = path
 
 
-def encode_run(header: Header, inputs: Inputs, page_cote: Floats) -> bytes:
+def encode_run(header: Header, inputs: Inputs, record: Record, basis: str) -> bytes:
     dataset, images = inputs.dataset, inputs.images
     pages, sides = dataset.pages, {"truth": dataset.truth, "predictions": dataset.predictions}
     names = _Names(
@@ -121,13 +130,23 @@ def encode_run(header: Header, inputs: Inputs, page_cote: Floats) -> bytes:
     members = {"run.json": msgspec.json.encode(header), "names.json": msgspec.json.encode(names)}
     members |= {name: pack_integers(column) for name, column in integers.items()}
     members |= {"pages/width": pack_floats(pages.size[0]), "pages/height": pack_floats(pages.size[1])}
-    members[_PAGE_COTE] = pack_floats(page_cote, np.zeros(len(pages)))
+    members[_PAGE_COTE] = pack_floats(record.card.page_cote)
+    members |= _packed_record(record.columns, basis)
     members |= {f"{key}/{name}": data for key, boxes in sides.items() for name, data in _packed(boxes).items()}
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for name, data in members.items():
             archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED, compresslevel=1)
     return buffer.getvalue()
+
+
+def _packed_record(columns: Columns, basis: str) -> dict[str, bytes]:
+    index, members = _Record(basis, {}, {}), {}
+    for name, column in columns.items():
+        is_float = column.dtype.kind == "f"
+        (index.floats if is_float else index.integers)[name] = len(column)
+        members[f"record/{name}"] = pack_floats(column.astype(float)) if is_float else pack_integers(column)
+    return members | {_RECORD: msgspec.json.encode(index)}
 
 
 def _without_folders(ids: tuple[int | str, ...]) -> tuple[int | str, ...]:
@@ -162,6 +181,18 @@ def read_header(path: Path) -> tuple[Header, Prints, dict[str, bool]]:
         model_has = archive.integers("classes/model_has", len(classes)) > 0
         prints = archive.integers("pages/print", header.pages).view(np.uint64)
         return header, prints, dict(zip(classes, model_has.tolist(), strict=True))
+
+
+def read_record(path: Path, basis: str) -> Columns | None:
+    """None unless the run has one on that basis."""
+    with _opened(path) as archive:
+        if _RECORD not in archive.zip.namelist():
+            return None
+        index = msgspec.json.decode(archive.zip.read(_RECORD), type=_Record)
+        if index.basis != basis:
+            return None
+        columns: Columns = {name: archive.floats(f"record/{name}", count) for name, count in index.floats.items()}
+        return columns | {name: archive.integers(f"record/{name}", count) for name, count in index.integers.items()}
 
 
 def read_page_cote(path: Path, pages: int) -> Floats | None:

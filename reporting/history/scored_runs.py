@@ -1,6 +1,6 @@
 """What the ledger needs of each run, scored once: its scorecard for the rule, and its faults."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
@@ -9,28 +9,17 @@ from numpy.typing import NDArray
 
 from layout_report.comparison.pair import Pair
 from layout_report.history.footing import Footing
+from layout_report.history.record import Record, RunFaults
 from layout_report.history.store import StoredRun
-from layout_report.metrics.arrays import Bools, Floats, Ints
+from layout_report.metrics.arrays import Bools, Floats
 from layout_report.metrics.batches import in_parallel
 from layout_report.metrics.comparison.rule import find_drops
 from layout_report.metrics.comparison.scorecard import Scorecard
 from layout_report.metrics.comparison.thresholds import Thresholds
-from layout_report.metrics.diagnosis.causes import NO_CAUSE, Cause
 from layout_report.report import Report
 
 BATCH = 6  # runs that are scored at a time
 _KEPT_CARDS, _KEPT_REPORTS = 64, BATCH + 2  # older ones are scored again when asked for
-
-
-@dataclass(frozen=True)
-class RunFaults:
-    """One run's faults, by the latest run's pages, classes and regions."""
-
-    page: Ints  # a row per fault, as are the next three
-    cause: Ints
-    label: Ints
-    predicted_label: Ints
-    iou: NDArray[np.float32]  # per region, or NaN where it is not found
 
 
 @dataclass(frozen=True)
@@ -47,10 +36,11 @@ class ScoredRuns:
 
     def __init__(self, footing: Footing, thresholds: Thresholds, models: int) -> None:
         self.footing, self.thresholds, self.models = footing, thresholds, models
-        self.faults: dict[StoredRun, RunFaults] = {}
+        self.faults: dict[StoredRun, RunFaults] = {}  # by the latest run's pages, classes and regions
         self.figures: dict[StoredRun, Floats] = {}  # as in a `Ruling`, each on its own pages
         self._card, self._report = lru_cache(_KEPT_CARDS)(self._scored), lru_cache(_KEPT_REPORTS)(self._read)
-        self.scopes = self._card(footing.latest, self._pages(footing.latest)).scopes
+        self._latest = Record.of(self._report(footing.latest, self._pages(footing.latest)).diagnosis)
+        self.scopes = self._latest.card.scopes
         self.row_of = {scope: row for row, scope in enumerate(self.scopes.names)}
         self._rulings = lru_cache(_KEPT_CARDS)(self._ruling)
 
@@ -94,21 +84,22 @@ class ScoredRuns:
         return self.footing.report(run, np.frombuffer(pages, bool))
 
     def _scored(self, run: StoredRun, pages: bytes) -> Scorecard:
-        report, mask = self._report(run, pages), np.frombuffer(pages, bool)
+        mask, footing = np.frombuffer(pages, bool), self.footing
+        if run is footing.latest and mask.all():
+            record = self._latest
+        elif mask.all() and (columns := footing.stored_record(run)):
+            record = self._latest.with_columns(columns)
+        else:
+            record = Record.of(self._report(run, pages).diagnosis, footing.stored_page_cote(run, mask))
         if pages == self._pages(run):
-            self.faults[run] = self._faults_of(report, mask)
-        return Scorecard.of(report.diagnosis, self.footing.stored_page_cote(run, mask))
+            self.faults[run] = record.faults if mask.all() else self._by_latest_page(record.faults, mask)
+        return record.card
 
-    def _faults_of(self, report: Report, pages: Bools) -> RunFaults:
-        faults, regions, truth = report.diagnosis.faults, report.diagnosis.causes.truth, self.footing.dataset.truth
-        iou = np.full(len(truth), np.nan, np.float32)
-        iou[pages[truth.page]] = np.where(regions.cause == NO_CAUSE, regions.iou, np.nan)
-        # One box over a whole page is worse than two merged pairs, so a merge counts for each region that it loses.
-        merged = np.bincount(faults.of_truth[regions.cause == Cause.MERGE], minlength=len(faults))
-        rows = np.repeat(np.arange(len(faults)), merged.clip(1))
-        columns = (np.flatnonzero(pages)[faults.page], faults.cause, faults.label, faults.predicted_label)
-        page, cause, label, predicted_label = (column[rows] for column in columns)
-        return RunFaults(page, cause, label, predicted_label, iou)
+    def _by_latest_page(self, faults: RunFaults, pages: Bools) -> RunFaults:
+        truth = self.footing.dataset.truth
+        iou = np.full(len(truth), np.nan)
+        iou[pages[truth.page]] = faults.iou
+        return replace(faults, page=np.flatnonzero(pages)[faults.page], iou=iou)
 
     def _by_latest_scope(self, card: Scorecard, matrix: NDArray[Any], missing: float) -> NDArray[Any]:
         if len(card.scopes.layout) == len(self.scopes.layout):

@@ -8,9 +8,11 @@ from pathlib import Path
 
 from layout_report.errors import InputError
 from layout_report.history.figures import Key, figures_of
+from layout_report.history.record import Record, basis_of
 from layout_report.history.run_file import FORMAT, DamagedRunError, Header, encode_run, read_header, read_inputs
 from layout_report.metrics.batches import in_parallel
 from layout_report.metrics.comparison.alignment import Prints
+from layout_report.metrics.diagnosis.diagnosis import Diagnosis
 from layout_report.metrics.evaluation import Evaluation
 from layout_report.metrics.settings import ALL_METRICS, Settings
 from layout_report.report import Report
@@ -60,7 +62,8 @@ def store_run(report: Report, folder: Path) -> Path:
         figures=[(*key, value) for key, value in figures_of(evaluation).items()],
     )
     path = folder / new_file_name(report.date, report.name, SUFFIX)
-    write_file(path, encode_run(header, report.inputs, evaluation.page_cote["cote"]))
+    record = Record.of(report.diagnosis if evaluation is report.evaluation else Diagnosis(evaluation))
+    write_file(path, encode_run(header, report.inputs, record, basis_of(report.dataset, settings)))
     return path
 
 

@@ -3,7 +3,7 @@ import subprocess
 import sys
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import fields, is_dataclass
+from dataclasses import fields, is_dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -12,12 +12,15 @@ import pytest
 from layout_report import InputError, evaluate
 from layout_report.history.figures import figures_of
 from layout_report.history.packing import pack_floats, pack_integers, unpack_floats, unpack_integers
+from layout_report.history.record import Record, basis_of
 from layout_report.history.run_file import read_inputs
 from layout_report.history.store import read_history, store_run
 from layout_report.history.weekly import weekly
 from layout_report.metrics.comparison.alignment import page_prints
+from layout_report.metrics.settings import Settings
 from layout_report.sample_data import FOLDER
 from support.coco_data import box, data_set, laid_out, predict
+from support.histories import missing, renamed, some_model, store
 
 FORMAT_1 = Path(__file__).parent / "format_1"
 
@@ -53,7 +56,7 @@ def rewrite(path, member, change):
 def test_columns_come_back_bit_for_bit():
     random = np.random.default_rng(0)
     rounded = random.uniform(-50, 1000, 500).round(3)
-    odd = np.array([0.0, -0.0, 5e-324, 1e300, -1e17, 0.1 + 0.2])
+    odd = np.array([0.0, -0.0, 5e-324, np.nan, 1e300, -1e17, 0.1 + 0.2])
     for values in (rounded, rounded + rounded[::-1], random.normal(size=99), np.append(rounded, odd), odd, odd[:0]):
         assert unpack_floats(pack_floats(values), len(values)).tobytes() == values.tobytes()
     assert len(pack_floats(rounded)) < 3.1 * len(rounded)
@@ -91,16 +94,31 @@ def test_page_ids_that_are_paths_are_stored_without_their_folder(tmp_path):
         assert not any(b"someone" in archive.read(name) for name in archive.namelist())
 
 
-def test_a_run_without_its_pages_cote_gives_the_same_summary(tmp_path):
-    truth = laid_out(12)
-    for day, boxes in enumerate((predict(truth), predict(truth)[::2], predict(truth)[::2]), 1):
-        evaluate(truth, boxes, name="model", date=f"2026-01-0{day}", history=tmp_path)
-    stored = weekly(tmp_path)
-    for path in tmp_path.iterdir():
-        rewrite(path, "pages/cote", lambda _: None)
-    scored = weekly(tmp_path)
-    assert stored.regressed and (scored.ledger, scored.findings) == (stored.ledger, stored.findings)
-    assert scored.changes.equals(stored.changes)
+def test_what_a_run_keeps_to_save_time_changes_no_result(tmp_path, monkeypatch):
+    model = some_model(60)
+    paths = store(tmp_path, [model, missing(model, 0.3), renamed(model), missing(model, 0.01), renamed(model)])
+    scored, score = [], Record.of
+    monkeypatch.setattr(Record, "of", lambda *given: scored.append(1) or score(*given))
+    kept = weekly(tmp_path)
+    assert kept.regressed and len(scored) == 1
+    for member, change in (
+        ("record.json", lambda text: text.replace(b'"basis":"', b'"basis":"x')),
+        ("pages/cote", None),
+    ):
+        for path in paths:
+            rewrite(path, member, change or (lambda _: None))
+        scored.clear()
+        again = weekly(tmp_path)
+        assert len(scored) == 5 and (again.ledger, again.findings) == (kept.ledger, kept.findings)
+        assert again.changes.equals(kept.changes)
+
+
+def test_a_kept_record_is_not_used_for_other_slices_or_another_order_of_regions():
+    model = some_model(20)
+    reordered = model.truth.take(np.lexsort((-np.arange(len(model.truth)), model.truth.page)))
+    others = [replace(model, truth=reordered), replace(model, pages=replace(model.pages, attributes={}))]
+    bases = [basis_of(each, Settings()) for each in (model, *others)] + [basis_of(model, Settings(min_score=0.5))]
+    assert len(set(bases)) == 4 and basis_of(missing(model, 0.5), Settings()) == bases[0]
 
 
 def test_format_1_stays_readable_and_means_the_same():
