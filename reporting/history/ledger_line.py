@@ -7,9 +7,11 @@ from typing import Any, Literal, Self
 import numpy as np
 
 from layout_report.columns import Kind, format_value
+from layout_report.comparison.sentences import first_names
 from layout_report.history.ledger import Regression
 from layout_report.history.trend import Trend
 from layout_report.metrics.arrays import Floats
+from layout_report.metrics.comparison.shifts import EMPTY_PAGES
 from layout_report.wording import counted
 
 Status = Literal["open", "closed", "accepted"]
@@ -42,11 +44,12 @@ class LedgerLine:
         pages = footing.shared(regression.reference, last)
         while_open = runs[runs.index(regression.opened) : runs.index(last) + 1]
         amounts = [fault.amount(run, pages) for run in while_open]
+        is_emptied = finding.kind == EMPTY_PAGES
         ending: Status = "accepted" if regression.is_accepted else "closed"
         return cls(
             model=trend.model,
             status=ending if regression.ended else "open",
-            what=finding.summary,
+            what=finding.summary + (f", in {first_names(list(finding.documents))}" if is_emptied else ""),
             identity={
                 "kind": finding.kind,
                 "class": finding.class_name,

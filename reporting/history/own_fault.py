@@ -14,10 +14,10 @@ from layout_report.history.store import StoredRun
 from layout_report.metrics.arrays import Bools, Floats, Ints, count_by, ratio, sum_by
 from layout_report.metrics.comparison.rule import is_beyond_chance
 from layout_report.metrics.comparison.scopes import EVERY, Scope
+from layout_report.metrics.comparison.shifts import EMPTY_PAGES, FIT
 from layout_report.metrics.diagnosis.causes import Cause
 
-_EMPTY_PAGES = "empty_pages"
-_CAUSES = {cause.key: cause for cause in Cause} | {_EMPTY_PAGES: Cause.MISSED}
+_CAUSES = {cause.key: cause for cause in Cause} | {EMPTY_PAGES: Cause.MISSED}
 _OF_BOXES = (Cause.DUPLICATE, Cause.SPURIOUS)
 _REGIONS_AN_IOU = 2  # over COCO's ten thresholds, losing 0.5 of IoU loses the region
 
@@ -34,7 +34,7 @@ class Habit:
     @classmethod
     def of(cls, finding: ChangeFinding, compared: Bools) -> Self:
         """`compared` are the pages of the finding's pair."""
-        place = finding.pages if finding.kind == _EMPTY_PAGES else finding.place
+        place = finding.pages if finding.kind == EMPTY_PAGES else finding.place
         every = np.arange(len(compared))
         pages = np.isin(every, every if place is None else every[compared][place])
         return cls(finding.kind, finding.class_name, finding.other_class, pages)
@@ -211,7 +211,7 @@ def own_fault(scored: ScoredRuns, finding: ChangeFinding, runs: tuple[StoredRun,
     fault: OwnFault | None = None
     if finding.kind in _CAUSES:
         fault = CountedFault(scored, habit, _CAUSES[finding.kind])
-    elif finding.kind == "fit":
+    elif finding.kind == FIT:
         fault = LooserFit(scored, habit)
     if fault and fault.excess(*runs) > 0:
         return fault
