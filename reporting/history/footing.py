@@ -8,6 +8,7 @@ from layout_report.comparison.joins import renamed, respelt
 from layout_report.history.record import Columns, basis_of
 from layout_report.history.run_file import read_inputs, read_page_cote, read_record
 from layout_report.history.store import StoredRun
+from layout_report.inputs.class_map import fold
 from layout_report.inputs.loaded import Inputs
 from layout_report.metrics.arrays import Bools, Floats, Ints
 from layout_report.metrics.comparison.alignment import aligned, only_pages, page_prints, same_pages
@@ -81,14 +82,22 @@ class Footing:
 
     def _why_incomparable(self, run: StoredRun) -> str | None:
         shared, pages = int(self.shared(run).sum()), (len(run.prints), len(self.latest.prints))
-        if shared < min(pages):
-            for option in _SHAPE_THE_BOXES:
-                if run.header.choices.get(option) != self.latest.header.choices.get(option):
-                    return f"--{option.replace('_', '-')} was different, and boxes are stored as it left them"
+        if shared < min(pages) and (option := self._other_option(run)):
+            return f"--{option.replace('_', '-')} was different, and boxes are stored as it left them"
         if not shared:
             return "no page has the same name and truth"
         if shared < LEAST_SHARE * max(pages):
             return f"only {shared:,} of {max(pages):,} pages {'has' if shared == 1 else 'have'} the same name and truth"
+        return None
+
+    def _other_option(self, run: StoredRun) -> str | None:
+        """One that may be why the truth differs. A class map is known only by the entries that each run used."""
+        for option in _SHAPE_THE_BOXES:
+            is_other = run.header.choices.get(option) != self.latest.header.choices.get(option)
+            if is_other and (
+                option != "class_map" or _truth_classes(read_inputs(run.path)) != _truth_classes(self._inputs)
+            ):
+                return option
         return None
 
     def _with_every_class(self, inputs: Inputs) -> Inputs:
@@ -104,3 +113,7 @@ class Footing:
         any_has = np.array(list(model_has.values()), bool)
         dataset = replace(dataset, classes=tuple(model_has), truth_has=truth_has, model_has=any_has)
         return replace(inputs, dataset=dataset)
+
+
+def _truth_classes(inputs: Inputs) -> set[str]:
+    return {fold(inputs.dataset.classes[label]) for label in np.unique(inputs.dataset.truth.label)}

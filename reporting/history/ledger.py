@@ -11,7 +11,8 @@ from statistics import fmean
 import numpy as np
 
 from layout_report.comparison.findings import ChangeFinding
-from layout_report.history.own_fault import Habit, Loss, OwnFault, own_fault
+from layout_report.history.habit import Habit, Loss
+from layout_report.history.own_fault import OwnFault, own_fault
 from layout_report.history.scored_runs import BATCH, ScoredRuns
 from layout_report.history.store import StoredRun
 from layout_report.metrics.arrays import Bools, Ints

@@ -65,7 +65,7 @@ class LedgerLine:
             measure=fault.measure,
             is_count=fault.is_count,
             before=fault.amount(regression.reference, pages),
-            worst=float((np.fmax if fault.is_count else np.fmin).reduce(amounts)),
+            worst=float((np.fmax if fault.higher_is_worse else np.fmin).reduce(amounts)),
             now=amounts[-1],
             is_covered=last is not regression.opened and fault.is_covered(regression.reference, last),
             series=np.array([fault.amount(run, trend.is_shared) for run in trend.runs]),

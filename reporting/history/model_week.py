@@ -8,9 +8,9 @@ from layout_report.comparison.findings import ChangeFinding
 from layout_report.comparison.pair import Pair, verdict_of
 from layout_report.comparison.review import LEADING, Entry, Outcome, Standing
 from layout_report.history.footing import Footing
+from layout_report.history.habit import Habit
 from layout_report.history.ledger import Ledger, Regression
 from layout_report.history.ledger_line import LedgerLine
-from layout_report.history.own_fault import Habit
 from layout_report.history.scored_runs import ScoredRuns
 from layout_report.history.store import StoredRun
 from layout_report.history.trend import Trend

@@ -1,75 +1,24 @@
 """What a regression is followed by. A score would not do: gains elsewhere can hide a fault, and losses outlast it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection
-from dataclasses import dataclass
-from typing import Self
+from collections.abc import Collection
 
 import numpy as np
 
 from layout_report.comparison.findings import ChangeFinding
+from layout_report.history.habit import REGIONS_AN_IOU, Habit, Loss
 from layout_report.history.record import RunFaults
 from layout_report.history.scored_runs import Ruling, ScoredRuns
 from layout_report.history.store import StoredRun
-from layout_report.metrics.arrays import Bools, Floats, Ints, count_by, ratio, sum_by
+from layout_report.metrics.arrays import Bools, Floats, count_by, ratio, sum_by
 from layout_report.metrics.comparison.rule import is_beyond_chance
 from layout_report.metrics.comparison.scopes import EVERY, Scope
-from layout_report.metrics.comparison.shifts import EMPTY_PAGES, FIT
+from layout_report.metrics.comparison.scorecard import MAP
+from layout_report.metrics.comparison.shifts import EMPTY_PAGES, FIT, SCORES
 from layout_report.metrics.diagnosis.causes import Cause
 
 _CAUSES = {cause.key: cause for cause in Cause} | {EMPTY_PAGES: Cause.MISSED}
 _OF_BOXES = (Cause.DUPLICATE, Cause.SPURIOUS)
-_REGIONS_AN_IOU = 2  # over COCO's ten thresholds, losing 0.5 of IoU loses the region
-
-
-@dataclass(frozen=True)
-class Habit:
-    """One kind of fault, in one class or all, on some of the latest run's pages."""
-
-    kind: str
-    class_name: str | None
-    other_class: str | None
-    pages: Bools
-
-    @classmethod
-    def of(cls, finding: ChangeFinding, compared: Bools) -> Self:
-        """`compared` are the pages of the finding's pair."""
-        place = finding.pages if finding.kind == EMPTY_PAGES else finding.place
-        every = np.arange(len(compared))
-        pages = np.isin(every, every if place is None else every[compared][place])
-        return cls(finding.kind, finding.class_name, finding.other_class, pages)
-
-    def includes(self, other: "Habit") -> bool:
-        """Is the other this habit, or a part of it?"""
-        is_alike = self.kind == other.kind and self.class_name in (None, other.class_name)
-        is_inside = 2 * (self.pages & other.pages).sum() > other.pages.sum()
-        return bool(is_alike and self.other_class in (None, other.other_class) and is_inside)
-
-
-class Loss:
-    """What one scope lost between two runs: the faults that it gained, and the fit of its regions."""
-
-    def __init__(self, scored: ScoredRuns, scope: int, figures: Bools, before: StoredRun, after: StoredRun) -> None:
-        shared, truth = scored.footing.shared(before, after), scored.footing.dataset.truth
-        self.figures, self.label = figures, int(scored.scopes.label[scope])
-        self.pages = np.isin(np.arange(len(shared)), scored.scopes.pages(scope)) & shared
-        self._old, self._new = scored.faults[before], scored.faults[after]
-        self._regions = np.flatnonzero(self.pages[truth.page] & self._has_class(truth.label))
-        self.total = self.in_faults(lambda faults: faults.page >= 0) + self.in_fit(truth.page >= 0)
-
-    def in_faults(self, is_chosen: Callable[[RunFaults], Bools]) -> float:
-        old, new = (int((is_chosen(faults) & self._is_inside(faults)).sum()) for faults in (self._old, self._new))
-        return new - old
-
-    def in_fit(self, is_chosen: Bools) -> float:
-        regions = self._regions[is_chosen[self._regions]]
-        return _REGIONS_AN_IOU * float(np.nansum(self._old.iou[regions] - self._new.iou[regions]))
-
-    def _is_inside(self, faults: RunFaults) -> Bools:
-        return self.pages[faults.page] & (self._has_class(faults.label) | self._has_class(faults.predicted_label))
-
-    def _has_class(self, label: Ints) -> Bools:
-        return np.equal(label, self.label) | (self.label == EVERY)
 
 
 class OwnFault(ABC):
@@ -77,6 +26,7 @@ class OwnFault(ABC):
 
     measure: str
     is_count = False
+    higher_is_worse = True
 
     def __init__(self, scored: ScoredRuns, habit: Habit) -> None:
         self.scored, self.habit, self.dataset = scored, habit, scored.footing.dataset
@@ -108,6 +58,12 @@ class OwnFault(ABC):
         old, new = self.scored.faults[before], self.scored.faults[after]
         could_show = [np.isfinite(each.iou[regions]).sum() + self.among(each).sum() for each in (old, new)]
         return bool(2 * could_show[1] < could_show[0] or (self.regions.any() and not regions.any()))
+
+    def _covers(self, loss: Loss, figure: int) -> float:
+        """For a fault that only one figure shows: all of a drop in that figure alone, within its class and pages."""
+        is_own_class = loss.label == EVERY or self.habit.class_name in (None, self.dataset.classes[loss.label])
+        is_own_figure = np.flatnonzero(loss.figures).tolist() == [figure]
+        return float(is_own_class and is_own_figure and (self.habit.pages & loss.pages).any())
 
     def _is_beyond_chance(self, page_gain: Floats, regions: Bools, tries: int) -> bool:
         pages = self.dataset.pages
@@ -154,7 +110,7 @@ class CountedFault(OwnFault):
 class LooserFit(OwnFault):
     """Boxes that still match, but less closely."""
 
-    measure = "mean IoU"
+    measure, higher_is_worse = "mean IoU", False
 
     def amount(self, run: StoredRun, pages: Bools) -> float:
         return _mean(self.scored.faults[run].iou[self.regions & pages[self.dataset.truth.page]])
@@ -173,11 +129,43 @@ class LooserFit(OwnFault):
     def _gain(self, before: StoredRun, after: StoredRun) -> Floats:
         """Per region, or NaN unless it is one of its own and both runs find it."""
         change = self.scored.faults[after].iou - self.scored.faults[before].iou
-        return np.where(self.regions, _REGIONS_AN_IOU * change, np.nan)
+        return np.where(self.regions, REGIONS_AN_IOU * change, np.nan)
+
+
+class Misranking(OwnFault):
+    """Scores that put wrong boxes before right ones."""
+
+    measure = "share of wrong boxes ranked above right ones"
+
+    def amount(self, run: StoredRun, pages: Bools) -> float:
+        return float(ratio(*self._per_page(run, pages).sum(axis=1)))
+
+    def excess(self, before: StoredRun, after: StoredRun) -> float:
+        shared = self.scored.footing.shared(before, after)
+        return float(np.nan_to_num(self.amount(after, shared)) - np.nan_to_num(self.amount(before, shared)))
+
+    def grew_beyond_chance(self, before: StoredRun, after: StoredRun, tries: int = 1) -> bool:
+        shared = self.scored.footing.shared(before, after)
+        misranked, wrong = np.stack([self._per_page(run, shared) for run in (before, after)], axis=1)
+        beyond_usual = misranked - wrong * np.nan_to_num(ratio(misranked.sum(), wrong.sum()))
+        regions = self.regions & shared[self.dataset.truth.page]
+        return self._is_beyond_chance(beyond_usual[0] - beyond_usual[1], regions, tries)
+
+    def share_of(self, loss: Loss) -> float:
+        return self._covers(loss, MAP)
+
+    def _per_page(self, run: StoredRun, pages: Bools) -> Floats:
+        """(2, pages): the misranked boxes, and all the wrong ones."""
+        boxes, name = self.scored.wrong_boxes[run], self.habit.class_name
+        label = self.dataset.classes.index(name) if name else EVERY
+        is_own = (boxes.label == label) & (pages & self.habit.pages)[boxes.page]
+        return np.array([sum_by(boxes.page, each * is_own, len(pages)) for each in (boxes.misranked, boxes.wrong)])
 
 
 class FallenFigure(OwnFault):
-    """Where no fault accounts for a drop, as with spoilt scores, the figure that showed it most clearly."""
+    """Where none of those accounts for a drop, the figure that showed it most clearly."""
+
+    higher_is_worse = False
 
     def __init__(self, scored: ScoredRuns, habit: Habit, scopes: Collection[Scope], ruling: Ruling) -> None:
         super().__init__(scored, habit)
@@ -199,10 +187,7 @@ class FallenFigure(OwnFault):
         return bool(self.scored.ruling(before, after).evidence[self.at] >= 1)
 
     def share_of(self, loss: Loss) -> float:
-        """All of a drop in its own figure alone, within its class and pages."""
-        is_own_class = loss.label == EVERY or self.habit.class_name in (None, self.dataset.classes[loss.label])
-        is_own_figure = np.flatnonzero(loss.figures).tolist() == [self.at[0]]
-        return float(is_own_class and is_own_figure and (self.habit.pages & loss.pages).any())
+        return self._covers(loss, self.at[0])
 
 
 def own_fault(scored: ScoredRuns, finding: ChangeFinding, runs: tuple[StoredRun, StoredRun], tries: int) -> OwnFault:
@@ -213,6 +198,8 @@ def own_fault(scored: ScoredRuns, finding: ChangeFinding, runs: tuple[StoredRun,
         fault = CountedFault(scored, habit, _CAUSES[finding.kind])
     elif finding.kind == FIT:
         fault = LooserFit(scored, habit)
+    elif finding.shift and finding.shift.kind == SCORES:
+        fault = Misranking(scored, habit)
     if fault and fault.excess(*runs) > 0:
         return fault
     return FallenFigure(scored, habit, finding.scopes, scored.ruling(*runs, tries))

@@ -34,7 +34,7 @@ class RunFaults:
         faults, regions = model.faults, model.causes.truth
         # One box over a whole page is worse than two merged pairs, so a merge counts for each region that it loses.
         merged = np.bincount(faults.of_truth[regions.cause == Cause.MERGE], minlength=len(faults))
-        rows = np.repeat(np.arange(len(faults)), merged.clip(1))
+        rows = np.repeat(np.arange(len(faults)), np.where(faults.cause == Cause.MERGE, merged, 1))
         iou = np.where(regions.cause == NO_CAUSE, regions.iou.round(_IOU_DECIMALS), np.nan)
         return cls(faults.page[rows], faults.cause[rows], faults.label[rows], faults.predicted_label[rows], iou)
 

@@ -11,7 +11,7 @@ from layout_report.comparison.pair import Pair
 from layout_report.history.footing import Footing
 from layout_report.history.record import Record, RunFaults
 from layout_report.history.store import StoredRun
-from layout_report.metrics.arrays import Bools, Floats
+from layout_report.metrics.arrays import Bools, Floats, Ints
 from layout_report.metrics.batches import in_parallel
 from layout_report.metrics.comparison.rule import find_drops
 from layout_report.metrics.comparison.scorecard import Scorecard
@@ -20,6 +20,16 @@ from layout_report.report import Report
 
 BATCH = 6  # runs that are scored at a time
 _KEPT_CARDS, _KEPT_REPORTS = 24, BATCH + 2  # older ones are scored again when asked for
+
+
+@dataclass(frozen=True)
+class WrongBoxes:
+    """Those of a scorecard's cells that have any, by the latest run's pages."""
+
+    page: Ints
+    label: Ints
+    wrong: Floats
+    misranked: Floats
 
 
 @dataclass(frozen=True)
@@ -37,6 +47,7 @@ class ScoredRuns:
     def __init__(self, footing: Footing, thresholds: Thresholds, models: int) -> None:
         self.footing, self.thresholds, self.models = footing, thresholds, models
         self.faults: dict[StoredRun, RunFaults] = {}  # by the latest run's pages, classes and regions
+        self.wrong_boxes: dict[StoredRun, WrongBoxes] = {}
         self.figures: dict[StoredRun, Floats] = {}  # as in a `Ruling`, each on its own pages
         self._card, self._report = lru_cache(_KEPT_CARDS)(self._scored), lru_cache(_KEPT_REPORTS)(self._read)
         self._latest = Record.of(self._report(footing.latest, self._pages(footing.latest)).diagnosis)
@@ -45,7 +56,7 @@ class ScoredRuns:
         self._rulings = lru_cache(_KEPT_CARDS)(self._ruling)
 
     def prepare(self, runs: list[StoredRun]) -> None:
-        """Fills in `faults` and `figures`, on several cores."""
+        """Fills in `faults`, `wrong_boxes` and `figures`, on several cores."""
         cards = in_parallel(lambda run: self._card(run, self._pages(run)), runs)
         for run, card in zip(runs, cards, strict=True):
             self.figures[run] = self._by_latest_scope(card, card.figures, np.nan)
@@ -93,6 +104,9 @@ class ScoredRuns:
             record = Record.of(self._report(run, pages).diagnosis, footing.stored_page_cote(run, mask))
         if pages == self._pages(run):
             self.faults[run] = record.faults if mask.all() else self._by_latest_page(record.faults, mask)
+            cells, rows = record.card.cells, np.flatnonzero(record.card.cells.wrong)
+            page = np.flatnonzero(mask)[cells.page[rows]]
+            self.wrong_boxes[run] = WrongBoxes(page, cells.label[rows], cells.wrong[rows], cells.misranked[rows])
         return record.card
 
     def _by_latest_page(self, faults: RunFaults, pages: Bools) -> RunFaults:

@@ -130,10 +130,10 @@ def spoilt_scores(model):
 
 @pytest.mark.parametrize(("spoil", "kind"), [(narrower_tables, "fit"), (spoilt_scores, "scores")])
 def test_faults_that_have_no_count_are_followed_too(model, tmp_path, spoil, kind):
-    store(tmp_path, [model, spoil(model), spoil(model)])
+    store(tmp_path, [missing(model, 0.4), spoil(missing(model, 0.4)), spoil(model)])
     summary = weekly(tmp_path)
-    assert ("open", kind, day(1)) in ledger_of(summary)
-    assert all(row["now"] < row["before"] for row in summary.ledger if row["kind"] == kind)
+    assert ("open", kind, day(1)) in ledger_of(summary) and summary.verdict == "mixed"
+    assert summary.trends[0].series("map")[2] > summary.trends[0].series("map")[0]
     store(tmp_path, [model], 3)
     assert {row["status"] for row in weekly(tmp_path).ledger} == {"closed"}
 

@@ -78,3 +78,10 @@ def test_a_run_that_cannot_be_compared_says_why(model, tmp_path):
     store(tmp_path, [model], first=3)
     summary = weekly(tmp_path)
     assert "--class-map was different" in summary.cautions[0] and "no page has the same" in summary.cautions[1]
+
+
+def test_a_class_map_that_left_the_truths_classes_alone_does_not_part_two_runs(model, tmp_path):
+    corrected = replace(model.truth, label=np.where(model.truth.page < 5, 8, model.truth.label))
+    store(tmp_path, [model], choices={"class_map": "all entries used"})
+    store(tmp_path, [missing(replace(model, truth=corrected), 0.2)], first=1, choices={"class_map": "fewer used"})
+    assert weekly(tmp_path).verdict == "regressed"
