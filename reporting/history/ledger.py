@@ -194,10 +194,17 @@ class Ledger:
         level = [self.runs[earlier]]
         for run in reversed(self.runs[max(earlier + 1 - _LEVEL_RUNS, self._start) : earlier]):
             orders = ((run, level[0]), (level[0], run))
-            if not self._overlap(run, level[0]) or any(fault.grew_beyond_chance(*each, _LUCK_TRIES) for each in orders):
+            if not self._overlap(run, level[0]) or any(self._really_grew(fault, *order) for order in orders):
                 break
             level.append(run)
         return level
+
+    def _really_grew(self, fault: OwnFault, before: StoredRun, after: StoredRun) -> bool:
+        """Beyond chance, and with a drop that counts somewhere in its pages."""
+        if not fault.grew_beyond_chance(before, after, _LUCK_TRIES):
+            return False
+        dropped = np.flatnonzero((self.scored.ruling(before, after, _LUCK_TRIES).counts).any(axis=0))
+        return any(fault.habit.pages[self.scored.scopes.pages(scope)].any() for scope in dropped.tolist())
 
     def _onset(self, fault: OwnFault, earlier: int, place: int) -> StoredRun:
         """A fault that came back began after it last ended."""
