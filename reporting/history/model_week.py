@@ -55,7 +55,7 @@ class ModelWeek:
             verdict,
             self.previous.figures("candidate") if self.previous else figures,
             self.previous,
-            f"(regressed {note})" if note and verdict == "mixed" else note,
+            f"(open {note})" if note and verdict == "mixed" else note,
         )
 
     @cached_property

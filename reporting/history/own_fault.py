@@ -18,7 +18,7 @@ from layout_report.metrics.comparison.shifts import EMPTY_PAGES, FIT, SCORES
 from layout_report.metrics.diagnosis.causes import Cause
 
 _CAUSES = {cause.key: cause for cause in Cause} | {EMPTY_PAGES: Cause.MISSED}
-_OF_BOXES = (Cause.DUPLICATE, Cause.SPURIOUS)
+_UNITS = {Cause.DUPLICATE.key: "boxes", Cause.SPURIOUS.key: "boxes", EMPTY_PAGES: "missed regions"}
 
 
 class OwnFault(ABC):
@@ -77,7 +77,7 @@ class CountedFault(OwnFault):
 
     def __init__(self, scored: ScoredRuns, habit: Habit, cause: Cause) -> None:
         super().__init__(scored, habit)
-        self.cause, self.measure = cause, "boxes" if cause in _OF_BOXES else "regions"
+        self.cause, self.measure = cause, _UNITS.get(habit.kind, "regions")
 
     def among(self, faults: RunFaults) -> Bools:
         is_own: Bools = (faults.cause == self.cause) & self.habit.pages[faults.page]

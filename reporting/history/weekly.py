@@ -95,8 +95,11 @@ def weekly(
             runs, damaged = [run for run in runs if run.path != error.path], [*damaged, error.path]
         else:
             summary.cautions += [f"{path.name} is damaged, and accepts nothing." for path in unreadable]
+            accepted = {each.model for each in summary.standings if each.verdict == "accepted"}
             for acceptance in asked:
-                if acceptance not in acceptances:
+                if acceptance.model not in accepted:
+                    summary.cautions.append(f"{acceptance.model} has no open regression, so nothing was accepted.")
+                elif acceptance not in acceptances:
                     store_acceptance(acceptance, folder)
             return summary
     raise InputError(f"Every stored run in {history} is damaged, such as {damaged[0].name}.")

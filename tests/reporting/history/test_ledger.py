@@ -207,3 +207,12 @@ def test_copying_files_merges_two_histories(model, tmp_path):
     weekly(tmp_path / "b", accept="model")
     shutil.copytree(tmp_path / "b", tmp_path / "a", dirs_exist_ok=True)
     assert ledger_of(weekly(tmp_path / "a")) == [("open", "missed", day(3)), ("accepted", "wrong_class", day(1))]
+
+
+def test_accepting_nothing_does_not_forgive_a_drift_so_far(model, tmp_path):
+    store(tmp_path, [model, missing(model, 0.0003)])
+    assert (
+        "model has no open regression, so nothing was accepted."
+        in weekly(tmp_path, accept="model", min_change=0.2).cautions
+    )
+    assert not list(tmp_path.glob("*.json"))
