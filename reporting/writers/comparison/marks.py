@@ -12,7 +12,7 @@ from layout_report.metrics.comparison.run import Run
 from layout_report.metrics.comparison.shifts import FIT, SCORES, WEAK_BOXES, Shift
 from layout_report.metrics.diagnosis.causes import Cause
 
-_MOST_MARKS = 200  # of one finding on one side of a page, and of the other faults there
+MOST_MARKS = 500  # of one finding on one side of a page, and of the other faults there
 _MOST_MEASURED = 6  # boxes that are framed for their fit or their score
 
 
@@ -43,8 +43,8 @@ def page_marks(difference: Difference, findings: list[ChangeFinding], page: int)
 def _of_faults(run: Run, rows: Ints, page: int, outcome: str | None) -> list[Mark]:
     """Around a fault's predictions or, where it has none, its region."""
     dataset, faults, marks = run.dataset, run.diagnosis.faults, []
-    boxes = _boxes_on(run, page)
-    for fault in rows[faults.page[rows] == page][:_MOST_MARKS].tolist():
+    boxes, rows = _boxes_on(run, page), rows[faults.page[rows] == page]
+    for fault in rows[np.linspace(0, len(rows) - 1, min(len(rows), MOST_MARKS), dtype=int)].tolist():
         own = boxes[faults.of_prediction[boxes] == fault]
         corners = dataset.predictions.corners[:, own] if len(own) else dataset.truth.corners[:, [faults.region[fault]]]
         cause, name = Cause(faults.cause[fault]), dataset.classes[faults.label[fault]]

@@ -11,7 +11,7 @@ from layout_report.comparison.findings import ChangeFinding
 from layout_report.comparison.pair import Pair
 from layout_report.metrics.batches import in_parallel
 from layout_report.tables import rows_of, take_rows
-from layout_report.writers.comparison.marks import Mark, page_marks
+from layout_report.writers.comparison.marks import MOST_MARKS, Mark, page_marks
 from layout_report.writers.html.drawing import Drawing, drawings
 
 _LABELLED = 40  # with more frames on a side, their labels would hide the page
@@ -65,6 +65,10 @@ class PagePair:
         texts = sum(_MARKUP_A_FRAME + 2 * len(frame.text.encode(errors="replace")) for frame in frames)
         return _MARKUP + len(self.image or "") + sum(map(len, paths)) + texts
 
+    @property
+    def is_sampled(self) -> bool:
+        return any(len(side.frames) >= MOST_MARKS for side in self.sides)
+
     def bare(self) -> Self:
         sides = [replace(s, drawing=replace(s.drawing, states=[], truth=[], predictions=[])) for s in self.sides]
         return replace(self, sides=sides, is_bare=True)
@@ -95,14 +99,13 @@ def page_pairs(pair: Pair, findings: list[ChangeFinding], most: int, images: Pat
 
 
 def within(room: int, wanted: list[list[PagePair]]) -> list[list[PagePair]]:
-    """What fits of each pair's pages, taken in turns. A page of very many boxes keeps its frames if nothing else."""
+    """What fits of each pair's pages, taken in turns: first their frames, then their images, then all their boxes."""
     turns = sorted((place, number) for number, pages in enumerate(wanted) for place in range(len(pages)))
     kept: dict[tuple[int, int], PagePair] = {}
-    for place, number in turns:
-        page = wanted[number][place]
-        for version in (page, page.bare(), replace(page.bare(), image=None)):
-            # A whole drawing must leave room for the pages after it.
-            if version.size <= (room if version.is_bare or (place, number) == turns[-1] else room / 3):
-                kept[place, number], room = version, room - version.size
-                break
+    for step in range(3):
+        for turn in (each for each in turns if step == 0 or each in kept):
+            page = wanted[turn[1]][turn[0]]
+            version = (replace(page.bare(), image=None), page.bare(), page)[step]
+            if (more := version.size - (kept[turn].size if step else 0)) <= room:
+                kept[turn], room = version, room - more
     return [[page for (_, own), page in kept.items() if own == number] for number in range(len(wanted))]
