@@ -27,10 +27,13 @@ def models_in_words(standings: list[Standing], lines: list[LedgerLine]) -> str:
 
 def _phrase(verdict: Outcome, lines: list[LedgerLine]) -> str:
     old = [line for line in lines if line.is_open and line.opened < line.today]
+    grown = [line for line in old if line.is_news]
     closed, accepted = (sum(line.status == status for line in lines) for status in ("closed", "accepted"))
     parts = []
     if old and not any(line.is_open and line.is_news for line in lines):
         parts.append(f"{'improved, but ' * (verdict == 'mixed')}did not recover from {_since(old)}")
+    elif old and not any(line.is_open and line.opened == line.today for line in lines):
+        parts.append(f"{'improved in places, but ' * (verdict == 'mixed')}regressed further, in {_since(grown)}")
     elif old:
         parts.append(f"{PHRASES[verdict]}, on top of {_since(old)}")
     elif not (verdict == "accepted" and accepted) and not (verdict == "unchanged" and closed):

@@ -11,7 +11,7 @@ from statistics import fmean
 import numpy as np
 
 from layout_report.comparison.findings import ChangeFinding
-from layout_report.history.habit import Habit, Loss
+from layout_report.history.habit import Loss
 from layout_report.history.own_fault import OwnFault, own_fault
 from layout_report.history.scored_runs import BATCH, ScoredRuns
 from layout_report.history.store import StoredRun
@@ -116,7 +116,7 @@ class Ledger:
         run, unexplained = runs[1], fall.scopes.copy()
         for finding in fall.causes:
             fault = own_fault(self.scored, finding, runs, fall.tries)
-            regression = self._same_as(fault.habit, run, is_step=is_step)
+            regression = self._same_as(fault, runs, is_step=is_step)
             if regression is None:
                 began = run if is_step else self._onset(fault, fall.earlier, fall.place)
                 level, charged = self._level(fault, fall.earlier), np.zeros(len(fall.scopes), np.int64)
@@ -181,11 +181,12 @@ class Ledger:
         shares = np.array([each.fault.share_of(loss) for each in self.open]).clip(0)
         return self.open[shares.argmax()] if shares.sum() > 1 / 2 else None
 
-    def _same_as(self, habit: Habit, run: StoredRun, *, is_step: bool) -> Regression | None:
+    def _same_as(self, fault: OwnFault, runs: tuple[StoredRun, StoredRun], *, is_step: bool) -> Regression | None:
         """One that has only just closed has not. A sudden drop in a part of an open regression is a new one."""
         for each in self.regressions:
             own = each.fault.habit
-            if each.ended in (None, run) and own.includes(habit) and (habit.includes(own) or not is_step):
+            is_same = own.includes(fault.habit) and (fault.habit.includes(own) or not is_step)
+            if each.ended in (None, runs[1]) and (is_same or each.fault.makes_most_of(fault, *runs)):
                 return each
         return None
 

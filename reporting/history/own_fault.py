@@ -59,6 +59,12 @@ class OwnFault(ABC):
         could_show = [np.isfinite(each.iou[regions]).sum() + self.among(each).sum() for each in (old, new)]
         return bool(2 * could_show[1] < could_show[0] or (self.regions.any() and not regions.any()))
 
+    def makes_most_of(self, wider: "OwnFault", before: StoredRun, after: StoredRun) -> bool:
+        """Of what a wider fault grew by."""
+        sides = [self.scored.faults[run] for run in (before, after)]
+        own, whole = (np.diff([fault.among(faults).sum() for faults in sides])[0] for fault in (self, wider))
+        return bool(wider.habit.includes(self.habit) and 0 < whole < 2 * own)
+
     def _covers(self, loss: Loss, figure: int) -> float:
         """For a fault that only one figure shows: all of a drop in that figure alone, within its class and pages."""
         is_own_class = loss.label == EVERY or self.habit.class_name in (None, self.dataset.classes[loss.label])
@@ -142,7 +148,10 @@ class Misranking(OwnFault):
 
     def excess(self, before: StoredRun, after: StoredRun) -> float:
         shared = self.scored.footing.shared(before, after)
-        return float(np.nan_to_num(self.amount(after, shared)) - np.nan_to_num(self.amount(before, shared)))
+        growth = np.nan_to_num(self.amount(after, shared)) - np.nan_to_num(self.amount(before, shared))
+        regions = int((self.regions & shared[self.dataset.truth.page]).sum())
+        # The ranking costs AP in proportion to the wrong boxes that there are to rank.
+        return float(growth * min(self._per_page(before, shared)[1].sum() / max(regions, 1), 1))
 
     def grew_beyond_chance(self, before: StoredRun, after: StoredRun, tries: int = 1) -> bool:
         shared = self.scored.footing.shared(before, after)

@@ -91,7 +91,9 @@ def test_a_fault_is_not_closed_by_losing_its_regions_altogether(model, tmp_path)
 
 def test_a_regression_that_grows_is_still_one(model, tmp_path):
     store(tmp_path, [model, renamed(model, 0.3), renamed(model, 0.9)])
-    (row,) = weekly(tmp_path).ledger
+    summary = weekly(tmp_path)
+    (row,) = summary.ledger
+    assert summary.headline == f"model regressed further, in a regression that began on {day(1)}."
     assert (row["began"], row["worsened"]) == (day(1), day(2)) and row["text"].startswith("Worse")
 
 
@@ -100,6 +102,12 @@ def test_slow_drift_is_caught_and_dated(model, tmp_path):
     summary = weekly(tmp_path)
     assert summary.regressed and {row["kind"] for row in summary.ledger} == {"missed"}
     assert day(2) < min(row["began"] for row in summary.ledger) <= day(5)
+
+
+def test_an_open_regression_does_not_hide_a_drift(model, tmp_path):
+    drift = [missing(model, 0.01 * max(week - 4, 0), model.predictions.label == 2) for week in range(12)]
+    store(tmp_path, [*drift[:2], *map(renamed, drift[2:])])
+    assert {row["class"] for row in weekly(tmp_path).ledger} == {"List-item", "Section-header"}
 
 
 def test_a_drift_counts_from_the_best_run_even_if_the_first_was_worse(model, tmp_path):
