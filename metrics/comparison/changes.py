@@ -14,7 +14,6 @@ from layout_report.metrics.comparison.thresholds import FALSE_ALARMS
 COTE_PARTS = ("coverage", "overlap", "trespass", "excess")
 GROUP_METRICS = (*DECIDING, "pixel_f1", *COTE_PARTS)
 CLASS_METRICS = ("ap", "f1", "pixel_f1", "cote", *COTE_PARTS[:-1])  # Excess lies on no class
-LOWER_IS_BETTER = ("overlap", "trespass", "excess")
 _ANY_CLASS = ("map_any_class", "f1_any_class", "cote")
 
 

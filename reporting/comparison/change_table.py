@@ -17,6 +17,7 @@ CHANGE_KEYS = (
     *("model", "against", "scope", "class", "slice", "document", "metric", "baseline", "candidate", "change"),
     *("low", "high", "least_fall", "least_rise", "p_value", "counts", "outcome", "why"),
 )
+_BLANK = "Blank where the figure only explains, or has too few regions for any to count."
 
 
 def comparison_columns(settings: Settings) -> dict[str, Column]:
@@ -30,9 +31,6 @@ def comparison_columns(settings: Settings) -> dict[str, Column]:
         ),
     ]
     return columns | {column.key: column for column in own}
-
-
-_BLANK = "Blank where the figure only explains, or has too few regions for any to count."
 
 
 def change_table(difference: Difference, findings: list[ChangeFinding]) -> Table:

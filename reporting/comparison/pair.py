@@ -26,7 +26,6 @@ from layout_report.tables import Table, rows_of, take_rows
 from layout_report.wording import counted, listed
 
 Verdict = Literal["regressed", "mixed", "unchanged", "improved"]
-WORST_FIRST: tuple[Verdict, ...] = ("regressed", "mixed", "unchanged", "improved")
 _FEW_DOCUMENTS = 10
 
 
