@@ -15,7 +15,7 @@ from layout_report.writers.comparison.marks import MOST_MARKS, Mark, page_marks
 from layout_report.writers.html.drawing import Drawing, drawings
 
 _LABELLED = 40  # with more frames on a side, their labels would hide the page
-_MARKUP, _MARKUP_A_FRAME = 3000, 250  # bytes, at most
+_MARKUP, _MARKUP_A_FRAME = 3000, 110  # bytes
 
 
 @dataclass(frozen=True)
@@ -59,10 +59,10 @@ class PagePair:
 
     @property
     def size(self) -> int:
-        """In bytes, at most."""
+        """In bytes, roughly."""
         paths = (path for s in self.sides for path in (*s.drawing.states, *s.drawing.truth, *s.drawing.predictions))
-        frames = (frame for side in self.sides for frame in side.frames)
-        texts = sum(_MARKUP_A_FRAME + 2 * len(frame.text.encode(errors="replace")) for frame in frames)
+        frames = (frame for side in self.sides for frame in (*side.frames, *side.labelled))
+        texts = sum(_MARKUP_A_FRAME + len(frame.text.encode(errors="replace")) for frame in frames)
         return _MARKUP + len(self.image or "") + sum(map(len, paths)) + texts
 
     @property
