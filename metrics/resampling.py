@@ -21,13 +21,13 @@ class Resampling:
     draws: Floats  # (resamples, lots): how often each lot is drawn
 
     @classmethod
-    def of(cls, pages: Pages, seed: int = 0, most_lots: int = _MOST_LOTS) -> Self:
+    def of(cls, pages: Pages, seed: int = 0) -> Self:
         random = np.random.default_rng(seed)
         by_document = len(pages.documents.names) >= FEWEST_DOCUMENTS
         lot = pages.documents.index if by_document else np.arange(len(pages))
         lots = int(lot.max()) + 1
-        if lots > (most_lots := min(most_lots, _MOST_LOTS)):
-            lot, lots = random.permutation(lots)[lot] % most_lots, most_lots
+        if lots > _MOST_LOTS:
+            lot, lots = random.permutation(lots)[lot] % _MOST_LOTS, _MOST_LOTS
         drawn = random.integers(lots, size=(RESAMPLES, lots)) + lots * np.arange(RESAMPLES)[:, None]
         draws = np.bincount(drawn.ravel(), minlength=drawn.size).reshape(drawn.shape).astype(np.float64)
         return cls("documents" if by_document else "pages", lot, draws)

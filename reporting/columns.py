@@ -8,6 +8,7 @@ from layout_report.metrics.settings import Settings
 
 Kind = Literal["text", "count", "score", "change", "share", "threshold"]
 """score: 0.486. change: +0.031. share: 41.2%. count: 12,345. threshold: 0.25."""
+_UNTESTED = "Blank where the figure only explains, or has too few regions for any to count."
 
 
 @dataclass(frozen=True)
@@ -136,23 +137,18 @@ def columns_for(settings: Settings) -> dict[str, Column]:
         _name("model", "Model", "The model's name."),
         _name("against", "Against", "The model, or the earlier run, that it is compared with."),
         _name("verdict", "Verdict", "Regressed, improved, mixed (both at once) or unchanged."),
-        _name("scope", "Scope", "What a figure is taken over: the benchmark, a class, a slice, or a class in a slice."),
+        _name("scope", "Scope", "The benchmark, a class, a slice, a class in a slice, or a document."),
         _name("slice", "Slice", "The pages that share a value of a page attribute."),
         _name("metric", "Metric", "The figure that is compared."),
-        _name("outcome", "Outcome", "Worse or better, where the change is significant and large enough to count."),
+        _name("outcome", "Outcome", "Worse or better, where the change counts."),
         _name("why", "Main cause", "The kind of fault that accounts for most of a change that counts."),
         _name("date", "Date", "The date of the run."),
         _name("began", "Began", "The date of the first run that shows the regression."),
         Column("baseline", "Before", "The figure of the baseline, or of the earlier run.", better=None),
         Column("candidate", "After", "The figure of the candidate, or of the latest run.", better=None),
         Column("change", "Change", "After minus before.", "change", None),
-        Column(
-            "low", "95% from", "The lower end of the change's 95% interval, which is not corrected.", "change", None
-        ),
-        Column("high", "95% to", "The upper end of the change's 95% interval, which is not corrected.", "change", None),
-        Column(
-            "p_value", "p, corrected", "Significant at 0.05 or less. It allows for all the tests made.", better=None
-        ),
+        Column("least_fall", "Least fall", f"The smallest fall that counts. {_UNTESTED}", better=None),
+        Column("least_rise", "Least rise", f"The smallest rise that counts. {_UNTESTED}", better=None),
         Column("page_f1_change", "F1 change", "The page's F1 after, minus before.", "change"),
         Column("page_cote_change", "COTe change", "The page's COTe after, minus before.", "change"),
         _count("broken", "Newly broken", "Regions that were found before, and are not now."),

@@ -1,36 +1,19 @@
 """The table of every figure that two models are compared on."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 
-from layout_report.columns import Column, columns_for
 from layout_report.comparison.findings import ChangeFinding
 from layout_report.metrics.arrays import Floats
 from layout_report.metrics.comparison.difference import Difference
 from layout_report.metrics.comparison.scopes import KINDS, Scope
-from layout_report.metrics.settings import Settings
 from layout_report.tables import Table
 
 CHANGE_KEYS = (
     *("model", "against", "scope", "class", "slice", "document", "metric", "baseline", "candidate", "change"),
     *("low", "high", "least_fall", "least_rise", "p_value", "counts", "outcome", "why"),
 )
-_BLANK = "Blank where the figure only explains, or has too few regions for any to count."
-
-
-def comparison_columns(settings: Settings) -> dict[str, Column]:
-    columns = columns_for(settings)
-    own = [
-        replace(columns["scope"], meaning="The benchmark, a class, a slice, a class in a slice, or a document."),
-        replace(columns["outcome"], meaning="Worse or better, where the change counts."),
-        *(
-            Column(f"least_{way}", f"Least {way}", f"The smallest {way} that counts. {_BLANK}", better=None)
-            for way in ("fall", "rise")
-        ),
-    ]
-    return columns | {column.key: column for column in own}
 
 
 def change_table(difference: Difference, findings: list[ChangeFinding]) -> Table:

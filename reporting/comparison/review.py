@@ -8,8 +8,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
-from layout_report.columns import Column
-from layout_report.comparison.change_table import CHANGE_KEYS, comparison_columns
+from layout_report.columns import Column, columns_for
+from layout_report.comparison.change_table import CHANGE_KEYS
 from layout_report.comparison.findings import GAINS, ChangeFinding
 from layout_report.comparison.pair import Pair, Verdict
 from layout_report.errors import InputError
@@ -127,7 +127,7 @@ class Review:
 
     @cached_property
     def columns(self) -> dict[str, Column]:
-        return comparison_columns(self.settings)
+        return columns_for(self.settings)
 
     @cached_property
     def change_rows(self) -> list[dict[str, Any]]:
