@@ -21,6 +21,8 @@ for week in range(52):
     random.seed(week)
     date = datetime.date(2026, 1, 5) + datetime.timedelta(weeks=week)
     found = [box for box in boxes if random.random() > 0.01]
+    for label, begins in enumerate(map(int, sys.argv[4:]), 1):  # from that week, half of a class's boxes are missed
+        found = [box for box in found if week < begins or box["category_id"] != label or random.random() < 0.5]
     layout_report.evaluate(truth, found, name="model", history=sys.argv[3], date=date)
 """
 
@@ -108,6 +110,8 @@ def main() -> None:
 
     history, output = bench.scratch / "history", bench.scratch / "output"
     run(sys.executable, "-c", _WEEKS, *sides(usual), history)
+    regressed = bench.scratch / "regressed"
+    run(sys.executable, "-c", _WEEKS, *sides(usual), regressed, 5, 20, 30, 40)
     table_head("Command", "Time and memory")
     for name, arguments in {
         "`--help`": ["--help"],
@@ -115,6 +119,7 @@ def main() -> None:
         "`demo`": ["demo", "-o", output],
         f"`evaluate` on {pages:,} pages, a view for each": ["evaluate", *sides(usual), "-o", output],
         f"`weekly` over 52 runs of {pages:,} pages": ["weekly", history, "-o", output],
+        "The same, with four regressions open": ["weekly", regressed, "-o", output],
     }.items():
         table_row(name, shown(run(*COMMAND, *arguments, repeat=3)))
     print(f"\nThe largest stored run has {max(path.stat().st_size for path in history.rglob('*')) / 1e6:.1f} MB.")

@@ -20,11 +20,10 @@ from layout_report.metrics.batches import in_parallel
 from layout_report.metrics.comparison.onset import onset
 from layout_report.metrics.comparison.scopes import KINDS
 
-DRIFT_TRIES = 4  # with these, drift adds few false alarms to those of the run before
 _LEVEL_RUNS = 3
 _ROUNDING = 1e-9
 _LUCK_TRIES = 20  # the luckiest of this many equal runs is not taken for a better one
-_WORTH_TESTING = 0.75  # of what chance could do since the run before: a smaller gap from an earlier run is not tested
+_WORTH_TESTING = 0.5  # of what chance could do since the run before: a smaller gap from an earlier run is not tested
 
 
 @dataclass(eq=False)
@@ -34,7 +33,6 @@ class Regression:
     level: list[StoredRun]  # the run that it was found against, and those before it that chance cannot tell from it
     began: StoredRun
     opened: StoredRun
-    tries: int
     charged: Ints  # per scope: the place of the last run whose drop there was put down to this, or 0
     worsened: StoredRun | None = None
     ended: StoredRun | None = None
@@ -60,7 +58,6 @@ class _Fall:
 
     earlier: int
     place: int
-    tries: int
     scopes: Bools
     causes: list[ChangeFinding]
 
@@ -94,33 +91,33 @@ class Ledger:
         before, run = self.runs[place - 1], self.runs[place]
         if not place or not self._overlap(before, run):
             return None
-        return self._fall(place - 1, place, self.scored.ruling(before, run).counts, tries=1)
+        return self._fall(place - 1, place, self.scored.ruling(before, run).counts)
 
     def _check_drift(self, earlier: int, place: int) -> None:
         counts = self._held_up(earlier, place) & (self._since() <= earlier)
         for scope in np.flatnonzero(counts.any(axis=0)).tolist():
             if known := self._accounting_for(scope, counts[:, scope], self.runs[earlier], self.runs[place]):
                 known.charged[scope], counts[:, scope] = place, False
-        if fall := self._fall(earlier, place, counts, DRIFT_TRIES):
+        if fall := self._fall(earlier, place, counts):
             self._enter(fall)
 
-    def _fall(self, earlier: int, place: int, counts: Bools, tries: int) -> _Fall | None:
+    def _fall(self, earlier: int, place: int, counts: Bools) -> _Fall | None:
         if not counts.any():
             return None
-        scopes, pair = np.asarray(counts.any(axis=0)), self.scored.pair(self.runs[earlier], self.runs[place], "", tries)
+        scopes, pair = np.asarray(counts.any(axis=0)), self.scored.pair(self.runs[earlier], self.runs[place], "")
         causes = [each for each in pair.all_findings if each.is_worse and scopes[self._rows(each)].any()]
-        return _Fall(earlier, place, tries, scopes, causes)
+        return _Fall(earlier, place, scopes, causes)
 
     def _enter(self, fall: _Fall) -> None:
         runs, is_step = (self.runs[fall.earlier], self.runs[fall.place]), fall.earlier == fall.place - 1
         run, unexplained = runs[1], fall.scopes.copy()
         for finding in fall.causes:
-            fault = own_fault(self.scored, finding, runs, fall.tries)
+            fault = own_fault(self.scored, finding, runs)
             regression = self._same_as(fault, runs, is_step=is_step)
             if regression is None:
                 began = run if is_step else self._onset(fault, fall.earlier, fall.place)
                 level, charged = self._level(fault, fall.earlier), np.zeros(len(fall.scopes), np.int64)
-                regression = Regression(fault, finding, level, began, run, fall.tries, charged)
+                regression = Regression(fault, finding, level, began, run, charged)
                 self.regressions.append(regression)
             elif is_step and regression.opened is not run:
                 regression.worsened = run
@@ -163,12 +160,12 @@ class Ledger:
         The best of many was partly lucky, so a neighbour must show the drop too, unless it really was better than both.
         """
         best, run, ruling = self.runs[earlier], self.runs[place], self.scored.ruling
-        counts = ruling(best, run, DRIFT_TRIES).counts
+        counts = ruling(best, run).counts
         if not counts.any():
             return counts
         places = [each for each in (earlier - 1, earlier + 1) if each >= self._start]
         neighbours = [self.runs[each] for each in places if self._overlap(self.runs[each], best, run)]
-        is_seconded = np.any([ruling(each, run, DRIFT_TRIES).counts for each in neighbours], axis=0)
+        is_seconded = np.any([ruling(each, run).counts for each in neighbours], axis=0)
         stood_out = np.all([ruling(best, each).evidence >= 1 for each in neighbours], axis=0)
         held: Bools = counts & (is_seconded | stood_out)
         return held
@@ -204,7 +201,7 @@ class Ledger:
         """Beyond chance, and with a drop that counts somewhere in its pages."""
         if not fault.grew_beyond_chance(before, after, _LUCK_TRIES):
             return False
-        dropped = np.flatnonzero((self.scored.ruling(before, after, _LUCK_TRIES).counts).any(axis=0))
+        dropped = np.flatnonzero(self.scored.ruling(before, after, _LUCK_TRIES).counts.any(axis=0))
         return any(fault.habit.pages[self.scored.scopes.pages(scope)].any() for scope in dropped.tolist())
 
     def _onset(self, fault: OwnFault, earlier: int, place: int) -> StoredRun:

@@ -36,7 +36,7 @@ class ModelWeek:
             self._scored = ScoredRuns(footing, thresholds, models)
             regressions = Ledger(self._scored, accepted).regressions
             self.lines = {each: LedgerLine.of(each, self.trend) for each in regressions}
-            self.previous = self._pair(footing.runs[-2], self.latest, tries=1)
+            self.previous = self._pair(footing.runs[-2], self.latest)
             self.entries = self._regression_entries()
             self.entries += [Entry(self.previous, each) for each in self.previous.findings if not each.is_worse]
 
@@ -111,20 +111,20 @@ class ModelWeek:
             for key in dict.fromkeys([*choices, (regression.reference, regression.opened)]):
                 if key not in self._pairs and len(self._pairs) >= _MOST_PAIRS:
                     continue
-                pair = self._pair(*key, regression.tries)
+                pair = self._pair(*key)
                 untold = [each for each in pair.all_findings if all(each is not told.finding for told in entries)]
                 if finding := _closest(regression.fault.habit, untold, self.footing.shared(*key)):
                     entries.append(Entry(pair, finding, line.began, line.history))
                     break
         return entries
 
-    def _pair(self, before: StoredRun, after: StoredRun, tries: int) -> Pair:
+    def _pair(self, before: StoredRun, after: StoredRun) -> Pair:
         if (before, after) not in self._pairs:
             against = (
                 f"the run before ({before.date})" if before is self.footing.runs[-2] else f"its run of {before.date}"
             )
             when = "" if after is self.latest else f", as it was on {after.date}"
-            self._pairs[before, after] = self._scored.pair(before, after, against + when, tries)
+            self._pairs[before, after] = self._scored.pair(before, after, against + when)
         return self._pairs[before, after]
 
 

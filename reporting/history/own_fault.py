@@ -199,7 +199,7 @@ class FallenFigure(OwnFault):
         return self._covers(loss, self.at[0])
 
 
-def own_fault(scored: ScoredRuns, finding: ChangeFinding, runs: tuple[StoredRun, StoredRun], tries: int) -> OwnFault:
+def own_fault(scored: ScoredRuns, finding: ChangeFinding, runs: tuple[StoredRun, StoredRun]) -> OwnFault:
     """The finding is one of those two runs' pair."""
     habit = Habit.of(finding, scored.footing.shared(*runs))
     fault: OwnFault | None = None
@@ -211,7 +211,7 @@ def own_fault(scored: ScoredRuns, finding: ChangeFinding, runs: tuple[StoredRun,
         fault = Misranking(scored, habit)
     if fault and fault.excess(*runs) > 0:
         return fault
-    return FallenFigure(scored, habit, finding.scopes, scored.ruling(*runs, tries))
+    return FallenFigure(scored, habit, finding.scopes, scored.ruling(*runs))
 
 
 def _mean(values: Floats) -> float:

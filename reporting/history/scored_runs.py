@@ -70,11 +70,11 @@ class ScoredRuns:
         old, new = (self._by_latest_scope(card, card.figures, np.nan)[at] for card in cards)
         return float(old - new)
 
-    def pair(self, before: StoredRun, after: StoredRun, against: str, tries: int = 1) -> Pair:
+    def pair(self, before: StoredRun, after: StoredRun, against: str) -> Pair:
         """The full comparison, which explains a ruling."""
         pages = self._pages(before, after)
         reports = self._report(before, pages), self._report(after, pages)
-        pair = Pair(reports, after.header.model, against, self.thresholds, tries * self.models)
+        pair = Pair(reports, after.header.model, against, self.thresholds, self.models)
         pair.difference.baseline.scorecard = self._card(before, pages)
         pair.difference.candidate.scorecard = self._card(after, pages)
         return pair
