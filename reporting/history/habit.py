@@ -11,7 +11,7 @@ from layout_report.history.record import RunFaults
 from layout_report.history.scored_runs import ScoredRuns
 from layout_report.history.store import StoredRun
 from layout_report.metrics.arrays import Bools, Ints
-from layout_report.metrics.comparison.scopes import EVERY
+from layout_report.metrics.comparison.scopes import EVERY, Scopes
 from layout_report.metrics.comparison.shifts import EMPTY_PAGES
 
 REGIONS_AN_IOU = 2  # over COCO's ten thresholds, losing 0.5 of IoU loses the region
@@ -33,6 +33,14 @@ class Habit:
         every = np.arange(len(compared))
         pages = np.isin(every, every if place is None else every[compared][place])
         return cls(finding.kind, finding.class_name, finding.other_class, pages)
+
+    def touches(self, scopes: Scopes) -> Bools:
+        """The scopes whose figures it can move."""
+        labels = [scopes.classes.index(name) for name in (self.class_name, self.other_class) if name]
+        has_class = np.isin(scopes.label, [EVERY, *labels]) | (self.class_name is None)
+        has_pages = np.concatenate([each.meets(np.flatnonzero(self.pages)) for each in scopes.partitions])
+        touched: Bools = has_class & has_pages
+        return touched
 
     def includes(self, other: "Habit") -> bool:
         """Is the other this habit, or a part of it?"""

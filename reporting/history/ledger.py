@@ -6,6 +6,7 @@ of a drop that counts: from the run before or, for a drift, from an earlier run 
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import partial
 from statistics import fmean
 
 import numpy as np
@@ -76,7 +77,9 @@ class Ledger:
                 each.ended = run if each.is_mended_in(run) else None
             if step := steps[place]:
                 self._enter(step)
-            for earlier in self._best_runs(place):
+            best_runs = self._best_runs(place)
+            in_parallel(partial(scored.ruling, after=run), [self.runs[each] for each in best_runs])  # they are kept
+            for earlier in best_runs:
                 self._check_drift(earlier, place)
             if run in accepted:
                 self._start = place
@@ -94,11 +97,12 @@ class Ledger:
         return self._fall(place - 1, place, self.scored.ruling(before, run).counts)
 
     def _check_drift(self, earlier: int, place: int) -> None:
-        counts = self._held_up(earlier, place) & (self._since() <= earlier)
+        best, run = self.runs[earlier], self.runs[place]
+        counts = self.scored.ruling(best, run).counts & (self._since() <= earlier)
         for scope in np.flatnonzero(counts.any(axis=0)).tolist():
-            if known := self._accounting_for(scope, counts[:, scope], self.runs[earlier], self.runs[place]):
+            if known := self._accounting_for(scope, counts[:, scope], best, run):
                 known.charged[scope], counts[:, scope] = place, False
-        if fall := self._fall(earlier, place, counts):
+        if counts.any() and (fall := self._fall(earlier, place, counts & self._not_by_luck(earlier, run))):
             self._enter(fall)
 
     def _fall(self, earlier: int, place: int, counts: Bools) -> _Fall | None:
@@ -118,6 +122,7 @@ class Ledger:
                 began = run if is_step else self._onset(fault, fall.earlier, fall.place)
                 level, charged = self._level(fault, fall.earlier), np.zeros(len(fall.scopes), np.int64)
                 regression = Regression(fault, finding, level, began, run, charged)
+                regression.charged[fault.habit.touches(self.scored.scopes)] = fall.place
                 self.regressions.append(regression)
             elif is_step and regression.opened is not run:
                 regression.worsened = run
@@ -154,21 +159,14 @@ class Ledger:
                 chosen.append(int(earlier[best.flat[of_kind.argmax()]]))
         return [each for each in dict.fromkeys(chosen) if self._overlap(self.runs[each], run)]
 
-    def _held_up(self, earlier: int, place: int) -> Bools:
-        """The drops that count from a best run.
-
-        The best of many was partly lucky, so a neighbour must show the drop too, unless it really was better than both.
-        """
-        best, run, ruling = self.runs[earlier], self.runs[place], self.scored.ruling
-        counts = ruling(best, run).counts
-        if not counts.any():
-            return counts
+    def _not_by_luck(self, earlier: int, run: StoredRun) -> Bools:
+        """The best of many runs was partly lucky, so a neighbour must show a drop too, unless it really beat both."""
+        best, ruling = self.runs[earlier], self.scored.ruling
         places = [each for each in (earlier - 1, earlier + 1) if each >= self._start]
         neighbours = [self.runs[each] for each in places if self._overlap(self.runs[each], best, run)]
         is_seconded = np.any([ruling(each, run).counts for each in neighbours], axis=0)
         stood_out = np.all([ruling(best, each).evidence >= 1 for each in neighbours], axis=0)
-        held: Bools = counts & (is_seconded | stood_out)
-        return held
+        return np.asarray(is_seconded | stood_out)
 
     def _accounting_for(self, scope: int, figures: Bools, before: StoredRun, after: StoredRun) -> Regression | None:
         """The open regression that does most to lower some figures of a scope, if the open ones do most of it."""

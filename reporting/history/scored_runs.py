@@ -19,7 +19,7 @@ from layout_report.metrics.comparison.thresholds import Thresholds
 from layout_report.report import Report
 
 BATCH = 6  # runs that are scored at a time
-_KEPT_CARDS, _KEPT_REPORTS = 24, BATCH + 2  # older ones are scored again when asked for
+_KEPT_CARDS, _KEPT_REPORTS = 64, BATCH + 2  # older ones are scored again when asked for
 
 
 @dataclass(frozen=True)
