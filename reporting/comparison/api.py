@@ -10,7 +10,7 @@ import numpy as np
 
 from layout_report.api import paths_among
 from layout_report.comparison.joins import named_like
-from layout_report.comparison.pair import Pair, on_same_pages, sensitivity
+from layout_report.comparison.pair import Pair, cautions_of, on_same_pages, sensitivity
 from layout_report.comparison.review import LEADING, Entry, Review, Standing, checked_thresholds
 from layout_report.errors import InputError
 from layout_report.inputs.load import load_many
@@ -35,7 +35,7 @@ class Comparison(Review):
 
     @property
     def headline(self) -> str:
-        verdicts = f"Against {self.pairs[0].against}, {self.verdicts_in_words()}."
+        verdicts = f"Against {self.pairs[0].against}: {self.verdicts_in_words()}."
         unchanged = [pair for pair in self.pairs if pair.verdict == "unchanged"]
         if len(unchanged) in (0, len(self.pairs)):
             return f"{verdicts} {sensitivity(unchanged)}" if unchanged else verdicts
@@ -106,7 +106,7 @@ def _compared(reports: list[Report], thresholds: Thresholds, input_files: tuple[
         standings=standings,
         pairs=pairs,
         entries=sorted(entries, key=lambda entry: entry.finding.rank),
-        cautions=list(dict.fromkeys(caution for pair in pairs for caution in pair.cautions)),
+        cautions=cautions_of(pairs),
         settings=baseline.settings,
         signature=baseline.signature,
         date=max(report.date for report in reports),

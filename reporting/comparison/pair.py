@@ -205,13 +205,14 @@ class Pair:
             ],
         }
 
-    @cached_property
+    @property
     def cautions(self) -> list[str]:
-        """Whatever changes how this pair should be read. One that holds for only one model names it."""
-        before, after = ([each.text for each in side.prominent_checks] for side in (self.baseline, self.candidate))
-        cautions = [f"In {self.model}: {text}" for text in after if text not in before]
-        cautions += [f"In {self.against}: {text}" for text in before if text not in after]
-        cautions += [f"In {self.against} and {self.model}: {text}" for text in after if text in before]
+        return cautions_of([self])
+
+    @cached_property
+    def own_cautions(self) -> list[str]:
+        """Those about the difference, and not about either model's inputs."""
+        cautions = []
         if len(self.difference.emptied) and all(each.kind != EMPTY_PAGES for each in self.findings):
             cautions.append(f"In {self.model}, {self.wording.emptied_pages()}.")
         documents = len(self.dataset.pages.documents.names)
@@ -221,6 +222,17 @@ class Pair:
                 "pages, but two training runs can differ so by luck: more documents would tell."
             )
         return cautions
+
+
+def cautions_of(pairs: list[Pair]) -> list[str]:
+    """Whatever changes how some pairs should be read. Each is said once, with the models that it holds for."""
+    models: dict[str, dict[str, None]] = {}
+    for pair in pairs:
+        for name, side in ((pair.against, pair.baseline), (pair.model, pair.candidate)):
+            for check in side.prominent_checks:
+                models.setdefault(check.text, {})[name] = None
+    about_inputs = [f"In {listed(list(names))}: {text}" for text, names in models.items()]
+    return about_inputs + [caution for pair in pairs for caution in pair.own_cautions]
 
 
 def sensitivity(pairs: list[Pair]) -> str:

@@ -92,7 +92,11 @@ def sized(sample: Sample, turned: Reading, predictions: Ints, regions: Ints) -> 
     fitted = list(_fitted(pairs, turned, rounded=True))
     # An offset can always take up the model's own lean, so it has to earn its place in the boxes' overlap.
     good = _about_as_good(fitted, pairs.misfit)
-    good = _about_as_good([each for each in good if not any(each.reading.offset)] or good, pairs.displacement)
+    unmoved = [each for each in good if not any(each.reading.offset)]
+    # But a letterbox that scales nothing is an offset by another name.
+    is_letterbox = all(each.reading.frame and each.reading.frame.kind == "letterbox" for each in unmoved)
+    only_moved = [each for each in good if each.reading.frame == turned.frame and is_letterbox]
+    good = _about_as_good(unmoved + only_moved if unmoved else good, pairs.displacement)
     simplest = [each for each in good if each.unknowns == min(other.unknowns for other in good)]
     # On pages of one size several forms say the same, and the roundest is the likeliest to be recognised.
     same = _about_as_good(simplest, pairs.displacement, 1.02)

@@ -14,7 +14,7 @@ from layout_report.inputs.search import advice
 from layout_report.inputs.search.evidence import is_chance, unsupported_pages
 from layout_report.inputs.search.geometry import changed_fields
 from layout_report.inputs.search.pages import are_many, find_misfits, unfitting_pages
-from layout_report.inputs.search.sample import Sample, iou_of
+from layout_report.inputs.search.sample import Sample
 from layout_report.inputs.search.trial import Trial
 from layout_report.metrics.arrays import Ints
 from layout_report.options import InputOptions
@@ -37,7 +37,9 @@ def judge_boxes(trial: Trial, options: InputOptions, *, is_alone: bool) -> list[
         return [_misread(trial, misfits.readings[0], options, is_alone)]
     if misfits.are_many:
         text = advice.misfit_pages(overlaid.model.name, misfits, overlaid.truth.names, overlaid.reading)
-        if not is_overridden(options):
+        some = Sample.spread_over(overlaid, misfits.pages)
+        are_slight = misfits.readings and all(_is_slight(some, overlaid.reading, each) for each in misfits.readings)
+        if not is_overridden(options) and not are_slight:
             raise InputError(f"{text} Or pass {advice.AS_THEY_ARE}.")
         return [Check("misfit_pages", len(misfits.pages), text, prominent=True)]
     if trial.better_nudge is not None:
@@ -90,7 +92,7 @@ def _described(trial: Trial, better: Reading) -> tuple[str, str]:
 
 def _misread(trial: Trial, better: Reading, options: InputOptions, is_alone: bool) -> Check:
     overlaid, (text, fix) = trial.overlaid, _described(trial, better)
-    if _is_slight(trial, better):
+    if _is_slight(trial.sample, overlaid.reading, better):
         return Check("other_reading", 1, f"{text} Unless that is the model's own fault, pass {fix}.", prominent=True)
     is_stated = _is_stated(changed_fields(overlaid.reading, better), options)
     if is_overridden(options) or (is_stated and is_alone):
@@ -103,14 +105,11 @@ def _misread(trial: Trial, better: Reading, options: InputOptions, is_alone: boo
     raise InputError(f"{text} Pass {fix}, or {advice.AS_THEY_ARE}.")
 
 
-def _is_slight(trial: Trial, better: Reading) -> bool:
-    """Is it only a nudge, which leaves most boxes on the same region? Then it may be the model that is off."""
-    sample, corners = trial.sample, trial.sample.corners(better)
-    move = np.abs(corners - trial.corners).max(axis=0) / sample.page_size.max(axis=0)[sample.page]
-    is_nudge = set(changed_fields(trial.overlaid.reading, better)) <= {"frame", "offset"}
-    return bool(
-        is_nudge and np.quantile(move, 0.9) <= _SLIGHT_MOVE and np.median(iou_of(corners, trial.corners)) >= 0.5
-    )
+def _is_slight(sample: Sample, as_read: Reading, better: Reading) -> bool:
+    """Is it only a nudge? Then it may be the model that is off."""
+    move = np.abs(sample.corners(better) - sample.corners(as_read)).max(axis=0)
+    is_nudge = set(changed_fields(as_read, better)) <= {"frame", "offset"}
+    return bool(is_nudge and np.quantile(move / sample.page_size.max(axis=0)[sample.page], 0.9) <= _SLIGHT_MOVE)
 
 
 def _is_stated(fields: list[str], options: InputOptions) -> bool:

@@ -312,7 +312,7 @@ def test_files_of_one_name_are_told_apart(tmp_path):
     comparison = compare_files(
         truth, files[0], files[1:], InputOptions(), Settings(), datetime.date.today(), Thresholds()
     )
-    assert comparison.headline.startswith("Against a/results.json, b/results.json did not change measurably.")
+    assert comparison.headline.startswith("Against a/results.json: b/results.json did not change measurably.")
 
 
 def test_a_truth_saved_in_another_order_is_the_same_truth():

@@ -53,6 +53,11 @@ def test_fractions_are_known_for_what_they_are_though_they_would_fit_nothing():
     assert named(message) == {3, 4, 5} and "fractions of the page" in message
 
 
+def test_pages_that_are_only_nudged_may_be_the_models_fault_and_do_not_stop_the_run():
+    results = changed(TRUTH, predict(TRUTH, noise=0), written.shifted(0, 15), set(range(1, 9)))
+    assert "out of place by 0, 15 pixels" in " ".join(cautions(load(TRUTH, results)).values())
+
+
 def test_one_is_found_among_many():
     truth = laid_out(600)
     results = changed(truth, predict(truth), written.scaled(1.6), {421})

@@ -104,6 +104,11 @@ def test_a_nudge_may_be_the_models_own_fault_and_is_only_a_caution():
     assert_same_boxes(load(TRUTH, results, **advised(caution)), TRUTH, predict(TRUTH, noise=0))
 
 
+def test_a_move_is_not_called_padding():
+    truth = laid_out(4)
+    assert advised(refusal(truth, predict(truth, written.shifted(0, 40), noise=0))) == {"offset": "0,-40"}
+
+
 def test_fractions_of_a_padded_image_take_its_size_in_pixels_too(tmp_path):
     squares = TRUTH | {"images": [image | {"width": 640, "height": 640} for image in TRUTH["images"]]}
     folder = written.write_yolo(tmp_path / "boxes", squares, predict(TRUTH, written.letterboxed(640, 640)))
