@@ -39,7 +39,7 @@ class Roster:
     def acceptances_for(self, names: list[str]) -> list[Acceptance]:
         for name in names:
             if not isinstance(name, str) or name not in self.active:
-                raise InputError(f"--accept takes the name of a model, not {name!r}: {listed([*self.active], 'or')}.")
+                raise InputError(f"--accept takes a model's name ({listed([*self.active], 'or')}), not {name!r}.")
             if self.lacks_newest_of(name):
                 raise InputError(
                     "\n".join([f"Nothing was accepted: the latest run of {name} is in doubt.", *self.problems()])

@@ -39,6 +39,8 @@ def mail_draft(review: Review, report_html: str) -> bytes:
     charts = {trend.model: _charts(review, trend, number) for number, trend in enumerate(trends[:_CHARTED_MODELS])}
 
     message, verdicts = EmailMessage(SMTP), models_in_words(review.standings, review.ledger_lines)
+    if review.verdict == "not compared":  # the damaged run may be of a model that has no other
+        verdicts = f"not compared ({verdicts})"
     printable = "".join(each if each.isprintable() else " " for each in verdicts).replace("=?", "= ?")
     message["Subject"] = views.shortened(f"Layout models, {review.date}: {printable}", 160)
     message["X-Unsent"] = "1"

@@ -197,7 +197,7 @@ def test_an_accepted_fault_that_is_mended_and_returns_is_new(model, tmp_path):
 
 def test_a_mistyped_name_or_a_damaged_file_accepts_nothing(model, tmp_path):
     store(tmp_path, [model, renamed(model)])
-    with pytest.raises(InputError, match="not 'modle': model"):
+    with pytest.raises(InputError, match=r"name \(model\), not 'modle'"):
         weekly(tmp_path, accept=["model", "modle"])
     assert weekly(tmp_path).regressed
     weekly(tmp_path, accept="model")

@@ -63,3 +63,9 @@ def test_the_mail_fits_a_phone_and_its_charts_keep_their_size(written, tmp_path)
     with opened(tmp_path / "mail.html", may_load=tmp_path, width=PHONE) as page:
         assert page.evaluate("document.documentElement.scrollWidth") == PHONE
         assert page.evaluate("[...document.images].map(image => image.width)") == [300] * 4
+
+
+def test_the_html_fits_a_phone_too(written):
+    with opened(written.folder / "weekly.html", width=PHONE) as page:
+        assert page.evaluate("document.documentElement.scrollWidth") == PHONE
+        assert page.locator(".panels svg").first.bounding_box()["width"] >= 280
