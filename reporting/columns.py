@@ -8,7 +8,7 @@ from layout_report.metrics.settings import Settings
 
 Kind = Literal["text", "count", "score", "change", "share", "threshold"]
 """score: 0.486. change: +0.031. share: 41.2%. count: 12,345. threshold: 0.25."""
-_UNTESTED = "Blank where the figure only explains, or has too few regions for any to count."
+_UNTESTED = "Blank where the figure is not part of the verdict, or has too few regions for any to count."
 
 
 @dataclass(frozen=True)

@@ -56,6 +56,16 @@ class Chance:
         return np.maximum(if_uncertain, if_skewed)
 
 
+def surprise(share: Floats, by_luck: Floats, tries: Floats) -> Floats:
+    """How far a share of some tries lies above the usual one, in standard deviations, by the likelihood ratio."""
+    is_above = share > by_luck
+    share, by_luck, z = share[is_above], by_luck[is_above], np.zeros(len(share))
+    kept = np.where(share < 1, (1 - share) / (1 - by_luck), 1)
+    log_ratio = share * np.log(share / by_luck) + (1 - share) * np.log(kept)
+    z[is_above] = np.sqrt(2 * tries[is_above] * log_ratio.clip(0))
+    return z
+
+
 def measure_chance(documents: Sums, pools: int, step: float) -> Chance:
     """`documents` has a row for each document in each pool."""
     rows = np.flatnonzero(documents.exposure > 0)

@@ -61,6 +61,13 @@ def list_changes(before: Scorecard, after: Scorecard, falls: Drops, rises: Drops
     # Overlap can take COTe below 0, though hardly by more than it is worth itself.
     floor = np.where(figure == COTE, np.minimum(baseline, after.figures[at]).clip(max=0) - 1, 0) - baseline
     evidence = np.maximum(falls.evidence[at], rises.evidence[at])
+
+    def least(drops: Drops, room: Floats) -> Floats:
+        """Rounded up to the places that are shown, so that a change of that size does count."""
+        rounded = np.ceil(drops.least[at] * 1000 - 1e-6) / 1000
+        rounded = np.minimum(rounded, np.where(drops.counts[at], drops.drop[at], room))
+        return np.where(drops.least[at] <= room + 1e-9, rounded, np.nan)
+
     return Changes(
         scopes,
         scope,
@@ -70,8 +77,8 @@ def list_changes(before: Scorecard, after: Scorecard, falls: Drops, rises: Drops
         after.figures[at],
         low=np.maximum(change - rises.margin[at], floor),
         high=np.minimum(change + falls.margin[at], 1 - baseline),
-        least_fall=np.where(falls.least[at] <= -floor + 1e-9, falls.least[at], np.nan),
-        least_rise=np.where(rises.least[at] <= 1 - baseline + 1e-9, rises.least[at], np.nan),
+        least_fall=least(falls, -floor),
+        least_rise=least(rises, 1 - baseline),
         p_value=np.minimum(FALSE_ALARMS * _tail(evidence * falls.z[scope]) / _tail(falls.z[scope]), 1),
         evidence=evidence,
         counts=counts[at],

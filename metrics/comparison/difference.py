@@ -9,6 +9,8 @@ from layout_report.metrics.comparison.changes import Changes, list_changes
 from layout_report.metrics.comparison.explanations import Explanation, explain
 from layout_report.metrics.comparison.rule import Drops, find_drops
 from layout_report.metrics.comparison.run import Run
+from layout_report.metrics.comparison.scopes import KINDS
+from layout_report.metrics.comparison.scorecard import F1
 from layout_report.metrics.comparison.shifts import emptied_pages
 from layout_report.metrics.comparison.thresholds import Thresholds
 from layout_report.metrics.comparison.turnover import Turnover
@@ -54,6 +56,15 @@ class Difference:
     @cached_property
     def emptied(self) -> Ints:
         return emptied_pages(self.baseline, self.candidate)
+
+    @cached_property
+    def vanished(self) -> Ints:
+        """The classes of which the baseline finds regions and the candidate none, where no drop counts for that."""
+        before, after = (run.scorecard.figures[F1] for run in (self.baseline, self.candidate))
+        scopes = self.candidate.scorecard.scopes
+        is_class = scopes.kind == KINDS.index("class")
+        labels: Ints = scopes.label[is_class & (before > 0) & (after == 0) & ~self.falls.counts.any(axis=0)]
+        return labels
 
     @cached_property
     def turnover(self) -> Turnover:

@@ -31,7 +31,7 @@ class Effects:
         self._runs, self._turnover, self._rows = (better, worse), turnover, len(scope)
         self._truth, self._scopes = worse.dataset.truth, worse.scorecard.scopes
         self._first_new, self._first_region = len(turnover.old), len(turnover.old) + len(turnover.new)
-        self._scope = scope
+        self._scope, self._is_weak = scope, count_by(shifts.weak_losses.source, len(self._truth)) > 0
         self._row_of = np.full((3, len(self._scopes) + 1), -1)
         self._row_of[figure, scope] = np.arange(len(scope))
 
@@ -53,21 +53,26 @@ class Effects:
             parts.append(self._spread(COTE, self._areas(), ratio(1, pages)))
         self._row, losses = np.concatenate([rows for rows, _ in parts]), Losses.joined(*(each for _, each in parts))
         drop = (better.scorecard.figures - worse.scorecard.figures)[figure, scope]
-        scale = ratio(drop, sum_by(self._row, losses.amount, len(scope)))
+        # Boxes below the threshold are priced by their own place on the curve, and take no share of the others' error.
+        self._is_estimate = is_estimate = ~np.isin(losses.source, self._first_region + shifts.weak_losses.source)
+        priced, estimated = (
+            sum_by(self._row, losses.amount * each, len(scope)) for each in (~is_estimate, is_estimate)
+        )
+        scale = ratio(drop - priced, estimated)
         scale = np.where((scale >= 1 / _NEAR) & (scale <= _NEAR), scale, 1)
         # A fault that both have can still cost one of them more, as when a part of a split region no longer fits it.
         region = np.concatenate([turnover.old.region, turnover.new.region, [-1]])
         fault = np.where(losses.source < 0, -1, losses.source.clip(max=self._first_region))
         is_shared = ~self._is_changed[fault] & (region[fault] >= 0)
         source = np.where(is_shared, self._first_region + region[fault], losses.source)
-        self._losses = replace(losses, source=source, amount=losses.amount * scale[self._row])
+        self._losses = replace(losses, source=source, amount=losses.amount * np.where(is_estimate, scale[self._row], 1))
 
     def of(self, shift: Shift) -> Floats:
         """The drop that it causes in each row."""
         losses = self._losses
         if shift.kind in (FIT, SCORES):
             is_own = losses.source == RANK if shift.kind == SCORES else losses.source >= self._first_region
-            is_own &= (self._label_of(losses) == shift.label) | (shift.label is None)
+            is_own &= self._is_estimate & ((self._label_of(losses) == shift.label) | (shift.label is None))
             if shift.place:
                 # One place's scores move the ranks of boxes everywhere, so a scope that has any of it has it all.
                 meets = np.concatenate([each.meets(shift.place.pages) for each in self._scopes.partitions])
@@ -167,10 +172,14 @@ class Effects:
             precision, price = np.full(classes, precision[0]), np.full(classes, price[0])
 
         source = self._first_region + np.arange(len(truth))
-        is_lost, is_regained = worse.is_unfound & ~better.is_unfound, better.is_unfound & ~worse.is_unfound
+        is_lost = worse.is_unfound & ~self._is_weak & (~better.is_unfound | (was > now))
+        is_regained = better.is_unfound & ~self._is_weak & ~is_lost
         source[is_lost] = self._first_new + turnover.new.of_truth[is_lost]
         source[is_regained] = turnover.old.of_truth[is_regained]
-        of_regions = Losses(source, truth.page, truth.label, (was - now) * precision[truth.label])
+        amount = (was - now) * precision[truth.label]
+        if self._is_weak.any():
+            amount[self._is_weak] = (better.credit - worse.credit)[self._is_weak]
+        of_regions = Losses(source, truth.page, truth.label, amount)
 
         # False boxes of one cause and class all get one price: it is their number that counts here, not their rank.
         false = self._false_boxes()

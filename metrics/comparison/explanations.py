@@ -100,13 +100,17 @@ class _Search:
             for shift in self._local_shifts(row, is_open):
                 effect = self.effects.of(shift)
                 is_own = is_open & (self._shares(effect) >= FAIR_PART)
-                if is_own[row] and shift.size > 0:
+                if is_own[row] and shift.size > 0 and (shift.is_clear or self._is_most_of_a_tested_drop(effect)):
                     is_open &= ~is_own
-                    is_noise = self._is_side_effect(shift) or not self.shifts.is_clear(shift)
+                    is_noise = self._is_side_effect(shift) or not shift.is_clear
                     if not (is_noise and self._is_beside_a_finding[row]):
                         self.chosen.append((shift, effect))
                     break
             is_open[row] = False
+
+    def _is_most_of_a_tested_drop(self, effect: Floats) -> bool:
+        """Then it is as far beyond chance as that drop. The benchmark's can count for their size, or for one part."""
+        return bool(((self._shares(effect) >= MOST) & (self.scope[: len(self.counted)] != 0)).any())
 
     def _local_shifts(self, row: int, is_open: Bools) -> list[Shift]:
         """The likely causes of one drop, each in all the places of the same kind whose open drops it accounts for."""

@@ -38,6 +38,18 @@ def fit_losses(better: Run, worse: Run) -> Losses:
     return Losses(regions, truth.page[regions], truth.label[regions], _REGIONS_AN_IOU * loss[regions].round(9))
 
 
+def weak_losses(better: Run, worse: Run, new_faults: Ints) -> Losses:
+    """For each region that neither finds, and that just one of them matches below the score threshold.
+
+    Where a new wrong box took the place of that match, the loss is that fault's, and is left out.
+    """
+    truth, faults = worse.dataset.truth, worse.diagnosis.faults
+    is_replaced = np.isin(faults.of_truth, new_faults[faults.cause[new_faults] != Cause.MISSED])
+    loss = (better.match >= 0) * 1.0 - (worse.match >= 0)
+    regions = np.flatnonzero(better.is_unfound & worse.is_unfound & ~is_replaced & (loss != 0))
+    return Losses(regions, truth.page[regions], truth.label[regions], loss[regions])
+
+
 def rank_losses(better: Run, worse: Run, page_group: Ints | None = None) -> Losses:
     """For each page and class: how much higher its wrong boxes rank, beside others that are wrong in the same way.
 

@@ -10,11 +10,18 @@ from statistics import NormalDist
 import numpy as np
 
 from layout_report.metrics.arrays import Bools, Floats, Ints, number_distinct, ratio, sum_by
-from layout_report.metrics.comparison.chance import Sums, measure_chance
-from layout_report.metrics.comparison.scopes import Scopes
-from layout_report.metrics.comparison.scorecard import F1, Scorecard
+from layout_report.metrics.comparison.chance import Sums, measure_chance, surprise
+from layout_report.metrics.comparison.scopes import EVERY, Scopes
+from layout_report.metrics.comparison.scorecard import F1, MAP, Scorecard
 from layout_report.metrics.comparison.tallies import Tallies, Tally, tally
-from layout_report.metrics.comparison.thresholds import FALSE_ALARMS, HARDER, SHARES, SPARE_REGIONS, Thresholds
+from layout_report.metrics.comparison.thresholds import (
+    FALSE_ALARMS,
+    HARDER,
+    POOLED_REGIONS,
+    SHARES,
+    SPARE_REGIONS,
+    Thresholds,
+)
 from layout_report.metrics.model import Pages
 
 _MAX_DROPS = np.array([2, 1, 2])  # of each DECIDING figure
@@ -38,8 +45,10 @@ def find_drops(before: Scorecard, after: Scorecard, thresholds: Thresholds, trie
     """Both are of the same pages, truth and classes. `tries` comparisons share the chance of a false alarm."""
     tallies, scopes, drop = tally(before, after), after.scopes, before.figures - after.figures
     z = _needed(scopes.kind, np.nansum(np.abs(drop), axis=0) > _ROUNDING, tries)
-    has_gained = (tallies.found.gain > 0).any() or drop[F1, 0] < -_ROUNDING
-    tester = _Tester(scopes, tallies, z, is_exact=_is_same_model(before, after) and not has_gained)
+    # False boxes that went are a gain, but not for a scope whose own AP and F1 both fell.
+    has_lost = (drop[[MAP, F1]] > _ROUNDING).all(axis=0) | ~(drop[F1, 0] < -_ROUNDING)
+    is_exact = has_lost & (_is_same_model(before, after) and not (tallies.found.gain > 0).any())
+    tester = _Tester(scopes, tallies, z, is_exact)
     tests = [tester.test(each) for each in (tallies.map, tallies.f1, tallies.cote)]
     loss, reach = np.array([each.loss for each in tests]), np.array([each.reach for each in tests])
     evidence = loss / reach
@@ -52,8 +61,9 @@ def find_drops(before: Scorecard, after: Scorecard, thresholds: Thresholds, trie
     ):
         own = tester.test(part, least_trust)
         # Regions that were traded for fewer false boxes, or the reverse, are judged by the balance alone.
-        is_not_traded = loss[part.figure] >= own.loss / 2
-        evidence[part.figure] = np.fmax(evidence[part.figure], own.loss / own.reach * is_not_traded)
+        balance = drop[F1] if part.figure == F1 else loss[part.figure]
+        evidence[part.figure] = np.fmax(evidence[part.figure], own.loss / own.reach * (balance >= own.loss / 2))
+    evidence[F1] = np.fmax(evidence[F1], tester.collapse())
     evidence = np.where(drop > _ROUNDING, np.nan_to_num(evidence).clip(0), 0)
 
     # mAP weighs rare classes more than a count of regions does, and what that adds to the drop is not tested here.
@@ -67,14 +77,18 @@ def find_drops(before: Scorecard, after: Scorecard, thresholds: Thresholds, trie
     return Drops(drop, margin, evidence, z, counts, least)
 
 
-def is_beyond_chance(pages: Pages, gain: Floats, exposure: Floats, tries: int = 1) -> bool:
-    """The same test on any one count. Per page: its gain, negative for a loss, and the boxes that could change."""
-    document, exposure = pages.documents.index, np.maximum(exposure, gain != 0)
-    sums = np.array([sum_by(document, each, 0) for each in (gain, gain.clip(0) ** 2, gain.clip(max=0) ** 2, exposure)])
-    chance = measure_chance(Sums(np.zeros(sums.shape[1], np.int64), *sums), 1, 1)
+def is_beyond_chance(pages: Pages, gain: Floats, exposure: Floats, tries: int = 1, inside: Bools | bool = True) -> bool:
+    """The same test on any one count. Per page: its gain, negative for a loss, and the boxes that could change.
+
+    All pages measure chance, and the loss is that of those `inside`.
+    """
+    document = pages.documents.index
+    columns = (gain, gain.clip(0) ** 2, gain.clip(max=0) ** 2, np.maximum(exposure, gain != 0))
+    everywhere, sums = (np.array([sum_by(document, each * some, 0) for each in columns]) for some in (True, inside))
+    chance = measure_chance(Sums(np.zeros(sums.shape[1], np.int64), *everywhere), 1, 1)
     whole = Sums(np.zeros(1, np.int64), *sums.sum(axis=1, keepdims=True))
     z = _needed(whole.pool, np.ones(1, bool), tries)
-    return bool(-gain.sum() >= chance.reach(whole, (sums[-1:] ** 2).sum(axis=1), z, 1)[0])
+    return bool(-whole.net[0] >= chance.reach(whole, (sums[-1:] ** 2).sum(axis=1), z, 1)[0])
 
 
 def _needed(kind: Ints, has_changed: Bools, tries: int) -> Floats:
@@ -101,13 +115,13 @@ class _Test:
 class _Tester:
     """Adds cells up to documents and scopes, by way of blocks: a class's cells with the same document and slices.
 
-    `is_exact` says that the runs differ only where something was changed, so that where nothing was gained, not even
-    the loss of one region is luck.
+    `is_exact` says, per scope, that the runs differ only where something was changed, so that where nothing was gained,
+    not even the loss of one region is luck.
     """
 
-    def __init__(self, scopes: Scopes, tallies: Tallies, z: Floats, *, is_exact: bool) -> None:
+    def __init__(self, scopes: Scopes, tallies: Tallies, z: Floats, is_exact: Bools) -> None:
         self.scopes, self.pools, self.z, self.is_exact = scopes, len(scopes.classes) + 1, z, is_exact
-        self.found = tallies.found
+        self.found, self.is_finest = tallies.found, (tallies.label != EVERY) | (tallies.label == EVERY).all()
         alike = document = scopes.layout.documents.index
         for grouping in scopes.layout.attributes.values():
             alike = number_distinct(alike * (len(grouping.names) + 1) + grouping.index + 1)[0]
@@ -145,13 +159,31 @@ class _Tester:
         of_shares = sum_by(self.share, exposure[self.member], 0)
         squared_exposure = sum_by(self.share_scope, of_shares**2, len(self.scopes))
         reach = chance.reach(scopes, squared_exposure, self.z, tally.step)
-        if self.is_exact and not (tally.gain > 0).any():
-            reach[:] = 0
+        if not (tally.gain > 0).any():
+            reach[self.is_exact] = 0
         if tally is self.found:
             # Luck takes some of a scope's regions, but hardly all: its reach shrinks as it nears all that were found.
             reach /= np.hypot(1, reach / (self._by_scope(most - shortfalls[0]) + SPARE_REGIONS))
         size = self._by_scope(size)
         return _Test(ratio(-scopes.net, size), ratio(reach, size).clip(_ROUNDING), chance.trust[0])
+
+    def collapse(self) -> Floats:
+        """Per scope, as evidence: the share of its found regions that it lost, against the share lost elsewhere.
+
+        A scope with few regions cannot lose many, but luck hardly takes nearly all of them, on page after page. It
+        takes more where the scope is harder than usual, or has regained more.
+        """
+        gain, most, missed = self.found.gain, self.found.most, self.found.shortfall[0]
+        columns = (-gain, gain.clip(0), most, missed, (most - missed) ** 2)
+        lost, regained, regions, missed, squares = (self._by_scope(sum_by(self.block, each, 0)) for each in columns)
+        found, all_lost = regions - missed, -gain[self.is_finest].clip(max=0).sum()
+        # One more of each, since that none was lost elsewhere does not show that none can be.
+        by_luck = (all_lost - lost + 1) / (found[0] - found + 1)
+        usual = (missed[0] + 1) / (regions[0] + 1)
+        harder = (missed / usual + POOLED_REGIONS) / (regions + POOLED_REGIONS)
+        by_luck = np.fmax(by_luck * harder.clip(1), ratio(regained, found - lost))
+        # A page's regions can go together, so each page is one try, and pages of unequal size are fewer.
+        return surprise(ratio(lost, found), by_luck, ratio(found**2, squares)) / self.z
 
     def _exposure(self, most: Floats, shortfalls: list[Floats]) -> Floats:
         """A block's size, or more where both runs find it harder than usual: there is more for chance to change."""

@@ -5,6 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from layout_report.metrics.arrays import Bools, Floats, Ints, ratio, sum_by
+from layout_report.metrics.comparison.ap_credit import ap_credit
 from layout_report.metrics.comparison.changes import COTE_PARTS
 from layout_report.metrics.comparison.ranking import Ranking
 from layout_report.metrics.comparison.region_cote import RegionCote, region_cote
@@ -33,6 +34,11 @@ class Run:
         hits = np.flatnonzero(matches.is_hit())
         match[matches.truth[hits]] = hits
         return match
+
+    @cached_property
+    def credit(self) -> Floats:
+        """Per truth box: what its match adds to its class's AP, in regions."""
+        return np.append(ap_credit(self.diagnosis.judged.detection), 0)[self.match]
 
     @cached_property
     def ranking(self) -> Ranking:

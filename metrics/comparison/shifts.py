@@ -3,14 +3,18 @@
 Everything here looks one way, at what `worse` has beyond `better`; improvements are the same with the two swapped.
 """
 
+import math
+import sys
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
 
 from layout_report.metrics.arrays import Bools, Floats, Ints, count_by, ratio, sum_by
-from layout_report.metrics.comparison.losses import Losses, fit_losses, rank_losses
-from layout_report.metrics.comparison.places import Place, find_place
+from layout_report.metrics.comparison.losses import Losses, fit_losses, rank_losses, weak_losses
+from layout_report.metrics.comparison.places import Place, find_place, groupings_of
 from layout_report.metrics.comparison.ranking import Ranking
+from layout_report.metrics.comparison.rule import is_beyond_chance
 from layout_report.metrics.comparison.run import Run
 from layout_report.metrics.comparison.scorecard import box_keys
 from layout_report.metrics.comparison.turnover import Turnover
@@ -39,7 +43,7 @@ class Shift:
     label: int | None = None
     other_label: int | None = None
     place: Place | None = None
-    before: float = np.nan  # in `better`: the faults, or the mean IoU, the misranked share, or the weak hits
+    before: float = np.nan  # in `better`: the faults, the mean IoU, or the misranked share
     after: float = np.nan
     chances: float = np.nan  # the boxes that could have had the fault
     gone: Ints = field(default_factory=_no_rows)  # faults that only `better` has
@@ -48,6 +52,7 @@ class Shift:
     merged: tuple[int, int] = (0, 0)  # the regions that each model loses in those of its faults that are merges
     regions: Ints = field(default_factory=_no_rows)  # of a change in fit, or in weak hits
     boxes: Ints = field(default_factory=_no_rows)  # those of `worse` that are misranked, the worst first
+    is_clear: bool = True  # beyond chance by itself
 
     @property
     def size(self) -> float:
@@ -71,6 +76,7 @@ class Shifts:
         self.fit_losses, self.rank_losses = fit_losses(better, worse), rank_losses(better, worse)
         self._runs, self._sides = (better, worse), (self.turnover.old, self.turnover.new)
         self._is_free_page = ~np.isin(np.arange(len(self.dataset.pages)), emptied)
+        self.weak_losses = weak_losses(better, worse, self.turnover.came)
 
     def of_the_benchmark(self) -> list[Shift]:
         """The patterns that stand out from what came and went by chance, the largest first."""
@@ -90,9 +96,10 @@ class Shifts:
             page, loss = self._events(*self._changed(fits))
             place = find_place(self.dataset.pages, page, loss, self.worse.diagnosis.chances(pattern))
             shift = self._of_faults(pattern, fits, place)
-            if self.is_clear(shift):
+            if shift.is_clear:
                 shifts.append(shift)
         shifts += [self.of_fit(*each) for each in self._extents(self.fit_losses, self.fit_losses)]
+        shifts += [self.of_weak_boxes(*each) for each in self._extents(self.weak_losses, self.weak_losses)]
         if _clear_labels(self.rank_losses):
             # One slice's scores move the ranks of every other's boxes, but not the ranks within their documents.
             local = rank_losses(self.better, self.worse, self.dataset.pages.documents.index)
@@ -133,14 +140,8 @@ class Shifts:
 
     def of_weak_boxes(self, label: int | None, place: Place | None) -> Shift:
         """Regions that neither model finds at the score threshold. AP still credits a box below it."""
-        truth = self.dataset.truth
-        is_open = self.better.is_unfound & self.worse.is_unfound & _is_of(truth.label, label)
-        was, now = ((run.match >= 0) & is_open & self._is_inside(place)[truth.page] for run in self._runs)
-        per_page = sum_by(truth.page, was * 1.0 - now, len(self.dataset.pages))
-        return Shift(WEAK_BOXES, per_page, label, None, place, was.sum(), now.sum(), regions=np.flatnonzero(was & ~now))
-
-    def is_clear(self, shift: Shift) -> bool:
-        return shift.size > _chance(self._events(shift.gone, shift.came)[1])
+        own = self._within(self.weak_losses, label, place)
+        return Shift(WEAK_BOXES, self._per_page(own), label, None, place, regions=own.source)
 
     def is_side_effect(self, shift: Shift, of: Shift) -> bool:
         """In a far larger shift's place: a handful of faults, or ones that were wrong before in another way."""
@@ -154,15 +155,18 @@ class Shifts:
         return bool(was_wrong[region[region >= 0]].sum() >= _MOSTLY * len(region))
 
     def _narrowed(self, cause: Cause, faults: Ints) -> Pattern:
-        """With the class, and the class that is given for it, that nearly all of them have."""
+        """With their class, and the class that nearly all of them are given for it."""
+        called = None
+        if cause == Cause.WRONG_CLASS:
+            count = np.bincount(self.turnover.new.predicted_label[faults])
+            called = int(count.argmax()) if count.max() >= _NEARLY_ALL * len(faults) else None
+        return Pattern(cause, faults, self._class_of(faults), called)
 
-        def usual(labels: Ints) -> int | None:
-            count = np.bincount(labels)
-            return int(count.argmax()) if count.max() >= _NEARLY_ALL * len(labels) else None
-
-        new = self.turnover.new
-        called = usual(new.predicted_label[faults]) if cause == Cause.WRONG_CLASS else None
-        return Pattern(cause, faults, usual(new.label[faults]), called)
+    def _class_of(self, faults: Ints) -> int | None:
+        """The one that has nearly all of some new faults, or most of them though it has few of the regions."""
+        count = np.bincount(self.turnover.new.label[faults])
+        is_minor = (self.dataset.truth.label == count.argmax()).sum() < _MINOR * len(self.dataset.truth)
+        return int(count.argmax()) if count.max() >= (_MOSTLY if is_minor else _NEARLY_ALL) * len(faults) else None
 
     def _of_faults(self, pattern: Pattern, is_own: list[Bools], place: Place | None) -> Shift:
         """Its counts are of all the faults in the place that fit the pattern, even those that another shift has."""
@@ -184,7 +188,20 @@ class Shifts:
             came=came,
             gross=loss.clip(0).sum(),
             merged=(was, now),
+            is_clear=loss.sum() > _chance(loss) and self._is_beyond_chance(pattern, is_own, place),
         )
+
+    def _is_beyond_chance(self, pattern: Pattern, is_own: list[Bools], place: Place | None) -> bool:
+        """By the rule's test: over all pages, or in its place, allowing for all the places that it might have had."""
+        if not (self.better.is_unfound & ~self.worse.is_unfound).any():
+            return True
+        fits = [_fits(faults, pattern) & own for faults, own in zip(self._sides, is_own, strict=True)]
+        pages, (page, loss) = self.dataset.pages, self._events(*self._changed(fits))
+        test = partial(is_beyond_chance, pages, -sum_by(page, loss, len(pages)), self.worse.diagnosis.chances(pattern))
+        if place is None:
+            return test()
+        places = math.comb(len(groupings_of(pages)[place.key].names), len(place.values))
+        return test() or test(min(places, sys.maxsize), self._is_inside(place))
 
     def _are_rescored(self, label: int | None, place: Place | None) -> bool:
         """Adding or deleting boxes moves the others' ranks too, but is not the doing of the scores."""
@@ -193,13 +210,15 @@ class Shifts:
         return not (np.isin(was, now).all() or np.isin(now, was).all())
 
     def _joined(self, patterns: list[Pattern]) -> list[Pattern]:
-        """Several classes that are all given one wrong class are one habit, unless one of them is nearly all of it."""
-        sizes: dict[int, list[int]] = {}
+        """Several classes that are all given one wrong class are one habit, unless it is really that of one."""
+        faults: dict[int, list[Ints]] = {}
         for each in patterns:
             if each.predicted_label is not None:
-                sizes.setdefault(each.predicted_label, []).append(len(each.faults))
+                faults.setdefault(each.predicted_label, []).append(each.faults)
         shared = [
-            label for label, own in sizes.items() if len(own) >= _FEWEST_TO_JOIN and max(own) < _NEARLY_ALL * sum(own)
+            label
+            for label, own in faults.items()
+            if len(own) >= _FEWEST_TO_JOIN and self._class_of(np.concatenate(own)) is None
         ]
         joined = [Pattern(Cause.WRONG_CLASS, _no_rows(), None, label) for label in shared]
         return joined + [each for each in patterns if each.predicted_label not in shared]

@@ -215,6 +215,8 @@ class Pair:
         cautions = []
         if len(self.difference.emptied) and all(each.kind != EMPTY_PAGES for each in self.findings):
             cautions.append(f"In {self.model}, {self.wording.emptied_pages()}.")
+        if len(self.difference.vanished):
+            cautions.append(f"{self.model} {self.wording.vanished_classes()}.")
         documents = len(self.dataset.pages.documents.names)
         if documents < _FEW_DOCUMENTS and self.verdict != "unchanged" and min(self.regions):
             cautions.append(

@@ -73,6 +73,14 @@ class Wording:
             return f"{lost}, in {first_names(documents)}"
         return f"{lost} ({first_names([pages.names[page] for page in emptied])})"
 
+    def vanished_classes(self) -> str:
+        truth, names = self.dataset.truth, []
+        for label in self.difference.vanished.tolist():
+            own = (truth.label == label) & self.difference.baseline.diagnosis.judged.detection.counted
+            found = (own & ~self.difference.baseline.is_unfound).sum()
+            names.append(f"{self.dataset.classes[label]} ({found:,} of {own.sum():,} before)")
+        return f"no longer finds any region of {listed(names, 'or')}. That is too few to tell from chance"
+
     def _change(self, row: int) -> str:
         """ "List-item AP in manuals fell from 0.500 to 0.463"."""
         changes = self.difference.changes
@@ -127,11 +135,11 @@ class Wording:
                 f"before a right one of its class in {now} of such pairs, {_since(before, after)} {was}"
             )
         if shift.kind == WEAK_BOXES:
-            regions = counted(int(after), f"{of_class}region has", f"{of_class}regions have")
-            return (
-                f"{regions} only a box that scores below {self.difference.candidate.evaluation.settings.min_score:g}, "
-                f"{_since(before, after)} {int(before):,}, and AP counts such boxes"
-            )
+            regions = counted(round(shift.size), f"more {of_class}region has", f"more {of_class}regions have")
+            weak = f"scores below {self.difference.candidate.evaluation.settings.min_score:g}, which AP still credits"
+            if is_worse:
+                return f"{regions} no matching box at all, not even one that {weak}"
+            return f"{regions} a matching box, if only one that {weak}"
         claim = self._claim(shift, int(before), int(after), is_worse=is_worse)
         return claim + self._below_threshold(shift) if is_worse else claim
 
@@ -174,7 +182,11 @@ class Wording:
             rate = count / chances
             return f"{count:,}" if chances < _FEW else f"{rate:.1%}" if 0.001 <= rate < 0.1 else percent(rate)
 
-        some = "all" if after == chances else f"{share(after)} of{f' {chances}' if chances < _FEW else ''}"
+        if after == chances:
+            regions = f"all {chances:,} {of_class}regions are" if chances > 1 else f"the only {of_class}region is"
+            earlier = counted(before, "was", "were") if before else "none was"
+            return f"{regions} now {state}{f' (before, {earlier})' * (chances > 1)}"
+        some = f"{share(after)} of{f' {chances}' if chances < _FEW else ''}"
         are = "is" if share(after) == "1" else "are"
         counts = f" ({after:,} of {chances:,}{f', from {before:,}' * bool(before)})" * (chances >= _FEW)
         return f"{some} {of_class}regions {are} now {state}, {since} {share(before)}{counts}"

@@ -65,6 +65,8 @@ def _measured_boxes(better: Run, worse: Run, shift: Shift, page: int) -> tuple[I
         loss = better.diagnosis.causes.truth.iou[regions] - worse.diagnosis.causes.truth.iou[regions]
         order = np.argsort(-loss, kind="stable")
         regions = regions[order[loss[order] >= loss.max() / 2]]
+    else:
+        regions = regions[worse.match[regions] < 0]
     return better.match[regions[:_MOST_MEASURED]], worse.match[regions[:_MOST_MEASURED]]
 
 

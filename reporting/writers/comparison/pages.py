@@ -15,6 +15,7 @@ from layout_report.writers.comparison.marks import MOST_MARKS, Mark, page_marks
 from layout_report.writers.html.drawing import Drawing, drawings
 
 _LABELLED = 40  # with more frames on a side, their labels would hide the page
+_LETTERS_ACROSS, _LETTER_WIDTH = 46, 0.6  # a label's font size in a page's width, and a letter's width in that size
 _MARKUP, _MARKUP_A_FRAME = 3000, 110  # bytes
 
 
@@ -37,6 +38,26 @@ class Frame:
 
 
 @dataclass(frozen=True)
+class Label:
+    frame: Frame
+    is_right: bool  # it ends at the frame's right edge, and otherwise starts at the left one
+    y: int
+    letter: int
+
+    @property
+    def x(self) -> int:
+        return self.frame.left + self.frame.width * self.is_right
+
+    @property
+    def span(self) -> tuple[float, float]:
+        width = _LETTER_WIDTH * self.letter * len(self.frame.text)
+        return (self.x - width, self.x) if self.is_right else (self.x, self.x + width)
+
+    def overprints(self, other: "Label") -> bool:
+        return abs(self.y - other.y) < self.letter and self.span[0] < other.span[1] and other.span[0] < self.span[1]
+
+
+@dataclass(frozen=True)
 class Side:
     name: str
     drawing: Drawing
@@ -47,6 +68,21 @@ class Side:
         """Those that show a finding."""
         frames = [frame for frame in self.frames if frame.outcome]
         return frames if len(frames) <= _LABELLED else frames[:1]
+
+    @property
+    def letter(self) -> int:
+        return round(self.drawing.width / _LETTERS_ACROSS)
+
+    @property
+    def labels(self) -> list[Label]:
+        """Each at the top of its frame, or on the first free line below."""
+        labels: list[Label] = []
+        for frame in sorted(self.labelled, key=lambda frame: frame.top):
+            label = Label(frame, frame.left + frame.width > 0.4 * self.drawing.width, frame.top, self.letter)
+            while in_the_way := [each.y for each in labels if label.overprints(each)]:
+                label = replace(label, y=max(in_the_way) + self.letter)
+            labels.append(label)
+        return labels
 
 
 @dataclass(frozen=True)

@@ -25,8 +25,8 @@ VERDICT_COLOURS = {"regressed": palette.BAD, "mixed": palette.BAD, "unchanged": 
 VERDICT_COLOURS |= {"not compared": palette.BAD, "accepted": palette.MUTED, "first run": palette.ACCENT}
 METHOD = (
     "mAP, F1 and COTe decide, and a class's AP and F1. Pixel F1, COTe's parts and a class's COTe, which is taken over "
-    "the area of its regions, only explain. For a drop, chance is measured from what the model gained on other pages "
-    "and documents, and for a rise from what it lost."
+    "the area of its regions, are not part of the verdict. For a drop, chance is measured from what the model "
+    "gained on other pages and documents, and for a rise from what it lost."
 )
 _LEAST_SPAN = 0.04
 

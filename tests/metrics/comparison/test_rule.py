@@ -14,7 +14,7 @@ from layout_report.metrics.diagnosis.diagnosis import Diagnosis
 from layout_report.metrics.evaluation import Evaluation
 from layout_report.metrics.model import Grouping
 from layout_report.metrics.settings import Settings
-from support.simulation import TEXT, draw_model, draw_truth, relabelled, with_boxes, without, without_some
+from support.simulation import TEXT, boxes_of, draw_model, draw_truth, relabelled, with_boxes, without, without_some
 
 RARE = 7
 
@@ -123,6 +123,41 @@ def test_where_nothing_was_gained_a_few_losses_count_and_their_return_does_not_f
     found = Evaluation(baseline, Settings()).detection.matches.is_hit() & (baseline.predictions.label == RARE)
     candidate = without(baseline, found & (np.cumsum(found) <= 3))
     assert fails(baseline, candidate) and not fails(candidate, baseline)
+
+
+def with_false_boxes(model, rows, times):
+    """Each of those boxes again, in the margin."""
+    boxes, rows = model.predictions, np.repeat(rows, times)
+    page, label, score = (np.append(column, column[rows]) for column in (boxes.page, boxes.label, boxes.score))
+    corners = np.hstack([boxes.corners, np.outer([960.0, 10, 990, 30], rows >= 0)])
+    return replace(model, predictions=boxes_of(page, label, corners, score))
+
+
+@pytest.mark.parametrize("kind", ["class", "slice", "document"])
+def test_false_boxes_that_go_with_a_scopes_regions_do_not_excuse_it(kind):
+    _, model, _ = two_models(15, 60, (1, 1))
+    category = model.pages.attributes["category"].index
+    scope, is_inside = {
+        "class": (Scope("Footnote"), lambda boxes: boxes.label == RARE),
+        "slice": (Scope(slice="category=manuals"), lambda boxes: category[boxes.page] == 0),
+        "document": (Scope(document="doc_3"), lambda boxes: boxes.page == 3),
+    }[kind]
+    is_hit = Evaluation(model, Settings()).detection.matches.is_hit() & (model.predictions.score >= 0.25)
+    model = without(model, is_inside(model.predictions) & (np.cumsum(is_inside(model.predictions) & is_hit) > 2))
+    baseline = with_false_boxes(model, np.flatnonzero(is_inside(model.predictions)), 8)
+    found = drops(baseline, without(baseline, is_inside(baseline.predictions)))
+    assert found.drop[F1, 0] < 0 and found.counts[F1, card(baseline).scopes.names.index(scope)]
+
+
+def test_a_rare_class_that_a_retrained_model_lost_counts():
+    counted = []
+    for seed in range(20):
+        _, baseline, retrained = two_models(seed, 60, (1, 1))
+        hits = Evaluation(baseline, Settings()).detection.matches.is_hit() & (baseline.predictions.label == RARE)
+        if len(np.unique(baseline.predictions.page[hits])) >= 6:
+            found = drops(baseline, without(retrained, retrained.predictions.label == RARE))
+            counted.append(found.counts[F1, card(baseline).scopes.names.index(Scope("Footnote"))])
+    assert len(counted) >= 10 and all(counted)
 
 
 def test_a_mended_document_does_not_excuse_a_broken_one():

@@ -26,6 +26,8 @@ from support.simulation import (
     without_some,
 )
 
+TABLE = 4
+
 
 @pytest.fixture(scope="module")
 def model():
@@ -222,7 +224,56 @@ def test_losing_the_boxes_below_the_threshold_is_told_from_a_worse_ranking(model
     is_weak = rng.random(len(boxes)) < 0.2
     baseline = with_boxes(model, score=np.where(is_weak, 0.1, boxes.score))
     (finding,) = compared(baseline, without(baseline, is_weak)).findings
-    assert finding["kind"] == "scores" and "only a box that scores below 0.25" in finding["text"]
+    assert finding["kind"] == "scores"
+    assert "more regions have no matching box at all, not even one that scores below 0.25" in finding["text"]
+
+
+def test_boxes_below_the_threshold_are_charged_with_what_they_were_worth(model, rng):
+    boxes = model.predictions
+    is_weak, is_lost = (rng.random(len(boxes)) < share for share in (0.15, 0.08))
+    baseline = with_boxes(model, score=np.where(is_weak, 0.1, boxes.score))
+    worth = -compared(baseline, without(baseline, is_weak)).pairs[0].benchmark["map"]["change"]
+    findings = compared(baseline, without(baseline, is_weak | is_lost)).findings
+    assert next(each["cost"] for each in findings if each["kind"] == "scores") == pytest.approx(worth, rel=0.15)
+
+
+def test_a_class_that_is_renamed_is_not_blamed_on_its_low_scores(model):
+    label = model.predictions.label
+    faint = with_boxes(model, score=model.predictions.score / 10)
+    findings = compared(faint, with_boxes(model, label=np.where(label == LIST_ITEM, 0, label))).findings
+    assert [named(each)[:3] for each in findings if each["outcome"] == "worse"] == [
+        ("wrong_class", "List-item", "Text")
+    ]
+
+
+def test_the_luck_of_retraining_is_not_given_as_a_cause():
+    for seed in range(8):
+        random = np.random.default_rng(seed)
+        truth = draw_truth(random, 150, (10, 10))
+        baseline, retrained = draw_model(random, truth), draw_model(random, truth)
+        narrower = spoiled(retrained, "fit", np.flatnonzero(retrained.predictions.label == TABLE))
+        findings = compared(baseline, narrower).findings
+        causes = {each["class"] for each in findings if each["outcome"] == "worse" and each["kind"] != "unexplained"}
+        assert causes == {"Table"}, seed
+
+
+def test_a_class_that_is_renamed_with_its_false_boxes_is_named(model, rng):
+    label = model.predictions.label
+    label = np.where(rng.random(len(label)) < 0.012, TABLE, label)
+    baseline = without(model, label == TABLE)
+    candidate = with_boxes(model, label=np.where(label == TABLE, 3, label))
+    told = [named(each)[:3] for each in compared(baseline, candidate).findings if each["outcome"] == "worse"]
+    assert told[0] == ("wrong_class", "Table", "Picture")
+
+
+def test_a_class_that_vanishes_with_too_few_regions_to_count_is_named(model, rng):
+    is_rare = model.truth.label == 8
+    is_spare = is_rare & (np.cumsum(is_rare) > 1)
+    truth = replace(model, truth=model.truth.take(np.flatnonzero(~is_spare)))
+    baseline, retrained = (without_some(rng, replace(truth, predictions=truth.truth), 0.1) for _ in range(2))
+    comparison = compared(baseline, without(retrained, retrained.predictions.label == 8), max_drop=0.1)
+    assert comparison.verdict == "unchanged"
+    assert comparison.cautions[0].startswith("new 1 no longer finds any region of Title (1 of 1 before).")
 
 
 def test_a_model_without_the_truths_classes_is_judged_on_any_class(model, rng):
@@ -252,7 +303,9 @@ def test_unchanged_states_a_drop_that_is_caught(model, rng):
     retrained = draw_model(rng, model)
     comparison = compared(model, retrained)
     least = comparison.pairs[0].smallest_drops["f1"]
-    assert comparison.verdict == "unchanged" and f"{np.ceil(1000 * least) / 1000:.3f} in F1" in comparison.headline
+    assert comparison.verdict == "unchanged" and f"{least:.3f} in F1" in comparison.headline
+    assert f"{comparison.pairs[0].benchmark['f1']['least_fall']:.3f} in F1" in comparison.headline
+    assert least >= comparison.pairs[0].difference.falls.least[1, 0]
     planted = (compared(model, without_some(rng, retrained, share)) for share in np.arange(0.02, 0.2, 0.02))
     assert next(each for each in planted if each.pairs[0].benchmark["f1"]["change"] <= -least).regressed
 

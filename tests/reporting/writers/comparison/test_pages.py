@@ -68,10 +68,21 @@ def test_examples_of_narrower_boxes_frame_them_on_both_sides(model, tmp_path):
 def test_examples_of_spoilt_scores_show_a_wrong_box_that_rose(model, rng, tmp_path):
     html = written(tmp_path, model, with_boxes(model, score=rng.permutation(model.predictions.score)))
     before, after = labels(html, "before"), labels(html, "after")
-    assert len(after) == 5
+    assert len(after) == 5 and "only in score or fit" in html and "F1 0.000" not in html
     for sides in zip(before, after, strict=True):
         was, now = ([float(text[-5:]) for text in side if ", wrong, " in text] for side in sides)
         assert max(now) > 0.9 and sum(now) > sum(was)
+
+
+def test_labels_do_not_overprint_and_the_heading_counts_what_is_framed(model, tmp_path):
+    boxes, rows = model.predictions, np.repeat(np.arange(len(model.predictions)), 3)
+    thrice = boxes_of(boxes.page[rows], boxes.label[rows], boxes.corners[:, rows], boxes.score[rows])
+    html = written(tmp_path, model, replace(model, predictions=thrice))
+    for spread in re.findall(r'<article class="spread".*?</article>', html, re.DOTALL):
+        after = spread.partition('<figure class="after">')[2]
+        assert f"{len(re.findall(r'<rect[^>]*><title>', after))} new faults" in spread
+        places = re.findall(r'<text[^>]* x="(\d+)" y="(\d+)"', after)
+        assert places and len(set(places)) == len(places)
 
 
 def test_a_change_without_a_cause_is_written(model, tmp_path):
