@@ -12,7 +12,7 @@ from layout_report.inputs.exported_names import without_query
 from layout_report.metrics.arrays import Ints
 from layout_report.readers.source import SourcePages
 
-_ABSOLUTE = re.compile(r"^(?:~?[/\\]|[A-Za-z]:[/\\]|[a-z][a-z0-9+]*://)", re.MULTILINE)
+_ABSOLUTE = re.compile(r"^(?:~?[/\\]|[A-Za-z]:[/\\]|[a-z][a-z0-9+]*://.*/)", re.MULTILINE)
 
 
 def plain_names(pages: SourcePages) -> Sequence[str]:

@@ -76,8 +76,8 @@ def score_field(sample: Sample) -> str | None:
 
 
 def say_nothing(scores: Floats | None) -> bool:
-    """Absent scores, or one filled in for all."""
-    return scores is None or bool((scores == scores[:1]).all())
+    """Absent scores, or a 1 filled in for all."""
+    return scores is None or bool((scores == 1).all())
 
 
 def refuse_unread_scores(name: str, sample: Sample) -> None:
@@ -91,7 +91,7 @@ def refuse_unread_scores(name: str, sample: Sample) -> None:
         numbers = [number for number in map(as_number, sample.fields[field]) if math.isfinite(number)]
         if len(set(numbers)) > 1 and _holds_scores(field, numbers, sample):
             raise InputError(
-                f"{name} has no scores that differ, but {quoted(field)} seems to hold them "
+                f"{name} has no scores, but {quoted(field)} seems to hold them "
                 f"({min(numbers):g} to {max(numbers):g}). "
                 "Give it to each box as 'score', or remove it if it is something else."
             )
