@@ -3,6 +3,7 @@
 import datetime
 import math
 import numbers
+import re
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -48,10 +49,23 @@ class Entry:
     finding: ChangeFinding
     began: datetime.date | None = None  # for a regression in a history
     history: str = ""  # the sentence that says so
+    as_of: datetime.date | None = None  # of the run that the finding speaks of, if that is not the latest
+
+    @property
+    def statement(self) -> str:
+        """The finding's text. That of an earlier run names the run, and does not say "now"."""
+        if self.as_of is None:
+            return self.finding.text
+        dataset, finding = self.pair.dataset, self.finding
+        places = [*finding.documents, *(each.partition("=")[2] for each in finding.slices)]
+        names = [re.escape(name) for name in (*dataset.classes, *dataset.pages.names, *places) if " now" in name]
+        now_or_name = "|".join([r" now\b", *(f"({name})" for name in names)])
+        text = re.sub(now_or_name, lambda found: found[0] if found.lastindex else "", finding.text)
+        return f"In the run of {self.as_of}, which is not the latest: {text}"
 
     @property
     def text(self) -> str:
-        return f"{self.finding.text} {self.history}".rstrip()
+        return f"{self.statement} {self.history}".rstrip()
 
 
 @dataclass(frozen=True)

@@ -48,6 +48,10 @@ class Habit:
         is_inside = 2 * (self.pages & other.pages).sum() > other.pages.sum()
         return bool(is_alike and self.other_class in (None, other.other_class) and is_inside)
 
+    def likeness(self, other: "Habit") -> int:
+        """2 for the same habit, 1 for a wider or narrower one, or else 0."""
+        return self.includes(other) + other.includes(self)
+
 
 class Loss:
     """What one scope lost between two runs: the faults that it gained, and the fit of its regions."""

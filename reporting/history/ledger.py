@@ -1,11 +1,11 @@
 """One model's regressions, found by replaying its runs in order. Nothing but the runs and acceptances is kept.
 
-Each run first closes the regressions whose own fault is back at its earlier level. It then opens one for each cause
-of a drop that counts: from the run before or, for a drift, from an earlier run that was better.
+Each run opens one for each cause of a drop that counts, and closes those whose own fault is back at its earlier level.
+A drop is from the run before; from the runs before a regression that recedes; or, for a drift, from a better run.
 """
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from statistics import fmean
 
@@ -43,11 +43,16 @@ class Regression:
     def reference(self) -> StoredRun:
         return self.level[0]
 
-    def is_mended_in(self, run: StoredRun) -> bool:
+    def recedes(self, before: StoredRun, run: StoredRun) -> bool:
+        """Is most of what was left of it gone?"""
+        was, left = (self.fault.excess(self.reference, each) for each in (before, run))
+        return left < was / 2
+
+    def is_mended_in(self, run: StoredRun, open_faults: list[OwnFault]) -> bool:
         """It must be nearer its level than where it opened, and what is left too small to count, or within chance."""
-        fault = self.fault
+        fault = self.fault.apart_from(open_faults)
         left, at_first = (fmean(fault.excess(each, end) for each in self.level) for end in (run, self.opened))
-        if not left <= max(at_first, 0) / 2 or fault.is_covered(self.reference, run):
+        if not left <= max(at_first, 0) / 2 or self.fault.is_covered(self.reference, run):
             return False
         is_small = left < fault.scored.thresholds.min_change
         return bool(is_small or not all(fault.grew_beyond_chance(each, run) for each in self.level))
@@ -68,15 +73,15 @@ class Ledger:
         self.scored, self.runs = scored, scored.footing.runs
         self.regressions: list[Regression] = []
         self._start = 0  # no run before an accepted one is held up as a level
+        self._last_good = 0  # the earliest run that a regression was found against, since the gate turned red
         for place, run in enumerate(self.runs):
             if place % BATCH == 0:
                 places = range(place, min(place + BATCH, len(self.runs)))
                 scored.prepare([self.runs[each] for each in places])
                 steps = dict(zip(places, in_parallel(self._step, places), strict=True))
-            for each in self.open:
-                each.ended = run if each.is_mended_in(run) else None
-            if step := steps[place]:
-                self._enter(step)
+            was_open = self.open
+            grown = self._enter(step) if (step := steps[place]) else []
+            self._follow([each for each in was_open if each not in grown], place)
             best_runs = self._best_runs(place)
             in_parallel(partial(scored.ruling, after=run), [self.runs[each] for each in best_runs])  # they are kept
             for earlier in best_runs:
@@ -85,6 +90,8 @@ class Ledger:
                 self._start = place
                 for each in self.open:
                     each.ended, each.is_accepted = run, True
+            references = [self.runs.index(each.reference) for each in self.open]
+            self._last_good = min(self._last_good, *references) if references else place
 
     @property
     def open(self) -> list[Regression]:
@@ -96,14 +103,43 @@ class Ledger:
             return None
         return self._fall(place - 1, place, self.scored.ruling(before, run).counts)
 
+    def _follow(self, regressions: list[Regression], place: int) -> None:
+        """Closes those that are mended. A bad run is no yardstick, so what follows one is held to the runs before."""
+        before, run, open_faults = self.runs[place - 1], self.runs[place], [each.fault for each in self.open]
+        for each in regressions:
+            each.ended = run if each.is_mended_in(run, open_faults) else None
+        if good := {each.reference for each in regressions if each.ended or each.recedes(before, run)}:
+            for earlier in sorted({self._last_good, *map(self.runs.index, good)}, reverse=True):
+                self._hold_to(earlier, place)
+
+    def _hold_to(self, earlier: int, place: int) -> None:
+        good, run = self.runs[earlier], self.runs[place]
+        if not self._overlap(good, run):
+            return
+        counts = self._unaccounted(self.scored.ruling(good, run).counts.copy(), good, place)
+        if fall := self._fall(earlier, place, counts):
+            causes = [each for each in fall.causes if self._is_below_level(each, earlier, run)]
+            if causes:
+                self._enter(replace(fall, causes=causes))
+
+    def _is_below_level(self, cause: ChangeFinding, earlier: int, run: StoredRun) -> bool:
+        """The run before a regression was often a lucky one, so the drop must count from each run of its level."""
+        level = self._level(own_fault(self.scored, cause, (self.runs[earlier], run)), earlier)
+        counts = [self.scored.ruling(each, run).counts for each in level if self._overlap(each, run)]
+        return bool(np.all(counts, axis=0)[:, self._rows(cause)].any())
+
     def _check_drift(self, earlier: int, place: int) -> None:
         best, run = self.runs[earlier], self.runs[place]
-        counts = self.scored.ruling(best, run).counts & (self._since() <= earlier)
-        for scope in np.flatnonzero(counts.any(axis=0)).tolist():
-            if known := self._accounting_for(scope, counts[:, scope], best, run):
-                known.charged[scope], counts[:, scope] = place, False
+        counts = self._unaccounted(self.scored.ruling(best, run).counts & (self._since() <= earlier), best, place)
         if counts.any() and (fall := self._fall(earlier, place, counts & self._not_by_luck(earlier, run))):
             self._enter(fall)
+
+    def _unaccounted(self, counts: Bools, best: StoredRun, place: int) -> Bools:
+        """Takes out the drops that are the doing of open regressions, and charges them to those."""
+        for scope in np.flatnonzero(counts.any(axis=0)).tolist():
+            if known := self._accounting_for(scope, counts[:, scope], best, self.runs[place]):
+                known.charged[scope], counts[:, scope] = place, False
+        return counts
 
     def _fall(self, earlier: int, place: int, counts: Bools) -> _Fall | None:
         if not counts.any():
@@ -112,9 +148,10 @@ class Ledger:
         causes = [each for each in pair.all_findings if each.is_worse and scopes[self._rows(each)].any()]
         return _Fall(earlier, place, scopes, causes)
 
-    def _enter(self, fall: _Fall) -> None:
+    def _enter(self, fall: _Fall) -> list[Regression]:
+        """Returns the regressions that it was put down to."""
         runs, is_step = (self.runs[fall.earlier], self.runs[fall.place]), fall.earlier == fall.place - 1
-        run, unexplained = runs[1], fall.scopes.copy()
+        run, unexplained, entered = runs[1], fall.scopes.copy(), []
         for finding in fall.causes:
             fault = own_fault(self.scored, finding, runs)
             regression = self._same_as(fault, runs, is_step=is_step)
@@ -126,10 +163,14 @@ class Ledger:
                 self.regressions.append(regression)
             elif is_step and regression.opened is not run:
                 regression.worsened = run
+            elif regression.ended and fall.earlier < self.runs.index(regression.reference):
+                regression.level = self._level(regression.fault, fall.earlier)  # it was back at a bad run's level only
+            entered.append(regression)
             regression.ended, regression.charged[self._rows(finding)] = None, fall.place
             unexplained[self._rows(finding)] = False
         for regression in self.open:  # what no finding tells is a side effect of one of them
             regression.charged[unexplained] = fall.place
+        return entered
 
     def _rows(self, finding: ChangeFinding) -> list[int]:
         return [self.scored.row_of[scope] for scope in finding.scopes]
@@ -177,10 +218,10 @@ class Ledger:
         return self.open[shares.argmax()] if shares.sum() > 1 / 2 else None
 
     def _same_as(self, fault: OwnFault, runs: tuple[StoredRun, StoredRun], *, is_step: bool) -> Regression | None:
-        """One that has only just closed has not. A sudden drop in a part of an open regression is a new one."""
+        """One that has only just closed has not. A part of one is new if it fell suddenly, or outlasts the whole."""
         for each in self.regressions:
             own = each.fault.habit
-            is_same = own.includes(fault.habit) and (fault.habit.includes(own) or not is_step)
+            is_same = own.includes(fault.habit) and (fault.habit.includes(own) or not (is_step or each.ended))
             if each.ended in (None, runs[1]) and (is_same or each.fault.makes_most_of(fault, *runs)):
                 return each
         return None

@@ -97,9 +97,12 @@ class LedgerLine:
 
     @property
     def dates(self) -> str:
-        if self.ended is None:
-            return f"since {self.began}" + (f" ({_age(self.began, self.today)})" if self.began < self.today else "")
-        return f"began {self.began}, {self.status} {self.ended}"
+        if self.ended:
+            return f"began {self.began}, {self.status} {self.ended}"
+        if self.began == self.today:
+            return f"began in the latest run ({self.began})"
+        began = f"began {self.began} ({_age(self.began, self.today)} ago)"
+        return f"first flagged in the latest run, but {began}" if self.opened == self.today else began
 
     @property
     def amounts(self) -> str:
@@ -117,7 +120,7 @@ class LedgerLine:
             return "It is new in the latest run."
         began = f"It began in week {self.began.isocalendar().week} ({self.began}), {_age(self.began, self.today)} ago"
         if self.opened == self.today:
-            return f"{began}, and now counts."
+            return f"{began}, and is first flagged in the latest run."
         return f"{began}, and grew in the latest run." if self.is_news else f"{began}."
 
     @property

@@ -103,6 +103,7 @@ class ModelWeek:
         """Each as it is now or, where gains or another fault leave no drop to explain, as it was when it opened."""
         runs, entries = self.footing.runs, list[Entry]()
         shown = [each for each, line in self.lines.items() if line.is_current and line.status != "closed"]
+        habits = [each.fault.habit for each in shown]
         # The oldest first, since its comparison usually shows the later ones too.
         for regression in sorted(shown, key=lambda each: runs.index(each.reference)):
             own, line = (regression.reference, self.latest), self.lines[regression]
@@ -113,8 +114,9 @@ class ModelWeek:
                     continue
                 pair = self._pair(*key)
                 untold = [each for each in pair.all_findings if all(each is not told.finding for told in entries)]
-                if finding := _closest(regression.fault.habit, untold, self.footing.shared(*key)):
-                    entries.append(Entry(pair, finding, line.began, line.history))
+                if finding := _closest(regression.fault.habit, habits, untold, self.footing.shared(*key)):
+                    as_of = None if key[1] is self.latest else key[1].date
+                    entries.append(Entry(pair, finding, line.began, line.history, as_of))
                     break
         return entries
 
@@ -128,8 +130,12 @@ class ModelWeek:
         return self._pairs[before, after]
 
 
-def _closest(habit: Habit, findings: list[ChangeFinding], compared: Bools) -> ChangeFinding | None:
-    """The finding of that habit or, failing that, of one that is wider or narrower."""
+def _closest(habit: Habit, rivals: list[Habit], findings: list[ChangeFinding], compared: Bools) -> ChangeFinding | None:
+    """The finding of that habit or, failing that, of a wider or narrower one that is not a rival's own."""
     others = {each: Habit.of(each, compared) for each in findings if each.is_worse}
-    likeness = {each: habit.includes(other) + other.includes(habit) for each, other in others.items()}
+    likeness = {
+        each: habit.likeness(other)
+        for each, other in others.items()
+        if all(rival.likeness(other) <= habit.likeness(other) for rival in rivals)
+    }
     return max(likeness, key=likeness.__getitem__) if any(likeness.values()) else None

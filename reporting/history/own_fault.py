@@ -2,6 +2,8 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection
+from copy import copy
+from typing import Self
 
 import numpy as np
 
@@ -17,8 +19,8 @@ from layout_report.metrics.comparison.scorecard import MAP
 from layout_report.metrics.comparison.shifts import EMPTY_PAGES, FIT, SCORES
 from layout_report.metrics.diagnosis.causes import Cause
 
-_CAUSES = {cause.key: cause for cause in Cause} | {EMPTY_PAGES: Cause.MISSED}
-_UNITS = {Cause.DUPLICATE.key: "boxes", Cause.SPURIOUS.key: "boxes", EMPTY_PAGES: "missed regions"}
+_CAUSES = {cause.key: cause for cause in Cause}
+_UNITS = {Cause.DUPLICATE.key: "boxes", Cause.SPURIOUS.key: "boxes", EMPTY_PAGES: "regions on empty pages"}
 
 
 class OwnFault(ABC):
@@ -52,6 +54,10 @@ class OwnFault(ABC):
         """The faults that are of this kind."""
         return np.zeros(len(faults.page), bool)
 
+    def apart_from(self, others: "list[OwnFault]") -> Self:
+        """Without the narrower faults among those, which are followed on their own."""
+        return self
+
     def is_covered(self, before: StoredRun, after: StoredRun) -> bool:
         """Are most of its regions lost for other reasons? One with no box is no longer misnamed, nor mended."""
         regions = self.regions & self.scored.footing.shared(before, after)[self.dataset.truth.page]
@@ -84,12 +90,20 @@ class CountedFault(OwnFault):
     def __init__(self, scored: ScoredRuns, habit: Habit, cause: Cause) -> None:
         super().__init__(scored, habit)
         self.cause, self.measure = cause, _UNITS.get(habit.kind, "regions")
+        self._left_out: list[OwnFault] = []
+
+    def apart_from(self, others: list[OwnFault]) -> Self:
+        rest, own = copy(self), self.habit
+        rest._left_out = [each for each in others if own.includes(each.habit) and not each.habit.includes(own)]
+        return rest
 
     def among(self, faults: RunFaults) -> Bools:
         is_own: Bools = (faults.cause == self.cause) & self.habit.pages[faults.page]
         for label, name in ((faults.label, self.habit.class_name), (faults.predicted_label, self.habit.other_class)):
             if name is not None:
                 is_own &= label == self.dataset.classes.index(name)
+        for narrower in self._left_out:
+            is_own &= ~narrower.among(faults)
         return is_own
 
     def amount(self, run: StoredRun, pages: Bools) -> float:
@@ -111,6 +125,20 @@ class CountedFault(OwnFault):
     def _per_page(self, run: StoredRun) -> Floats:
         faults = self.scored.faults[run]
         return count_by(faults.page[self.among(faults)], len(self.dataset.pages))
+
+
+class EmptyPages(CountedFault):
+    """The missed regions of pages that have no box at all. What a page with boxes misses is another fault."""
+
+    def among(self, faults: RunFaults) -> Bools:
+        has_box = np.zeros(len(self.dataset.pages), bool)
+        has_box[self.dataset.truth.page[np.isfinite(faults.iou)]] = True
+        has_box[faults.page[faults.cause != Cause.MISSED]] = True
+        is_own: Bools = super().among(faults) & ~has_box[faults.page]
+        return is_own
+
+    def is_covered(self, before: StoredRun, after: StoredRun) -> bool:
+        return False
 
 
 class LooserFit(OwnFault):
@@ -205,6 +233,8 @@ def own_fault(scored: ScoredRuns, finding: ChangeFinding, runs: tuple[StoredRun,
     fault: OwnFault | None = None
     if finding.kind in _CAUSES:
         fault = CountedFault(scored, habit, _CAUSES[finding.kind])
+    elif finding.kind == EMPTY_PAGES:
+        fault = EmptyPages(scored, habit, Cause.MISSED)
     elif finding.kind == FIT:
         fault = LooserFit(scored, habit)
     elif finding.shift and finding.shift.kind == SCORES:

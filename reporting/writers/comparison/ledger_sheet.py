@@ -11,7 +11,8 @@ _MOST_CURRENT = 15
 _STATUS = Column("status", "Status", "New, Worse and Open fail the gate. Closed and Accepted do not.", "text", None)
 _WHAT = Column("what", "Regression", "The fault that made a figure fall, and where.", "text", None)
 _WHEN = Column("when", "When", "", "text", None)
-_MEASURE = Column("measure", "Its own fault", "What the regression is followed by, from run to run.", "text", None)
+_MEASURE = Column("measure", "Measured in", "What is counted or measured, to see if it is mended.", "text", None)
+_SIZE = Column("size", "Size", "How much of the fault there was before, at worst, and now.", "text", None)
 _DATES = (
     Column("began", "Began", "The first run that shows it.", "text", None),
     Column("opened", "Opened", "The first run in which it counted. For a slow drift, that is later.", "text", None),
@@ -37,13 +38,13 @@ def write_current_lines(sheet: Sheet, review: Review) -> None:
         Field(review.columns["model"], [line.model for line in lines], 2),
         Field(_WHAT, [line.what for line in lines], 4),
         Field(_WHEN, [line.dates for line in lines], 2),
-        Field(_MEASURE, [line.amounts for line in lines], 3),
+        Field(_SIZE, [line.amounts for line in lines], 3),
     ]
     write_table(sheet, fields)
 
 
 def write_ledger(sheet: Sheet, review: Review) -> None:
-    sheet.title("Ledger", "Every regression in the history. Each stays open until its own fault is back at its level.")
+    sheet.title("Ledger", "Every regression in the history. Each stays open until it is mended or accepted.")
     lines = review.ledger_lines
     rows = [line.row for line in lines]
     fields = [

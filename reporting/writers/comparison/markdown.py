@@ -31,7 +31,7 @@ def review_markdown(review: Review) -> str:
 
 def _ledger(review: Review) -> str:
     rows = [[line.label, line.model, line.what, line.dates, line.amounts] for line in review.current_lines]
-    return _table(["Ledger", "Model", "Regression", "When", "Its own fault"], [], rows, review) if rows else ""
+    return _table(["Ledger", "Model", "Regression", "When", "Size"], [], rows, review) if rows else ""
 
 
 def _findings(review: Review) -> str:

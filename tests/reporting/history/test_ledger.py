@@ -1,5 +1,6 @@
 import json
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -224,3 +225,53 @@ def test_accepting_nothing_does_not_forgive_a_drift_so_far(model, tmp_path):
         in weekly(tmp_path, accept="model", min_change=0.2).cautions
     )
     assert not list(tmp_path.glob("*.json"))
+
+
+def open_rows(summary):
+    return [(row["kind"], row["class"]) for row in summary.ledger if row["status"] == "open"]
+
+
+@pytest.mark.parametrize("lost", [1, 0.6])
+@pytest.mark.parametrize("is_accepted", [False, True])
+def test_the_run_after_a_bad_one_is_held_to_the_last_good_one(model, tmp_path, lost, is_accepted):
+    if is_accepted:
+        store(tmp_path, [model, model := without_tables(model)], -2)
+        weekly(tmp_path, accept="model")
+    store(tmp_path, [*[model] * (not is_accepted), missing(model, lost), *[renamed(model, 0.3)] * 2])
+    assert open_rows(weekly(tmp_path)) == [("wrong_class", "List-item")]
+
+
+def test_a_gain_is_not_lost_behind_a_bad_run(model, tmp_path):
+    store(tmp_path, [renamed(model), model, missing(model, 1), renamed(model)])
+    assert open_rows(weekly(tmp_path)) == [("wrong_class", "List-item")]
+
+
+def test_empty_pages_close_when_they_have_boxes_and_hide_nothing(model, tmp_path):
+    store(tmp_path, [model, missing(model, 1), without_tables(model, 1)])
+    summary = weekly(tmp_path)
+    assert open_rows(summary) == [("missed", "Table")] and summary.findings[0]["class"] == "Table"
+    assert ("closed", "empty_pages", day(1)) in ledger_of(summary)
+
+
+def test_a_regression_that_is_mostly_mended_hides_no_other(model, tmp_path):
+    store(tmp_path, [model, missing(model, 1), renamed(without(model, model.predictions.page < 20))])
+    assert set(open_rows(weekly(tmp_path))) == {("empty_pages", None), ("wrong_class", "List-item")}
+
+
+def test_what_is_left_of_a_wide_fault_is_listed_once_and_held_to_the_good_run(model, tmp_path):
+    store(tmp_path, [model, missing(model, 0.3), without_tables(model, 1)])
+    summary = weekly(tmp_path)
+    assert open_rows(summary) == [("missed", "Table")]
+    assert [row["class"] for row in summary.findings if row["outcome"] == "worse"] == ["Table"]
+    store(tmp_path, [without_tables(model, 0.3)], 3)
+    assert open_rows(weekly(tmp_path)) == [("missed", "Table")]
+    store(tmp_path, [model], 4)
+    assert not weekly(tmp_path).regressed
+
+
+def test_a_finding_of_an_earlier_run_names_it_and_does_not_say_now(model, tmp_path):
+    model = replace(model, classes=tuple(name.replace("List-item", "Buy now list") for name in model.classes))
+    store(tmp_path, [missing(model, 0.5), renamed(missing(model, 0.5), 0.3), renamed(model, 0.3)])
+    text = weekly(tmp_path).findings[0]["text"]
+    assert text.startswith(f"In the run of {day(1)}, which is not the latest: ")
+    assert "Buy now list regions are called Text" in text and "now" not in text.replace("Buy now", "")
