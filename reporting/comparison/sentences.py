@@ -79,7 +79,7 @@ class Wording:
             own = (truth.label == label) & self.difference.baseline.diagnosis.judged.detection.counted
             found = (own & ~self.difference.baseline.is_unfound).sum()
             names.append(f"{self.dataset.classes[label]} ({found:,} of {own.sum():,} before)")
-        return f"no longer finds any region of {listed(names, 'or')}. That is too few to tell from chance"
+        return f"no longer finds any region of {listed(names, 'or')}. That is too few for the drop to count"
 
     def _change(self, row: int) -> str:
         """ "List-item AP in manuals fell from 0.500 to 0.463"."""

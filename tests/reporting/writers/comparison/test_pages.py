@@ -68,7 +68,7 @@ def test_examples_of_narrower_boxes_frame_them_on_both_sides(model, tmp_path):
 def test_examples_of_spoilt_scores_show_a_wrong_box_that_rose(model, rng, tmp_path):
     html = written(tmp_path, model, with_boxes(model, score=rng.permutation(model.predictions.score)))
     before, after = labels(html, "before"), labels(html, "after")
-    assert len(after) == 5 and "only in score or fit" in html and "F1 0.000" not in html
+    assert len(after) == 5 and "No fault came or went" in html and "F1 0.000" not in html
     for sides in zip(before, after, strict=True):
         was, now = ([float(text[-5:]) for text in side if ", wrong, " in text] for side in sides)
         assert max(now) > 0.9 and sum(now) > sum(was)
