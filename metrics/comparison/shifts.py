@@ -192,16 +192,17 @@ class Shifts:
         )
 
     def _is_beyond_chance(self, pattern: Pattern, is_own: list[Bools], place: Place | None) -> bool:
-        """By the rule's test: over all pages, or in its place, allowing for all the places that it might have had."""
+        """By the rule's test: over all pages, or in its place, allowing for all the kinds and places there are."""
         if not (self.better.is_unfound & ~self.worse.is_unfound).any():
             return True
         fits = [_fits(faults, pattern) & own for faults, own in zip(self._sides, is_own, strict=True)]
         pages, (page, loss) = self.dataset.pages, self._events(*self._changed(fits))
         test = partial(is_beyond_chance, pages, -sum_by(page, loss, len(pages)), self.worse.diagnosis.chances(pattern))
+        kinds = len(Cause) * (1 if pattern.label is None else len(self.dataset.classes))
         if place is None:
-            return test()
+            return test(kinds)
         places = math.comb(len(groupings_of(pages)[place.key].names), len(place.values))
-        return test() or test(min(places, sys.maxsize), self._is_inside(place))
+        return test(kinds) or test(min(kinds * places, sys.maxsize), self._is_inside(place))
 
     def _are_rescored(self, label: int | None, place: Place | None) -> bool:
         """Adding or deleting boxes moves the others' ranks too, but is not the doing of the scores."""
