@@ -247,7 +247,7 @@ def test_a_class_that_is_renamed_is_not_blamed_on_its_low_scores(model):
 
 
 def test_the_luck_of_retraining_is_not_given_as_a_cause():
-    for seed in range(8):
+    for seed in (8, 9, 17, 18, 19):  # each has a run of bad luck that is a fair part of the drop
         random = np.random.default_rng(seed)
         truth = draw_truth(random, 150, (10, 10))
         baseline, retrained = draw_model(random, truth), draw_model(random, truth)
