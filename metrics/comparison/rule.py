@@ -64,6 +64,8 @@ def find_drops(before: Scorecard, after: Scorecard, thresholds: Thresholds, trie
         balance = drop[F1] if part.figure == F1 else loss[part.figure]
         evidence[part.figure] = np.fmax(evidence[part.figure], own.loss / own.reach * (balance >= own.loss / 2))
     evidence[F1] = np.fmax(evidence[F1], tester.collapse())
+    if is_exact.all() and not (drop < -_ROUNDING).any():
+        evidence = np.fmax(evidence, 1)  # no figure rose anywhere, so what the tallies call gains gained nothing
     evidence = np.where(drop > _ROUNDING, np.nan_to_num(evidence).clip(0), 0)
 
     # mAP weighs rare classes more than a count of regions does, and what that adds to the drop is not tested here.

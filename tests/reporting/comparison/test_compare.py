@@ -129,6 +129,13 @@ def test_a_worse_ranking_of_the_same_boxes_is_named(model):
     assert [each["kind"] for each in comparison.findings] == ["scores"]
 
 
+def test_a_real_model_that_only_loses_its_weak_boxes_has_gained_nothing(real_data):
+    truth = real_data / "publaynet/samples.json"
+    boxes = json.loads((real_data / "publaynet/predictions.json").read_text())
+    whole, cut = evaluate(truth, boxes), evaluate(truth, [box for box in boxes if box["score"] >= 0.25])
+    assert (compare(whole, cut).verdict, compare(cut, whole).verdict) == ("regressed", "improved")
+
+
 def test_a_model_against_itself_is_unchanged(model):
     comparison = compared(model, model, min_change=0)
     assert (comparison.verdict, comparison.findings) == ("unchanged", [])
