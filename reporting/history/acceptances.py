@@ -10,6 +10,7 @@ from layout_report.history.store import StoredRun, files_in, new_file_name
 from layout_report.writers.folder import write_file
 
 SUFFIX = ".accept.json"
+_Time = Annotated[datetime.datetime, msgspec.Meta(tz=True)]
 
 
 class Acceptance(msgspec.Struct, frozen=True):
@@ -18,11 +19,18 @@ class Acceptance(msgspec.Struct, frozen=True):
     format: Literal[1]
     model: str
     date: datetime.date
-    stored: Annotated[datetime.datetime, msgspec.Meta(tz=True)]
+    stored: _Time
+    last_stored: _Time | None = None  # of any of the model's runs, when it was accepted
 
     @classmethod
-    def of(cls, run: StoredRun) -> Self:
-        return cls(1, run.header.model, run.date, run.header.stored)
+    def of(cls, runs: list[StoredRun]) -> Self:
+        """Of the latest of a model's runs."""
+        latest = runs[-1]
+        return cls(1, latest.header.model, latest.date, latest.header.stored, max(run.header.stored for run in runs))
+
+    def knew_of(self, runs: list[StoredRun]) -> bool:
+        """Had all of its model's runs been stored by then?"""
+        return all(run.header.stored <= (self.last_stored or self.stored) for run in runs)
 
     def run_among(self, runs: list[StoredRun]) -> StoredRun | None:
         """The accepted run or, if its file is gone, the one before. Never a run that was stored later."""

@@ -41,6 +41,10 @@ class Footing:
         shared: Bools = np.all([self._rows[run] >= 0 for run in runs], axis=0)
         return shared
 
+    def kept_of(self, run: StoredRun) -> Bools:
+        """Per page of a run: is it still compared?"""
+        return np.isin(np.arange(len(run.prints)), self._rows[run] if run in self.runs else [])
+
     def class_name(self, run: StoredRun, name: str) -> str:
         """What the latest run calls one of a run's classes."""
         return self._spelling[run].get(name, name)

@@ -31,6 +31,7 @@ _WORTH_TESTING = 0.5  # of what chance could do since the run before: a smaller 
 class Regression:
     fault: OwnFault
     finding: ChangeFinding  # that opened it
+    found_between: tuple[StoredRun, StoredRun]  # the runs of that finding
     level: list[StoredRun]  # the run that it was found against, and those before it that chance cannot tell from it
     began: StoredRun
     opened: StoredRun
@@ -158,7 +159,7 @@ class Ledger:
             if regression is None:
                 began = run if is_step else self._onset(fault, fall.earlier, fall.place)
                 level, charged = self._level(fault, fall.earlier), np.zeros(len(fall.scopes), np.int64)
-                regression = Regression(fault, finding, level, began, run, charged)
+                regression = Regression(fault, finding, runs, level, began, run, charged)
                 regression.charged[fault.habit.touches(self.scored.scopes)] = fall.place
                 self.regressions.append(regression)
             elif is_step and regression.opened is not run:

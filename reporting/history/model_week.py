@@ -29,13 +29,14 @@ class ModelWeek:
         self.is_accepted = self.latest in accepted
         self.trend = Trend.of(footing)
         self.previous: Pair | None = None
+        self.ledger: Ledger | None = None
         self.lines: dict[Regression, LedgerLine] = {}
         self.entries: list[Entry] = []
         self._pairs: dict[tuple[StoredRun, StoredRun], Pair] = {}
         if len(footing.runs) > 1:
             self._scored = ScoredRuns(footing, thresholds, models)
-            regressions = Ledger(self._scored, accepted).regressions
-            self.lines = {each: LedgerLine.of(each, self.trend) for each in regressions}
+            self.ledger = Ledger(self._scored, accepted)
+            self.lines = {each: LedgerLine.of(each, self.trend) for each in self.ledger.regressions}
             self.previous = self._pair(footing.runs[-2], self.latest)
             self.entries = self._regression_entries()
             self.entries += [Entry(self.previous, each) for each in self.previous.findings if not each.is_worse]
@@ -46,9 +47,11 @@ class ModelWeek:
         with_regression = [entry.pair for entry in self.entries if entry.finding.is_worse]
         return list(dict.fromkeys([*with_regression, *filter(None, [self.previous])]))
 
-    def standing(self, *, is_checked: bool) -> Standing:
+    def standing(self, *, is_checked: bool, is_excused: bool) -> Standing:
+        """`is_excused` where it counts as checked only because its latest run was accepted."""
         began = [line.began for line in self.lines.values() if line.is_open and line.began < self.latest.date]
-        verdict, note = self._verdict(is_checked=is_checked), f"since {min(began)}" if began else ""
+        verdict = self._verdict(is_checked=is_checked, is_excused=is_excused)
+        note = f"since {min(began)}" if began else ""
         figures = {key: float(self.trend.series(key)[-1]) for key in LEADING}
         return Standing(
             self.name,
@@ -87,7 +90,7 @@ class ModelWeek:
             cautions.append(f"the trend leaves out {counted(left_out, 'run')} whose truth is mostly different.")
         return [f"{self.name}: {caution}" for caution in cautions]
 
-    def _verdict(self, *, is_checked: bool) -> Outcome:
+    def _verdict(self, *, is_checked: bool, is_excused: bool) -> Outcome:
         lines, is_better = self.lines.values(), bool(self.previous and self.previous.difference.is_better)
         if any(line.is_open for line in lines):
             return verdict_of(is_worse=True, is_better=is_better)
@@ -95,7 +98,7 @@ class ModelWeek:
             return "not compared"
         if self.previous is None:
             return "accepted" if self.is_accepted else "first run"
-        if any(line.status == "accepted" and line.is_news for line in lines):
+        if is_excused or any(line.status == "accepted" and line.is_news for line in lines):
             return "accepted"
         return self.previous.verdict
 

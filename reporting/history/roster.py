@@ -1,13 +1,11 @@
 """The models of a history and their runs, and whatever keeps a newest run from being checked."""
 
 import datetime
-import shlex
-from collections import Counter
+from collections.abc import Collection
 from pathlib import Path
 
 from layout_report.errors import InputError
 from layout_report.history.acceptances import Acceptance
-from layout_report.history.footing import Footing
 from layout_report.history.run_order import believable_date, in_order, is_dated_ahead, is_stored_ahead
 from layout_report.history.store import StoredRun, date_and_slug, slug_of
 from layout_report.wording import listed
@@ -38,13 +36,13 @@ class Roster:
 
     def acceptances_for(self, names: list[str]) -> list[Acceptance]:
         for name in names:
-            if not isinstance(name, str) or name not in self.active:
-                raise InputError(f"--accept takes a model's name ({listed([*self.active], 'or')}), not {name!r}.")
+            if not isinstance(name, str) or name not in self.models:
+                raise InputError(f"--accept takes a model's name ({listed([*self.models], 'or')}), not {name!r}.")
             if self.lacks_newest_of(name):
                 raise InputError(
                     "\n".join([f"Nothing was accepted: the latest run of {name} is in doubt.", *self.problems()])
                 )
-        return [Acceptance.of(self.active[name][-1]) for name in dict.fromkeys(names)]
+        return [Acceptance.of(self.models[name]) for name in dict.fromkeys(names)]
 
     def problems(self) -> list[str]:
         """Files that may hold a newest run, and cannot be used."""
@@ -59,32 +57,31 @@ class Roster:
             for run in self.stored_ahead
         ]
 
-    def why_uncompared(self, footing: Footing) -> str | None:
-        """For a model whose latest run is compared with nothing. None where it is simply the first."""
-        name = footing.latest.header.model
-        damaged = [path for path in self.damaged if _may_be_of(path, name) and path not in self.damaged_newest]
-        cannot = f"The latest run of {name} cannot be compared with any earlier one, because"
-        if footing.left_out:
-            reason = Counter(footing.left_out.values()).most_common(1)[0][0]
-            problem = f"{cannot} {reason}. Store it, or an earlier run, again so that both have one truth and options."
-        elif damaged:
-            problem = f"{cannot} {damaged[-1].name} is damaged. Restore that file."
-        elif stopped := self._stopped_before(footing.latest):
-            problem = (
+    def gaps_in(self, name: str, accepted: Collection[StoredRun]) -> list[str]:
+        """What may be missing from a model's runs, since the last acceptance before its latest."""
+        runs = self.models[name]
+        since = max((run.date for run in accepted if run is not runs[-1]), default=datetime.date.min)
+        problems = [
+            f"{path.name} is damaged, and may be the run that shows a regression of {name}. Restore that file."
+            for path in self.damaged
+            if _may_be_of(path, name) and path not in self.damaged_newest
+            if (named := date_and_slug(path)) and named[0] >= since
+        ]
+        if len(runs) == 1 and (stopped := self._stopped_before(runs[0])):
+            problems.append(
                 f"{name} has no earlier run, and {listed(stopped)} {'has' if len(stopped) == 1 else 'have'} no new "
                 "one. Runs are compared with those of the same name: to follow one model, store each with one --name."
             )
-        else:
-            return None
-        return f"{problem} Or start afresh from this run, with weekly --accept {shlex.quote(name)}."
+        return problems
 
-    def cautions(self) -> list[str]:
+    def cautions(self, shown: list[str]) -> list[str]:
         cautions = [
             f"{path.name} is damaged, and was left out." for path in self.damaged if path not in self.damaged_newest
         ]
-        if retired := sorted(self.models.keys() - self.active.keys()):
+        if retired := sorted(self.models.keys() - set(shown)):
             cautions.append(f"Left out, with no run in the last {_RETIRED_AFTER // _WEEK} weeks: {listed(retired)}.")
-        for name, runs in self.active.items():
+        for name in shown:
+            runs = self.models[name]
             if self._age(runs[-1]) >= _WEEK:
                 cautions.append(f"{name} has had no run since {runs[-1].date}.")
             cautions += [f"{name}: {caution}" for caution in self._about_dates(name)]
@@ -93,7 +90,7 @@ class Roster:
         return cautions
 
     def _about_dates(self, name: str) -> list[str]:
-        runs, last = self.active[name], max(self._as_read[name], key=lambda run: run.header.stored)
+        runs, last = self.models[name], max(self._as_read[name], key=lambda run: run.header.stored)
         cautions = [
             f"{run.path.name} is dated after the day that it was stored, and after later runs. It counts as a run of "
             f"{run.date}."

@@ -1,5 +1,6 @@
 """`weekly`: did this week's models get worse, where, why, and since when?"""
 
+import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,10 +14,11 @@ from layout_report.errors import InputError
 from layout_report.history.acceptances import Acceptance, read_acceptances, store_acceptance
 from layout_report.history.footing import Footing
 from layout_report.history.headline import models_in_words, what_would_have_shown
+from layout_report.history.loose_ends import dated_behind, lost_regressions, never_compared, since_accepted
 from layout_report.history.model_week import ModelWeek
 from layout_report.history.roster import Roster
 from layout_report.history.run_file import DamagedRunError
-from layout_report.history.store import read_history
+from layout_report.history.store import StoredRun, read_history
 from layout_report.metrics.comparison.alignment import page_prints
 from layout_report.metrics.comparison.thresholds import MAX_DROP, MIN_CHANGE, Thresholds
 from layout_report.metrics.model import Dataset
@@ -90,7 +92,7 @@ def weekly(
         try:
             roster = Roster(runs, damaged)
             asked = roster.acceptances_for([accept] if isinstance(accept, str) else list(accept or ()))
-            summary = _summary(roster, [*acceptances, *asked], images, thresholds)
+            summary = _summary(roster, acceptances, asked, images, thresholds)
         except DamagedRunError as error:
             runs, damaged = [run for run in runs if run.path != error.path], [*damaged, error.path]
         else:
@@ -105,18 +107,25 @@ def weekly(
     raise InputError(f"Every stored run in {history} is damaged, such as {damaged[0].name}.")
 
 
-def _summary(roster: Roster, acceptances: list[Acceptance], images: PathLike | None, thresholds: Thresholds) -> Weekly:
+def _summary(
+    roster: Roster, stored: list[Acceptance], asked: list[Acceptance], images: PathLike | None, thresholds: Thresholds
+) -> Weekly:
     newest, compared = roster.newest, max(sum(len(runs) > 1 for runs in roster.active.values()), 1)
     standings, unchecked = {}, roster.problems()
-    for name, runs in roster.active.items():
-        accepted = {run for each in acceptances if (run := each.run_among(runs))}
-        week = ModelWeek(Footing(runs, newest.settings), thresholds, compared, accepted)
-        gap = None if week.previous or week.is_accepted else roster.why_uncompared(week.footing)
-        unchecked += filter(None, [gap])
-        standings[week] = week.standing(is_checked=not gap and not roster.lacks_newest_of(name))
+    for name, runs in roster.models.items():
+        own = {each: run for each in (*stored, *asked) if (run := each.run_among(runs))}
+        is_due = name in roster.active or any(each in own for each in asked)
+        if not is_due and (len(runs) == 1 or runs[-1] in own.values()):
+            continue
+        week = ModelWeek(Footing(runs, newest.settings), thresholds, compared, set(own.values()))
+        gaps, is_excused = _gaps(roster, week, own)
+        standing = week.standing(is_checked=not gaps and not roster.lacks_newest_of(name), is_excused=is_excused)
+        if is_due or standing.verdict in ("regressed", "mixed", "not compared"):  # time alone forgives nothing
+            standings[week] = standing
+            unchecked += gaps
     weeks = sorted(standings, key=lambda week: OUTCOMES.index(standings[week].verdict))
 
-    cautions = [*unchecked, *roster.cautions()]
+    cautions = [*unchecked, *roster.cautions([week.name for week in standings])]
     if not all(_have_one_truth(week.footing.dataset, weeks[0].footing.dataset) for week in weeks[1:]):
         cautions.append("The models were scored on different truths: compare each with its own past, not with another.")
     cautions += [caution for week in weeks for caution in week.cautions]
@@ -139,6 +148,21 @@ def _summary(roster: Roster, acceptances: list[Acceptance], images: PathLike | N
         unchecked=unchecked,
         lacks_newest=bool(roster.damaged_newest),
     )
+
+
+def _gaps(roster: Roster, week: ModelWeek, acceptances: dict[Acceptance, StoredRun]) -> tuple[list[str], bool]:
+    """Why a model's ledger cannot be relied on, and whether accepting its latest run has excused any such reason."""
+    runs, accepted = roster.models[week.name], acceptances.values()
+    recent = since_accepted(runs, accepted)
+    of_the_past = [*roster.gaps_in(week.name, accepted), *never_compared(recent, week.footing)]
+    if week.ledger and not of_the_past:
+        of_the_past = lost_regressions(recent, week.ledger)
+    of_the_order = dated_behind(runs, week.footing, week.ledger)
+    gaps = [] if week.is_accepted else of_the_past
+    if not any(each.knew_of(runs) for each in acceptances):
+        gaps = [*gaps, *of_the_order]
+    way_out = f"To start afresh from the latest run, give weekly --accept {shlex.quote(week.name)}."
+    return [f"{gap} {way_out}" for gap in gaps], week.is_accepted and bool(of_the_past or of_the_order)
 
 
 def _have_one_truth(dataset: Dataset, other: Dataset) -> bool:

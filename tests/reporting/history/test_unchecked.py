@@ -13,6 +13,8 @@ from layout_report.history import store as stores
 from support.histories import day, ledger_of, missing, renamed, some_model, store
 from support.simulation import report_of
 
+TABLE = 4
+
 
 @pytest.fixture(scope="module")
 def model():
@@ -85,13 +87,73 @@ def test_pages_that_were_added_later_are_watched_too(model, tmp_path):
     assert summary.regressed and {row["began"] for row in summary.ledger} == {day(2)}
 
 
-@pytest.mark.parametrize(("damaged", "status"), [(0, 0), (1, 0), (2, 2)])
-def test_only_a_damaged_newest_run_stops_the_gate(model, tmp_path, gate, damaged, status):
+@pytest.mark.parametrize("damaged", [0, 1, 2])
+def test_a_damaged_run_stops_the_gate(model, tmp_path, gate, damaged):
     path = store(tmp_path, [model] * 3)[damaged]
     path.write_bytes(b"")
-    found, message = gate()
-    assert found == status and (path.name in message) == bool(status)
-    assert ("damaged" in weekly(tmp_path).headline) == bool(status)
+    status, message = gate()
+    assert status == 2 and path.name in message
+    assert ("damaged" in weekly(tmp_path).headline) == (damaged == 2)
+
+
+def test_accepting_excuses_the_damage_before_it_and_none_after(model, tmp_path, gate):
+    store(tmp_path, [model, renamed(model), renamed(model)])[0].write_bytes(b"")
+    assert gate("--accept", "model") == (0, "")
+    later = store(tmp_path, [model, renamed(model), renamed(model)], 3)
+    assert gate()[0] == 1
+    later[0].write_bytes(b"")
+    assert gate()[0] == 2
+
+
+def retouched(model, where=True):
+    return replace(model, truth=replace(model.truth, corners=model.truth.corners + 0.5 * np.asarray(where)))
+
+
+def test_a_regression_whose_pages_left_the_comparison_stops_the_gate(model, tmp_path, gate):
+    broken = missing(model, 1, (model.predictions.label == TABLE) & (model.predictions.page < 90))
+    corrected = retouched(broken, (model.truth.label == TABLE) & (model.truth.page < 90))
+    store(tmp_path, [model, broken, corrected, corrected, retouched(corrected, model.truth.page == 0)])
+    status, message = gate()
+    assert status == 2 and f"open regression on {day(1)} (Missed: Table" in message
+    assert gate("--accept", "model") == (0, "")
+    store(tmp_path, [corrected], 5)
+    assert gate() == (0, "")
+
+
+def test_a_regression_is_followed_through_corrections_of_the_truth(model, tmp_path):
+    runs = [model, renamed(model), renamed(model), model]
+    runs = [retouched(run, model.truth.page < 10 * week) for week, run in enumerate(runs)]
+    for first, verdict in ((0, "regressed"), (3, "improved")):
+        store(tmp_path, runs[first : first + 3], first)
+        summary = weekly(tmp_path)
+        assert (summary.verdict, summary.unchecked) == (verdict, [])
+
+
+def test_another_run_does_not_get_past_a_new_truth(model, tmp_path, gate):
+    store(tmp_path, [model, model, *[retouched(renamed(model))] * 2])
+    status, message = gate()
+    assert status == 2 and f"The run of model on {day(2)} cannot be compared" in message
+    store(tmp_path, [retouched(model)], 1)
+    assert gate() == (1, "")
+
+
+def test_a_worse_run_that_is_dated_behind_stops_the_gate(model, tmp_path, gate):
+    store(tmp_path, [model])
+    store(tmp_path, [model], -1)
+    assert gate() == (0, "")
+    for week in (-52, -51):
+        (path,) = store(tmp_path, [renamed(model)], week)
+        status, message = gate()
+        assert status == 2 and path.name in message
+        assert gate("--accept", "model") == gate() == (0, "")
+
+
+def test_a_model_does_not_retire_with_an_open_regression(model, tmp_path, gate):
+    store(tmp_path, [model, renamed(model)], name="a")
+    store(tmp_path, [model], name="b")
+    store(tmp_path, [model], 53, name="b")
+    assert gate() == (1, "")
+    assert gate("--accept", "a") == gate() == (0, "") and weekly(tmp_path).models == ["b"]
 
 
 def test_a_damaged_run_counts_by_its_own_models_dates(model, tmp_path):

@@ -34,7 +34,7 @@ def test_a_model_that_missed_this_week_is_named(model, tmp_path):
 
 
 def test_each_name_has_its_own_history_and_a_retired_one_no_say(model, tmp_path):
-    store(tmp_path, [model, renamed(model)], name="retired")
+    store(tmp_path, [model, renamed(model), model], name="retired")
     store(tmp_path, [renamed(model), model], first=20, name="a")
     store(tmp_path, [missing(model, 0.3)] * 2, first=20, name="b")
     summary = weekly(tmp_path)
@@ -77,7 +77,8 @@ def test_a_run_that_cannot_be_compared_says_why(model, tmp_path):
     assert not summary.pairs and "--class-map was different" in summary.unchecked[0]
     store(tmp_path, [model], first=3)
     summary = weekly(tmp_path)
-    assert "--class-map was different" in summary.cautions[0] and "no page has the same" in summary.cautions[1]
+    assert f"on {day(2)} cannot be compared" in summary.unchecked[0]
+    assert "--class-map was different" in summary.cautions[1] and "no page has the same" in summary.cautions[2]
 
 
 def test_a_class_map_that_left_the_truths_classes_alone_does_not_part_two_runs(model, tmp_path):
