@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from layout_report.checks import Check
+from layout_report.garbage import gc_paused
 from layout_report.ignored_regions import ignored_checks
 from layout_report.images.page_images import PageImages
 from layout_report.inputs.class_join import class_names
@@ -83,6 +84,7 @@ def _image_checks(inputs: Inputs) -> list[Check]:
     return [check for check in PageImages(inputs.images, inputs.dataset).checks if check.kind != "missing_images"]
 
 
+@gc_paused()
 def _side(source: Source, naming: SourceClasses | None) -> Side:
     """`naming` is the list that gives this side's class ids their names, if its own does not."""
     classes = source.classes

@@ -37,11 +37,22 @@ def _keys(values: list[Any], shape: inspect.Type, prefix: str) -> Iterator[tuple
         yield from _keys_of_records([value for value in values if isinstance(value, dict)], shape, prefix)
 
 
+def _can_have_keys(shape: inspect.Type) -> bool:
+    if isinstance(shape, inspect.UnionType):
+        return any(map(_can_have_keys, shape.types))
+    if isinstance(shape, inspect.ListType | inspect.VarTupleType):
+        return _can_have_keys(shape.item_type)
+    if isinstance(shape, inspect.DictType):
+        return _can_have_keys(shape.value_type)
+    return isinstance(shape, inspect.StructType) and not shape.array_like
+
+
 def _keys_of_records(records: list[Any], shape: inspect.StructType, prefix: str) -> Iterator[tuple[str, bool]]:
     known = {field.encode_name: field.type for field in shape.fields}
     for key in dict.fromkeys(chain.from_iterable(records)):
         path = f"{prefix}{key}"
-        within = list(_keys([record.get(key) for record in records], known[key], f"{path}.")) if key in known else []
+        has_keys = key in known and _can_have_keys(known[key])
+        within = list(_keys([record.get(key) for record in records], known[key], f"{path}.")) if has_keys else []
         # A box's own l, t, r and b need no mention.
         is_plain = bool(prefix) and all(is_read for _, is_read in within)
         yield from [(path, key in known)] if is_plain or not within else within
