@@ -1,7 +1,6 @@
 """The models of a history and their runs, and whatever keeps a newest run from being checked."""
 
 import datetime
-from collections.abc import Collection
 from pathlib import Path
 
 from layout_report.errors import InputError
@@ -57,17 +56,17 @@ class Roster:
             for run in self.stored_ahead
         ]
 
-    def gaps_in(self, name: str, accepted: Collection[StoredRun]) -> list[str]:
-        """What may be missing from a model's runs, since the last acceptance before its latest."""
+    def gaps_in(self, name: str) -> list[str]:
+        """Why a model's only run may not be its first."""
         runs = self.models[name]
-        since = max((run.date for run in accepted if run is not runs[-1]), default=datetime.date.min)
+        if len(runs) > 1:
+            return []
         problems = [
-            f"{path.name} is damaged, and may be the run that shows a regression of {name}. Restore that file."
+            f"{path.name} is damaged, and {name} has no other earlier run. Restore that file."
             for path in self.damaged
             if _may_be_of(path, name) and path not in self.damaged_newest
-            if (named := date_and_slug(path)) and named[0] >= since
         ]
-        if len(runs) == 1 and (stopped := self._stopped_before(runs[0])):
+        if stopped := self._stopped_before(runs[0]):
             problems.append(
                 f"{name} has no earlier run, and {listed(stopped)} {'has' if len(stopped) == 1 else 'have'} no new "
                 "one. Runs are compared with those of the same name: to follow one model, store each with one --name."

@@ -154,7 +154,7 @@ def _gaps(roster: Roster, week: ModelWeek, acceptances: dict[Acceptance, StoredR
     """Why a model's ledger cannot be relied on, and whether accepting its latest run has excused any such reason."""
     runs, accepted = roster.models[week.name], acceptances.values()
     recent = since_accepted(runs, accepted)
-    of_the_past = [*roster.gaps_in(week.name, accepted), *never_compared(recent, week.footing)]
+    of_the_past = [*roster.gaps_in(week.name), *never_compared(recent, week.footing)]
     if week.ledger and not of_the_past:
         of_the_past = lost_regressions(recent, week.ledger)
     of_the_order = dated_behind(runs, week.footing, week.ledger)

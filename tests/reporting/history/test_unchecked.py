@@ -87,22 +87,20 @@ def test_pages_that_were_added_later_are_watched_too(model, tmp_path):
     assert summary.regressed and {row["began"] for row in summary.ledger} == {day(2)}
 
 
-@pytest.mark.parametrize("damaged", [0, 1, 2])
-def test_a_damaged_run_stops_the_gate(model, tmp_path, gate, damaged):
+@pytest.mark.parametrize(("damaged", "status"), [(0, 0), (1, 0), (2, 2)])
+def test_a_damaged_newest_run_stops_the_gate_and_an_older_one_is_named(model, tmp_path, gate, damaged, status):
     path = store(tmp_path, [model] * 3)[damaged]
     path.write_bytes(b"")
-    status, message = gate()
-    assert status == 2 and path.name in message
-    assert ("damaged" in weekly(tmp_path).headline) == (damaged == 2)
+    found, message = gate()
+    assert found == status and (path.name in message) == bool(status)
+    summary = weekly(tmp_path)
+    assert ("damaged" in summary.headline) == bool(status) and path.name in " ".join(summary.cautions)
 
 
-def test_accepting_excuses_the_damage_before_it_and_none_after(model, tmp_path, gate):
-    store(tmp_path, [model, renamed(model), renamed(model)])[0].write_bytes(b"")
-    assert gate("--accept", "model") == (0, "")
-    later = store(tmp_path, [model, renamed(model), renamed(model)], 3)
-    assert gate()[0] == 1
-    later[0].write_bytes(b"")
+def test_the_only_earlier_run_being_damaged_stops_the_gate_until_it_is_accepted(model, tmp_path, gate):
+    store(tmp_path, [model, renamed(model)])[0].write_bytes(b"")
     assert gate()[0] == 2
+    assert gate("--accept", "model") == (0, "")
 
 
 def retouched(model, where=True):
