@@ -13,10 +13,8 @@ from layout_report.inputs.coordinates import Reading
 from layout_report.inputs.loaded import Inputs
 from layout_report.inputs.observations import observe
 from layout_report.inputs.overlaid import Overlaid
-from layout_report.inputs.page_sizes import PageSizes
 from layout_report.inputs.search.settle import Settled
 from layout_report.inputs.slices import divides
-from layout_report.inputs.truth import Truth
 from layout_report.inputs.validity import refuse, stacking_problems
 from layout_report.metrics.arrays import Bools, Ints
 from layout_report.metrics.model import Dataset
@@ -37,7 +35,7 @@ def assemble(
     overlaid = settled.overlaid
     truth, sizes = overlaid.truth, overlaid.sizes
     classes = join_classes(truth.source, model, listed, class_map)
-    dataset = _dataset(truth, sizes, overlaid, classes, options)
+    dataset = _dataset(overlaid, classes, options)
     refuse(stacking_problems(dataset, model.name))
     rescaled = overlaid.placement.is_rescaled & (
         np.bincount(dataset.predictions.page, minlength=len(dataset.pages)) > 0
@@ -68,7 +66,7 @@ def assemble(
         predictions_format=model.format.name,
         protocol=options.protocol or truth.source.format.protocol,
         document_rule=truth.documents.described(truth.names, chosen),
-        choices=_choices(dataset, overlaid, sizes, classes, listed, options),
+        choices=_choices(dataset, overlaid, classes, listed, options),
         checks=tuple(sorted(dict.fromkeys(checks), key=lambda check: not check.prominent)),
         images=images,
         page_ids=page_ids,
@@ -77,14 +75,15 @@ def assemble(
     )
 
 
-def _dataset(truth: Truth, sizes: PageSizes, overlaid: Overlaid, classes: ClassJoin, options: InputOptions) -> Dataset:
+def _dataset(overlaid: Overlaid, classes: ClassJoin, options: InputOptions) -> Dataset:
+    truth = overlaid.truth
     poses = pose_names(truth.boxes, overlaid.boxes)
     outlined = options.shapes != "box"
     predictions = build_boxes(
         overlaid.boxes, overlaid.placement, classes.predicted_label, poses, is_truth=False, outlined=outlined
     )
     return Dataset(
-        pages=truth.pages(sizes),
+        pages=truth.pages(overlaid.sizes),
         truth=build_boxes(
             truth.boxes, overlaid.truth_placement, classes.truth_label, poses, is_truth=True, outlined=outlined
         ),
@@ -131,7 +130,6 @@ def _shared_documents(dataset: Dataset, in_training: Bools | None) -> list[Check
 def _choices(
     dataset: Dataset,
     overlaid: Overlaid,
-    sizes: PageSizes,
     classes: ClassJoin,
     listed: SourceClasses | None,
     options: InputOptions,
@@ -149,7 +147,7 @@ def _choices(
         "origin": reading.origin != "top-left" and reading.origin,
         "rotation": reading.rotation and str(reading.rotation),
         "offset": any(reading.offset) and "{:g},{:g}".format(*reading.offset),
-        "page_size": "option" in sizes.sources and str(page_size),
+        "page_size": "option" in overlaid.sizes.sources and str(page_size),
         "shapes": bool(len(dataset.truth.outlines) or len(dataset.predictions.outlines)) and "polygon",
     }
     return {option: value for option, value in choices.items() if isinstance(value, str) and value}

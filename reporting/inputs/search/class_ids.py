@@ -11,13 +11,12 @@ from layout_report.errors import InputError
 from layout_report.inputs.class_join import ClassJoin, bare_ids, class_names, join_classes
 from layout_report.inputs.class_map import ClassMap
 from layout_report.inputs.overlaid import Overlaid
-from layout_report.inputs.search.sample import Sample
+from layout_report.inputs.search.sample import MATCH_IOU, Sample
 from layout_report.metrics.arrays import Floats, Ints, count_by
 from layout_report.metrics.class_suggestions import looks_reordered
 from layout_report.options import InputOptions
 from layout_report.readers.source import Source, SourceClasses
 
-_MATCH_IOU = 0.5
 _FEWEST_AGREEING, _LEAST_SHARE, _CLEARLY_MORE = 6, 0.6, 3
 _MOST_SHOWN = 20
 _AS_WRITTEN = "the same as"
@@ -108,7 +107,7 @@ class _Matched:
     ) -> None:
         match, iou = sample.best_matches(sample.corners(overlaid.reading))
         region_label = join.truth_label[sample.truth_label[match]]
-        is_matched = (iou >= _MATCH_IOU) & (region_label >= 0)
+        is_matched = (iou >= MATCH_IOU) & (region_label >= 0)
         self.region_label, self.label = region_label[is_matched], sample.label[sample.judged[is_matched]]
         self.written, self.label_of = written, dict(zip(known, join.predicted_label.tolist(), strict=True))
         self.has_one_class = np.count_nonzero(np.bincount(overlaid.truth.boxes.label)) == 1

@@ -11,11 +11,12 @@ from layout_report.inputs.frames import NORMALISED
 from layout_report.inputs.overlaid import Overlaid
 from layout_report.inputs.search.evidence import clearly_better_pages, gain_on_some_pages, is_enough_for_one_page
 from layout_report.inputs.search.geometry import best_reading, changed_fields
-from layout_report.inputs.search.sample import Sample, iou_of
+from layout_report.inputs.search.sample import CLOSE_IOU, JUDGED_A_PAGE, Sample, iou_of
 from layout_report.inputs.search.shortcuts import commonest_scales, pairs_at_some_scale
 from layout_report.metrics.arrays import Floats, Ints, best_in_group, members_of
+from layout_report.metrics.batches import cut_by_work
 
-_SCREENED_BOXES, _SCREEN_IOU = 3, 0.75
+_SCREENED_BOXES = 3
 _MOST_READINGS = 3
 _PAIRS_AT_ONCE = 25_000
 _FEW_PAGES, _FEW_SHARE = 2, 0.02
@@ -54,7 +55,7 @@ def unfitting_pages(overlaid: Overlaid, pages: Ints) -> Ints:
         near = np.flatnonzero(tops <= ((corners[3] - corners[1]) / 3)[page])
         page, regions = page[near], regions[near]
         iou = iou_of(overlaid.truth_corners.take(regions, axis=1), corners.take(page, axis=1))
-        pages = np.delete(pages, page[iou >= _SCREEN_IOU])
+        pages = np.delete(pages, page[iou >= CLOSE_IOU])
     return pages
 
 
@@ -67,7 +68,7 @@ def find_misfits(overlaid: Overlaid, pages: Ints, suspects: Ints, known: Sequenc
         readings.append(replace(overlaid.reading, frame=NORMALISED))
     while len(readings) < _MOST_READINGS and len(left := np.setdiff1d(suspects, found)):
         sample = Sample.spread_over(overlaid, left)
-        as_read = sample.support(sample.corners(overlaid.reading))
+        as_read = sample.support_under(overlaid.reading)
         reading = best_reading(sample, overlaid.reading, partial(gain_on_some_pages, sample, as_read))
         # A scale and an offset together can make a habit of the model's fit on any page of one column.
         if reading is None or {"frame", "offset"} <= set(changed_fields(overlaid.reading, reading)):
@@ -90,17 +91,16 @@ def find_misfits(overlaid: Overlaid, pages: Ints, suspects: Ints, known: Sequenc
 def samples(overlaid: Overlaid, pages: Ints, step: int = 0) -> Iterator[Sample]:
     """All of `pages`, some at a time."""
     regions = overlaid.truth_counts[pages]
-    work = np.cumsum(regions * np.minimum(regions, 16)) // _PAIRS_AT_ONCE
-    for some in np.split(pages, np.flatnonzero(np.diff(work)) + 1) if len(pages) else ():
-        yield Sample.of(overlaid, some, step)
+    for batch in cut_by_work(regions * np.minimum(regions, JUDGED_A_PAGE), _PAIRS_AT_ONCE):
+        yield Sample.of(overlaid, pages[batch], step)
 
 
 def _fitting_under(overlaid: Overlaid, pages: Ints, readings: Sequence[Reading]) -> Ints:
     found = [pages[:0]]
     for sample in samples(overlaid, pages):
-        as_read = sample.support(sample.corners(overlaid.reading))
+        as_read = sample.support_under(overlaid.reading)
         for reading in readings:
-            support = sample.support(sample.corners(reading))
+            support = sample.support_under(reading)
             found.append(sample.pages[clearly_better_pages(sample, support, as_read, is_proven=True)])
     return np.unique(np.concatenate(found))
 
@@ -109,8 +109,7 @@ def _fitting_neighbours(overlaid: Overlaid, suspects: Ints) -> Ints:
     """One document may count its pages from 0, or have lost a page on the way."""
 
     def as_read(pages: Ints) -> Floats:
-        sample = Sample.of(overlaid, pages)
-        return sample.support(sample.corners(overlaid.reading))
+        return Sample.of(overlaid, pages).support_under(overlaid.reading)
 
     found = [suspects[:0]]
     for step in (1, -1):
@@ -120,7 +119,7 @@ def _fitting_neighbours(overlaid: Overlaid, suspects: Ints) -> Ints:
         some = Sample.of(overlaid, Sample.spread_over(overlaid, pages).pages, step)
         if gain_on_some_pages(some, as_read(some.pages), some.corners(overlaid.reading), unknowns=2):
             for sample in samples(overlaid, pages, step):
-                support = sample.support(sample.corners(overlaid.reading))
+                support = sample.support_under(overlaid.reading)
                 found.append(sample.pages[clearly_better_pages(sample, support, as_read(sample.pages))])
     return np.unique(np.concatenate(found))
 

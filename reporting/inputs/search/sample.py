@@ -11,10 +11,11 @@ from layout_report.inputs.overlaid import Overlaid
 from layout_report.metrics.arrays import Floats, Ints, expand_ranges, is_run_start, place_in_run, rows_with, sum_by
 
 SAMPLE_PAGES = 24
-_JUDGED_A_PAGE = 16
+JUDGED_A_PAGE = 16
 _MOST_PAIRS = 20_000
-# Between these a box counts for a part. The first comes by chance on a full page.
-_LOOSE_IOU, _CLOSE_IOU = 0.5, 0.9
+# Boxes match at the first IoU, are surely a pair at the second, and fit closely at the third. Between the first, which
+# comes by chance on a full page, and the last, a box counts for a part.
+MATCH_IOU, PAIR_IOU, CLOSE_IOU, _FULL_IOU = 0.5, 0.6, 0.75, 0.9
 _SAME_EDGE = 0.0075  # of the page's longer side
 
 
@@ -62,7 +63,7 @@ class Sample:
         """Of many pages, a few from all over. Pages of one or two boxes say little each, so more of them are taken."""
         regions = max(float(np.median(overlaid.truth_counts[pages])), 1) if len(pages) else 1
         wanted = SAMPLE_PAGES * max(1, 4 / regions)
-        affordable = max(_MOST_PAIRS / (regions * min(regions, _JUDGED_A_PAGE)), 3)
+        affordable = max(_MOST_PAIRS / (regions * min(regions, JUDGED_A_PAGE)), 3)
         count = min(len(pages), int(min(wanted, affordable)))
         return cls.of(overlaid, pages[np.linspace(0, len(pages) - 1, count).astype(np.int64)])
 
@@ -72,7 +73,7 @@ class Sample:
 
     @cached_property
     def judged(self) -> Ints:
-        return np.flatnonzero(place_in_run(self.page) < _JUDGED_A_PAGE)
+        return np.flatnonzero(place_in_run(self.page) < JUDGED_A_PAGE)
 
     @cached_property
     def judged_counts(self) -> Ints:
@@ -106,8 +107,8 @@ class Sample:
     def fits(self, corners: Floats) -> Floats:
         """Per page, how many boxes fit. A region counts once, or a reading could gain by piling boxes on it."""
         iou = self._pair_iou(corners)
-        close, best = np.flatnonzero(iou > _LOOSE_IOU), np.zeros(len(self.truth_page))
-        np.maximum.at(best, self.pairs[1][close], np.minimum((iou[close] - _LOOSE_IOU) / (_CLOSE_IOU - _LOOSE_IOU), 1))
+        close, best = np.flatnonzero(iou > MATCH_IOU), np.zeros(len(self.truth_page))
+        np.maximum.at(best, self.pairs[1][close], np.minimum((iou[close] - MATCH_IOU) / (_FULL_IOU - MATCH_IOU), 1))
         return np.minimum(sum_by(self.truth_page, best, len(self.pages)), self.judged_counts)
 
     def mean_iou(self, corners: Floats) -> float:
@@ -136,8 +137,11 @@ class Sample:
         is_inside = ((theirs[:2] >= ours[:2] - slack) & (theirs[2:] <= ours[2:] + slack)).all(axis=0)
         return float(np.logical_or.reduceat(is_inside, self._pair_starts).mean())
 
+    def support_under(self, reading: Reading) -> Floats:
+        return self.support(self.corners(reading))
+
     def fit(self, reading: Reading) -> float:
-        return float(self.support(self.corners(reading)).sum())
+        return float(self.support_under(reading).sum())
 
     def on_other_pages(self, step: int) -> Self:
         """With each page's truth taken from the page `step` further on, and stretched to this one's size."""

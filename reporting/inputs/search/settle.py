@@ -140,10 +140,10 @@ def _swapped_pages(trial: Trial) -> list[int]:
         return []
     swapped = replace(overlaid, sizes=replace(overlaid.sizes, size=overlaid.sizes.size[::-1]))
     before, after = (Sample.spread_over(side, trial.unfitting_pages) for side in (overlaid, swapped))
-    if not gain_on_some_pages(after, before.support(before.corners(overlaid.reading)), after.corners(swapped.reading)):
+    if not gain_on_some_pages(after, before.support_under(overlaid.reading), after.corners(swapped.reading)):
         return []
     pages = []
     for before, after in zip(*(samples(side, overlaid.shared_pages) for side in (overlaid, swapped)), strict=True):
-        as_read, support = (sample.support(sample.corners(overlaid.reading)) for sample in (before, after))
+        as_read, support = (sample.support_under(overlaid.reading) for sample in (before, after))
         pages += after.pages[clearly_better_pages(after, support, as_read, is_proven=True)].tolist()
     return pages

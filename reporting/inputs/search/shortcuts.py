@@ -5,12 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from layout_report.inputs.coordinates import Reading, to_corners
-from layout_report.inputs.search.sample import Sample, iou_of
-from layout_report.inputs.search.votes import MATCH_IOU, MIRRORS, Guess, turned_readings, upright, upright_formats
+from layout_report.inputs.search.sample import CLOSE_IOU, PAIR_IOU, Sample, iou_of
+from layout_report.inputs.search.votes import MIRRORS, Guess, turned_readings, upright, upright_formats
 from layout_report.metrics.arrays import Floats, Ints, best_in_group, is_run_start
 
 _CROWDED = 40  # regions a page
-_CLOSE_IOU, _SAME_SCALE = 0.75, 0.02
+_SAME_SCALE = 0.02
 
 
 def by_extents(sample: Sample, as_read: Reading) -> Iterator[Guess]:
@@ -34,10 +34,8 @@ def by_extents(sample: Sample, as_read: Reading) -> Iterator[Guess]:
             placed[box_format, mirror] = upright((our_start + our_span * turned).reshape(4, -1))
     best = max(placed, key=lambda structure: sample.fits(placed[structure]).sum())
     match, iou = sample.best_matches(placed[best])
-    if np.count_nonzero(iou > MATCH_IOU) >= 2:
-        yield Guess(
-            turned_readings(as_read, *best), sample.judged[iou > MATCH_IOU], match[iou > MATCH_IOU], placed[best]
-        )
+    if np.count_nonzero(iou > PAIR_IOU) >= 2:
+        yield Guess(turned_readings(as_read, *best), sample.judged[iou > PAIR_IOU], match[iou > PAIR_IOU], placed[best])
 
 
 def about_the_origin(sample: Sample, as_read: Reading) -> Iterator[Guess]:
@@ -55,7 +53,7 @@ def pairs_at_some_scale(sample: Sample, corners: Floats) -> tuple[Ints, Ints, Fl
     prediction, region = sample.pairs
     ours, theirs = sample.truth_corners.take(region, axis=1), corners.take(prediction, axis=1)
     scale = np.maximum(ours[2] + ours[3], 1e-6) / np.maximum(theirs[2] + theirs[3], 1e-6)
-    fits = np.flatnonzero(iou_of(ours, theirs * scale) >= _CLOSE_IOU)
+    fits = np.flatnonzero(iou_of(ours, theirs * scale) >= CLOSE_IOU)
     return prediction[fits], region[fits], scale[fits]
 
 

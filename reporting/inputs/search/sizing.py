@@ -13,14 +13,13 @@ import numpy as np
 from layout_report.inputs.coordinates import Placement, Reading
 from layout_report.inputs.frames import NORMALISED, UNSCALED, Frame, FrameKind
 from layout_report.inputs.search.rounding import round_factor, round_length, round_offset
-from layout_report.inputs.search.sample import Sample, iou_of
+from layout_report.inputs.search.sample import PAIR_IOU, Sample, iou_of
 from layout_report.metrics.arrays import Floats, Ints
 
 _STEPS = 6
 _SIZE_WEIGHT = 0.2  # beside a centre's: a model pads or trims its boxes by habit, but does not move them
 _ABOUT_AS_WELL = 1.25  # times the least misfit, so that no option is spent on mending the model's own errors
 _INDEPENDENT_PAIRS = 12  # a model's errors lean one way, so more pairs than this add no certainty
-_LEAST_IOU = 0.6
 _KINDS: tuple[FrameKind, ...] = ("size", "factor", "longest", "shortest", "width", "height")
 
 
@@ -86,9 +85,9 @@ def sized(sample: Sample, turned: Reading, predictions: Ints, regions: Ints) -> 
     pairs = _Pairs(sample, predictions, regions)
     rough = max(_fitted(pairs, turned, rounded=False), key=lambda each: sample.fit(each.reading))
     match, iou = sample.best_matches(sample.corners(rough.reading))
-    if np.count_nonzero(iou > _LEAST_IOU) < 2:
+    if np.count_nonzero(iou > PAIR_IOU) < 2:
         return rough
-    pairs = _Pairs(sample, sample.judged[iou > _LEAST_IOU], match[iou > _LEAST_IOU])
+    pairs = _Pairs(sample, sample.judged[iou > PAIR_IOU], match[iou > PAIR_IOU])
     fitted = list(_fitted(pairs, turned, rounded=True))
     # An offset can always take up the model's own lean, so it has to earn its place in the boxes' overlap.
     good = _about_as_good(fitted, pairs.misfit)

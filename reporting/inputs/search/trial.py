@@ -10,7 +10,7 @@ from layout_report.inputs.overlaid import Overlaid
 from layout_report.inputs.search.evidence import NOTICEABLY_BETTER, gain_overall, is_chance, leaves_room
 from layout_report.inputs.search.geometry import best_nudge, best_reading
 from layout_report.inputs.search.pages import unfitting_pages
-from layout_report.inputs.search.sample import Sample
+from layout_report.inputs.search.sample import MATCH_IOU, Sample
 from layout_report.metrics.arrays import Floats, Ints
 
 _MANY_PAGES = 0.1
@@ -65,7 +65,7 @@ class Trial:
         if reading is None:
             return None
         before, after = (
-            np.sum(self.sample.best_iou(each) >= 0.5) for each in (self.corners, self.sample.corners(reading))
+            np.sum(self.sample.best_iou(each) >= MATCH_IOU) for each in (self.corners, self.sample.corners(reading))
         )
         return reading if after >= 0.95 * before else None
 

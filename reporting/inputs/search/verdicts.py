@@ -13,8 +13,8 @@ from layout_report.inputs.overlaid import Overlaid
 from layout_report.inputs.search import advice
 from layout_report.inputs.search.evidence import is_chance, unsupported_pages
 from layout_report.inputs.search.geometry import changed_fields
-from layout_report.inputs.search.pages import are_many, find_misfits, unfitting_pages
-from layout_report.inputs.search.sample import Sample
+from layout_report.inputs.search.pages import Misfits, are_many, find_misfits, unfitting_pages
+from layout_report.inputs.search.sample import CLOSE_IOU, Sample
 from layout_report.inputs.search.trial import Trial
 from layout_report.metrics.arrays import Ints
 from layout_report.options import InputOptions
@@ -35,22 +35,24 @@ def judge_boxes(trial: Trial, options: InputOptions, *, is_alone: bool) -> list[
     # Many pages fit as well in a mirror, so a reading that is right for all may show on some only.
     if better is None and misfits.readings and _suits_all(misfits.readings[0], trial, pages):
         return [_misread(trial, misfits.readings[0], options, is_alone)]
+    named = _misfit_pages(overlaid, misfits, options) if len(misfits.pages) else []
     if misfits.are_many:
-        text = advice.misfit_pages(overlaid.model.name, misfits, overlaid.truth.names, overlaid.reading)
-        some = Sample.spread_over(overlaid, misfits.pages)
-        are_slight = misfits.readings and all(_is_slight(some, overlaid.reading, each) for each in misfits.readings)
-        if not is_overridden(options) and not are_slight:
-            raise InputError(f"{text} Or pass {advice.AS_THEY_ARE}.")
-        return [Check("misfit_pages", len(misfits.pages), text, prominent=True)]
+        return named
     if trial.better_nudge is not None:
         return [_misread(trial, trial.better_nudge, options, is_alone)]
-    checks = (
-        [_no_fit(overlaid)] if trial.is_chance else _stray_pages(overlaid, pages, np.setdiff1d(suspects, misfits.pages))
-    )
-    if len(misfits.pages):
-        text = advice.misfit_pages(overlaid.model.name, misfits, overlaid.truth.names, overlaid.reading)
-        checks.append(Check("misfit_pages", len(misfits.pages), text, prominent=True))
-    return checks
+    if trial.is_chance:
+        return [_no_fit(overlaid), *named]
+    return [*_stray_pages(overlaid, pages, np.setdiff1d(suspects, misfits.pages)), *named]
+
+
+def _misfit_pages(overlaid: Overlaid, misfits: Misfits, options: InputOptions) -> list[Check]:
+    """Many stop the run, unless they are only nudged."""
+    text = advice.misfit_pages(overlaid.model.name, misfits, overlaid.truth.names, overlaid.reading)
+    if misfits.are_many and not is_overridden(options):
+        some = Sample.spread_over(overlaid, misfits.pages)
+        if not misfits.readings or not all(_is_slight(some, overlaid.reading, each) for each in misfits.readings):
+            raise InputError(f"{text} Or pass {advice.AS_THEY_ARE}.")
+    return [Check("misfit_pages", len(misfits.pages), text, prominent=True)]
 
 
 def is_overridden(options: InputOptions) -> bool:
@@ -83,7 +85,7 @@ def _described(trial: Trial, better: Reading) -> tuple[str, str]:
         changes = advice.changes(overlaid.reading, turned, truth_in_pixels=False)
         fix = f"{advice.options(changes)} with the pages' size, by --page-size WxH or --images".removeprefix(" with ")
         changes = changes or [advice.Change("fractions of the page, or from resized images", "")]
-    before, after = (np.mean(sample.best_iou(each) >= 0.75) for each in (trial.corners, sample.corners(better)))
+    before, after = (np.mean(sample.best_iou(each) >= CLOSE_IOU) for each in (trial.corners, sample.corners(better)))
     text = f"{overlaid.model.name}: the boxes seem to be {advice.meaning(changes)}."
     if after > before:
         text += f" Read that way, {after:.0%} of a sample fit the truth closely, against {before:.0%}."

@@ -11,12 +11,11 @@ from typing import get_args
 import numpy as np
 
 from layout_report.inputs.coordinates import X_FIRST_TWIN, Reading, to_corners
-from layout_report.inputs.search.sample import Sample
+from layout_report.inputs.search.sample import PAIR_IOU, Sample
 from layout_report.metrics.arrays import Bools, Floats, Ints, place_in_run
 from layout_report.options import BoxFormat, Origin
 
 _VOTERS_A_PAGE = 16  # the largest boxes, whose sizes are the most exact
-MATCH_IOU = 0.6
 _SIZE_BIN, _GAP_BIN = 0.06, 0.02  # in the logarithm of the ratio, and in shares of the page
 _BINS = 64
 _LEAST_UPRIGHT, _FEWEST_UPRIGHT = 0.9, 4  # of a page's boxes
@@ -76,7 +75,7 @@ def nudges(sample: Sample, as_read: Reading) -> Iterator[Guess]:
     """Where the boxes are nearly right already, their matches are the pairs, and no vote is needed."""
     corners = sample.corners(as_read)
     match, iou = sample.best_matches(corners)
-    prediction, region = sample.judged[iou > MATCH_IOU], match[iou > MATCH_IOU]
+    prediction, region = sample.judged[iou > PAIR_IOU], match[iou > PAIR_IOU]
     for unit, is_centred in _units(sample) if len(prediction) >= 2 else ():
         scale = _Scale(as_read.box_format, unit, is_centred, prediction, region, np.ones((2, 1)), len(region))
         yield Guess((as_read,), prediction, region, _placed(sample, scale, corners, MIRRORS[0], prediction, region))
