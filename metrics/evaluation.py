@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from layout_report.metrics.arrays import Bools, Floats, Ints, PageRatio, sum_by
+from layout_report.metrics.arrays import Floats, Ints, PageRatio, sum_by
 from layout_report.metrics.box_counts import BoxCounts
 from layout_report.metrics.content.fates import INTACT, Fates, count_fates, fates_of
 from layout_report.metrics.content.order import ReadingOrder, reading_order
@@ -150,17 +150,6 @@ class Evaluation:
     @cached_property
     def fates(self) -> Fates:
         return fates_of(self._scene())
-
-    def fates_among(self, is_kept: Bools) -> Ints:
-        """Each region's fate if these were the kept predictions."""
-        truth, predictions = self.dataset.truth, self.dataset.predictions
-        is_changed = np.bincount(predictions.page[is_kept != self.is_kept], minlength=len(self.dataset.pages)) > 0
-        if not is_changed.any():
-            return self.fates.fate
-        regions = self.truth_shapes.of_sources(is_changed[truth.page])
-        boxes = self.predicted_shapes.of_sources(is_kept & is_changed[predictions.page])
-        changed = fates_of(Scene.of(self.dataset, regions, boxes, self.is_counted, self.role)).fate
-        return changed if is_changed.all() else np.where(is_changed[truth.page], changed, self.fates.fate)
 
     @cached_property
     def order(self) -> ReadingOrder | None:

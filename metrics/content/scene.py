@@ -1,13 +1,13 @@
 """The regions and the kept boxes of some pages, with all that their fates depend on."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Self
 
 import numpy as np
 
-from layout_report.metrics.arrays import Bools, Floats, Ints, sum_by
+from layout_report.metrics.arrays import Bools, Floats, Ints, rows_with, sum_by
 from layout_report.metrics.batches import Outcome, cut_by_work, in_parallel
 from layout_report.metrics.content.cores import MARGIN, cores_of
 from layout_report.metrics.content.extents import extents_of
@@ -21,7 +21,7 @@ _WORK_A_RECTANGLE = 50
 
 
 @dataclass(frozen=True)
-class Side:
+class SceneBoxes:
     """A row per region, or per prediction. One that is off the page or not kept has no rectangle in `shapes`."""
 
     page: Ints
@@ -50,6 +50,14 @@ class Side:
         columns = self.page[rows], self.label[rows], self.role[rows], self.score[rows]
         return type(self)(*columns, shapes, self.first_row + first)
 
+    def of_parts(self, parts: Sequence[Ints], pages: int) -> Self:
+        """Each part's rows, one part after another, and each on `pages` pages of its own."""
+        rows = np.concatenate(parts)
+        page = self.page[rows] + np.repeat(np.arange(len(parts)) * pages, [len(part) for part in parts])
+        source, rectangles = rows_with(self.shapes.source, rows)
+        shapes = Rectangles(source, page[source], self.shapes.corners.take(rectangles, axis=1))
+        return type(self)(page, self.label[rows], self.role[rows], self.score[rows], shapes)
+
     def in_data_set(self, rows: Ints) -> Ints:
         """Rows as the whole data set numbers them. -1 stays."""
         return np.where(rows >= 0, rows + self.first_row, -1)
@@ -57,8 +65,8 @@ class Side:
 
 @dataclass(frozen=True)
 class Scene:
-    regions: Side
-    boxes: Side
+    regions: SceneBoxes
+    boxes: SceneBoxes
     is_counted: Bools  # per region
     unit: Ints  # per region
     margin: Floats  # per region, in pixels
@@ -68,8 +76,8 @@ class Scene:
     def of(cls, dataset: Dataset, truth_shapes: Rectangles, kept: Rectangles, is_counted: Bools, role: Ints) -> Self:
         """`kept` has the shapes of the predictions at or above the threshold, and `role` a row per class."""
         truth, predictions, size = dataset.truth, dataset.predictions, dataset.pages.size
-        regions = Side(truth.page, truth.label, role[truth.label], truth.score, truth_shapes.clipped(size))
-        boxes = Side(
+        regions = SceneBoxes(truth.page, truth.label, role[truth.label], truth.score, truth_shapes.clipped(size))
+        boxes = SceneBoxes(
             predictions.page, predictions.label, role[predictions.label], predictions.score, kept.clipped(size)
         )
         longer_side = size.max(axis=0)
@@ -101,6 +109,13 @@ class Scene:
         regions, boxes = (np.bincount(side.shapes.page, minlength=pages)[:pages] for side in (self.regions, self.boxes))
         work = regions * (regions + boxes) + _WORK_A_RECTANGLE * (regions + boxes)
         return in_parallel(lambda batch: function(self._on_pages(batch)), cut_by_work(work, _PAIRS_A_BATCH))
+
+    def of_parts(self, parts: Sequence[tuple[Ints, Ints]]) -> "Scene":
+        """Several choices of (regions, boxes) as one scene, in which they do not meet."""
+        regions, boxes = zip(*parts, strict=True)
+        pages, rows = int(self.regions.page.max(initial=0)) + 1, np.concatenate(regions)
+        sides = self.regions.of_parts(regions, pages), self.boxes.of_parts(boxes, pages)
+        return Scene(*sides, self.is_counted[rows], self.unit[rows], self.margin[rows], self.agree)
 
     def _on_pages(self, pages: slice) -> "Scene":
         rows = slice(*np.searchsorted(self.regions.page, [pages.start, pages.stop]).tolist())

@@ -53,4 +53,4 @@ def _figure(evaluation: Evaluation, figure: Figure, kept: list[Bools]) -> list[P
         return subsets.cote(kept)
     if figure == "f1":
         return [evaluation.detection.page_counts(is_kept).ratios["f1"] for is_kept in kept]
-    return [subsets.share_of((INTACT,), evaluation.fates_among(is_kept)) for is_kept in kept]
+    return [subsets.share_of(fate == INTACT) for fate in subsets.fates(kept)]

@@ -98,9 +98,19 @@ def _cote_costs(evaluation: Evaluation, faults: Faults, removed: list[Ints], add
         Edits(kept, *reshaping(removed, faults.of_prediction), -1),
         Edits(truth, *reshaping(added, faults.of_truth), 1),
     ]
+    return _cote_changes(evaluation, edits, len(removed))
+
+
+def cote_gain_without(evaluation: Evaluation, boxes: Ints) -> float:
+    kept = PenalisedShapes(evaluation.kept_on_page, evaluation.claims.penalty)
+    return float(_cote_changes(evaluation, [Edits(kept, np.zeros_like(boxes), boxes, -1)], 1)[0])
+
+
+def _cote_changes(evaluation: Evaluation, edits: list[Edits], scenarios: int) -> Floats:
+    units = evaluation.units
     scenario, page, change = net_area_changes(units, evaluation.kept_on_page, edits)
     page_change = np.nan_to_num(ratio(change, units.area[page]))
-    return ratio(sum_by(scenario, page_change, len(removed)), np.count_nonzero(units.area))
+    return ratio(sum_by(scenario, page_change, scenarios), np.count_nonzero(units.area))
 
 
 def _f1_costs(evaluation: Evaluation, removed: list[Ints], added: list[Ints]) -> Floats:

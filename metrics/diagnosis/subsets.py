@@ -4,11 +4,14 @@ from functools import cached_property
 
 import numpy as np
 
-from layout_report.metrics.arrays import Bools, Ints, PageRatio, sum_by
+from layout_report.metrics.arrays import Bools, Floats, PageRatio, sum_by
 from layout_report.metrics.content.fates import NO_FATE
+from layout_report.metrics.content.revised_fates import FateCodes, RevisedFates
+from layout_report.metrics.content.scene import Scene
 from layout_report.metrics.diagnosis.cote_change import PenalisedShapes
 from layout_report.metrics.diagnosis.subset_cote import cote_of_subsets
 from layout_report.metrics.evaluation import Evaluation
+from layout_report.metrics.rectangles import Rectangles
 
 _MOST_AT_ONCE = 30  # the bits that `cote_of_subsets` has
 
@@ -28,22 +31,33 @@ class Subsets:
             self._cote.update(zip(keys, map(PageRatio.mean_of, cote), strict=True))
         return [self._cote[key_of(subset)] for subset in subsets]
 
-    def share_of(self, some: tuple[int, ...], fates: Ints) -> PageRatio:
-        page, pages = self.evaluation.dataset.truth.page, len(self.evaluation.dataset.pages)
-        return PageRatio(sum_by(page, np.isin(fates, some), pages), sum_by(page, fates != NO_FATE, pages))
+    def fates(self, subsets: list[Bools]) -> list[FateCodes]:
+        return self._fates.among(subsets)
+
+    def share_of(self, is_wanted: Bools) -> PageRatio:
+        """Of the regions that have a fate."""
+        return PageRatio(sum_by(self.evaluation.dataset.truth.page, is_wanted, len(self._with_fate)), self._with_fate)
+
+    @cached_property
+    def _with_fate(self) -> Floats:
+        dataset = self.evaluation.dataset
+        return sum_by(dataset.truth.page, self.evaluation.fates.fate != NO_FATE, len(dataset.pages))
+
+    @cached_property
+    def _fates(self) -> RevisedFates:
+        whole = self.evaluation
+        scene = Scene.of(whole.dataset, whole.truth_shapes, self._in_reach, whole.is_counted, whole.role)
+        return RevisedFates(scene, whole.is_kept, whole.fates.fate)
 
     @cached_property
     def _shapes(self) -> PenalisedShapes:
-        evaluation, dataset = self.evaluation, self.evaluation.dataset
-        shapes = evaluation.predicted_shapes.of_sources(self._is_in_reach).clipped(dataset.pages.size)
-        return PenalisedShapes.of(evaluation.units, shapes, len(dataset.predictions))
+        return PenalisedShapes.of(self.evaluation.units, self._in_reach, len(self._is_in_reach))
 
-
-def cote_gain_without(evaluation: Evaluation, boxes: Ints) -> float:
-    rest = evaluation.is_kept.copy()
-    rest[boxes] = False
-    before, after = Subsets(evaluation, evaluation.is_kept).cote([evaluation.is_kept, rest])
-    return float(after.over(np.sum) - before.over(np.sum))
+    @cached_property
+    def _in_reach(self) -> Rectangles:
+        evaluation = self.evaluation
+        shapes = evaluation.predicted_shapes.of_sources(self._is_in_reach | evaluation.is_kept)
+        return shapes.clipped(evaluation.dataset.pages.size)
 
 
 def key_of(subset: Bools) -> bytes:

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from layout_report.metrics.arrays import Bools, Floats, Ints, PageRatio, ratio, sum_by
 from layout_report.metrics.content.fates import CLIPPED, INTACT, LOST, MISTAKEN
+from layout_report.metrics.content.revised_fates import FateCodes
 from layout_report.metrics.detection import Detection
 from layout_report.metrics.diagnosis.calibration import could_be_right
 from layout_report.metrics.diagnosis.subsets import Subsets, key_of
@@ -17,7 +18,6 @@ from layout_report.metrics.resampling import Resampling
 NOTICEABLE = 0.005  # a smaller gain is noise, and so is a smaller fall
 RUINED_SHARE, FEWEST_RUINED = 1 / 3, 3  # of a class's regions
 WORTH_WITHOUT_CONTENT = 0.02  # of a score, for what leaves the content as it is to be worth a mention
-_UNREAD_FATES = (LOST, MISTAKEN)
 _PRICE_OF_UNREAD = 5  # regions that must become intact for each that goes unread
 _UNREAD, _CUT = 1, 3  # their rows in `is_harmed`
 _DOUBT = 5  # the percentage of resamples in which a fix may fail to gain
@@ -59,8 +59,9 @@ class Trials:
     def of(self, kept: list[Bools]) -> list[Trial]:
         keys = list(map(key_of, kept))
         new = {key: is_kept for key, is_kept in zip(keys, kept, strict=True) if key not in self._known}
-        for key, cote in zip(new, self.subsets.cote(list(new.values())), strict=True):
-            self._known[key] = self._trial(new[key], cote)
+        subsets = list(new.values())
+        for key, cote, fates in zip(new, self.subsets.cote(subsets), self.subsets.fates(subsets), strict=True):
+            self._known[key] = self._trial(new[key], cote, fates)
         return [self._known[key] for key in keys]
 
     def detection_among(self, survives: Bools) -> Detection:
@@ -74,17 +75,16 @@ class Trials:
             return replace(whole, ranked=whole.ranked[survives[whole.ranked]])
         return self.judged.pairs.among(survives).detection()
 
-    def _trial(self, is_kept: Bools, cote: PageRatio) -> Trial:
-        detection, fates = self.detection_among(is_kept), self.named.fates_among(is_kept)
+    def _trial(self, is_kept: Bools, cote: PageRatio, fates: FateCodes) -> Trial:
+        detection, is_unread = self.detection_among(is_kept), (fates == LOST) | (fates == MISTAKEN)
         boxes = detection.page_counts(is_kept)
         false = detection.matches.is_false() & is_kept & self._could_be_right
         fair = replace(boxes, false=sum_by(self.judged.dataset.predictions.page, false, len(boxes.false)))
-        shares = (self.subsets.share_of(some, fates) for some in ((INTACT,), _UNREAD_FATES))
+        shares = map(self.subsets.share_of, (fates == INTACT, is_unread))
         figures = [*shares, cote, boxes.ratios["f1"], fair.ratios["f1"]]
         counts = np.array([[each.numerator for each in figures], [each.denominator for each in figures]])
         is_unfound = self.judged.is_counted.copy()
         is_unfound[detection.matches.truth[detection.matches.is_hit() & is_kept]] = False
-        is_unread = np.isin(fates, _UNREAD_FATES)
         return Trial(counts, np.array([is_unfound, is_unread, fates != INTACT, is_unread | (fates == CLIPPED)]))
 
 

@@ -29,9 +29,7 @@ class Gap:
 
 
 @dataclass(frozen=True)
-class Scope:
-    """A class, or a slice."""
-
+class ClassOrSlice:
     key: str | None  # of the slice
     name: str
     figure: Figure
@@ -42,7 +40,7 @@ class Scope:
 class Edge:
     """A clear gap in one scope, between the first engine and another."""
 
-    scope: Scope
+    scope: ClassOrSlice
     engine: int
     value: float
     first_value: float
@@ -115,14 +113,17 @@ class Standings:
         return interval(self.entrants[engine].by_page(self.by).over(self.resampling.sums))
 
     @cached_property
-    def scopes(self) -> list[Scope]:
+    def scopes(self) -> list[ClassOrSlice]:
         """The truth's classes, and then the slices."""
         dataset = self.dataset
-        scopes = [Scope(None, dataset.classes[c], self.class_figure, int(self._regions[c])) for c in self._labels]
+        scopes = [
+            ClassOrSlice(None, dataset.classes[c], self.class_figure, int(self._regions[c])) for c in self._labels
+        ]
         for key, grouping in dataset.pages.attributes.items():
             pages = np.bincount(grouping.index + 1, minlength=len(grouping.names) + 1)[1:].tolist()
             scopes += [
-                Scope(key, name, self.page_figure, size) for name, size in zip(grouping.names, pages, strict=True)
+                ClassOrSlice(key, name, self.page_figure, size)
+                for name, size in zip(grouping.names, pages, strict=True)
             ]
         return scopes
 

@@ -7,12 +7,11 @@ import numpy as np
 from layout_report.metrics.arrays import Bools
 from layout_report.metrics.content.fates import REPEATED
 from layout_report.metrics.diagnosis.concentration import DOCUMENT
-from layout_report.metrics.diagnosis.costs import costs_of
+from layout_report.metrics.diagnosis.costs import costs_of, cote_gain_without
 from layout_report.metrics.diagnosis.diagnosis import Diagnosis
 from layout_report.metrics.diagnosis.habits import Habit, by_harm, chances_of, find_habits, pooled
 from layout_report.metrics.diagnosis.harms import HARMLESS, Way, harms_to_content, harms_to_objects
 from layout_report.metrics.diagnosis.placement import boxes_over
-from layout_report.metrics.diagnosis.subsets import cote_gain_without
 from layout_report.metrics.diagnosis.trials import WORTH_WITHOUT_CONTENT
 from layout_report.metrics.evaluation import Evaluation
 from layout_report.reporting.findings.evidence import CUT_OFF, Evidence

@@ -10,7 +10,7 @@ from layout_report.metrics.arrays import mean_of_defined
 from layout_report.metrics.content.fates import FATES, INTACT
 from layout_report.metrics.ranking.entrant import Entrant, Figure
 from layout_report.metrics.ranking.sign_flips import FEWEST_DIFFERING
-from layout_report.metrics.ranking.standings import Edge, Scope
+from layout_report.metrics.ranking.standings import ClassOrSlice, Edge
 from layout_report.reporting.blocks.column import format_value
 from layout_report.reporting.ranking.contest import NEEDS, Contest
 from layout_report.reporting.wording import as_field_and_value, counted, first_few, listed, percent, sentences
@@ -90,7 +90,7 @@ def rounded_pages(pages: float) -> int | None:
     return math.ceil(pages / step) * step
 
 
-def scope_name(scope: Scope) -> str:
+def scope_name(scope: ClassOrSlice) -> str:
     return scope.name if scope.key is None else "=".join(as_field_and_value(scope.key, scope.name))
 
 

@@ -2,7 +2,7 @@
 
 import itertools
 import random
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pytest
@@ -11,6 +11,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from layout_report.metrics.content import scene as scene_module
 from layout_report.metrics.content.fates import FATES, INTACT, LOST, NO_FATE, fates_of
 from layout_report.metrics.content.pieces import pieces_of
+from layout_report.metrics.content.revised_fates import RevisedFates
 from support.references import mask_of
 
 WIDTH, HEIGHT, MARGIN = 200, 120, 2
@@ -229,3 +230,17 @@ def test_batches_change_nothing(scene_of, monkeypatch):
 def test_every_region_that_is_not_lost_is_found(scene_of):
     scene = scene_of(*random_pages(2, 100), (WIDTH, HEIGHT))
     assert set(pieces_of(scene).region) == set(np.flatnonzero(~np.isin(fates_of(scene).fate, (LOST, NO_FATE))))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_revised_fates_equal_those_judged_afresh(scene_of, seed):
+    scene = scene_of(*random_pages(seed, 80), (WIDTH, HEIGHT))
+
+    def afresh(is_kept):
+        return fates_of(replace(scene, boxes=replace(scene.boxes, shapes=scene.boxes.shapes.of_sources(is_kept)))).fate
+
+    rng = np.random.default_rng(seed)
+    first, *others = (rng.random(len(scene.boxes)) < share for share in (0.8, 1, 0.95, 0.9, 0.5, 0.1, 0))
+    revised = RevisedFates(scene, first, afresh(first))
+    np.testing.assert_equal(revised.among(others[:4]) + revised.among(others[4:]), list(map(afresh, others)))
+    np.testing.assert_equal(revised.among([first]), [afresh(first)])
