@@ -1,12 +1,14 @@
 """Times layout-report beside its peers, on 5,000 pages, in one run."""
 
+import sys
 import sysconfig
 from pathlib import Path
 
 from harness import COMMAND, Bench, Run, run, sides, table_head, table_row, time_ours, time_peer
 
 PAGES, PICTURED_PAGES, VIEWED_PAGES, REPEAT = 5000, 20, 1000, 5
-MOST_SEARCH_SHARE = 0.1
+MOST_SEARCH_SHARE, MOST_WITH_VIEWS = 0.1, 1.3
+FAST_PEERS = ("hotcoco", "ultrafast-pycocotools")
 HOTCOCO_COMMAND = Path(sysconfig.get_path("scripts")) / "coco"
 
 
@@ -18,6 +20,14 @@ def row(work: str, ours: Run, beside: str, seconds: float, ratio: str, target: s
 def peer_row(work: str, ours: Run, peer: str, seconds: float, target: float) -> None:
     ratio = seconds / ours.seconds
     row(work, ours, peer, seconds, f"{ratio:.1f}×", f"{target:g}×", ratio >= target)
+
+
+def fastest_peer_row(work: str, ours: Run, folder: Path, target: float, job: str = "") -> None:
+    runs = {peer: time_peer(peer + job, folder, REPEAT) for peer in FAST_PEERS}
+    if any(abs(each.printed.get("map", 0) - ours.printed.get("map", 0)) > 1e-9 for each in runs.values()):
+        sys.exit(f"{work}: the peers' mAP is not ours.")
+    fastest = min(runs, key=lambda peer: runs[peer].seconds)
+    peer_row(work, ours, fastest, runs[fastest].seconds, target)
 
 
 def search_row(folder: Path) -> None:
@@ -33,14 +43,27 @@ def scoring_rows(folder: Path, output: Path) -> None:
     together = coco + docling + mote
     ap, pixel, cote = (time_ours("scoring", folder, REPEAT, metrics=[name]) for name in ("ap", "pixel", "cote"))
     peer_row('`metrics=["ap"]`', ap, "pycocotools", coco, 30)
-    peer_row('`metrics=["ap"]`', ap, "hotcoco", time_peer("hotcoco", folder, REPEAT).seconds, 1)
+    fastest_peer_row('`metrics=["ap"]`', ap, folder, 1)
     peer_row('`metrics=["pixel"]`', pixel, "docling", docling, 100)
     peer_row('`metrics=["cote"]`', cote, "mote_error", mote, 15)
     peer_row("All three metrics", time_ours("scoring", folder, REPEAT), "all three", together, 50)
     search_row(folder)
     peer_row("Causes, findings, fixes and intervals", time_ours("diagnosis", folder, REPEAT), "all three", together, 50)
     whole = run(*COMMAND, "evaluate", *sides(folder), "--pages", "none", "-o", output, repeat=REPEAT)
-    peer_row("The `evaluate --pages none` command", whole, "all three", together, 15)
+    peer_row("The `evaluate --pages none` command", whole, "all three", together, 35)
+    viewed = run(*COMMAND, "evaluate", *sides(folder), "-o", output, repeat=REPEAT)
+    times, target = viewed.seconds / whole.seconds, f"at most {MOST_WITH_VIEWS}"
+    work = "The same, with a view of every page"
+    row(work, viewed, "the row above", whole.seconds, f"{times:.2f} times", target, times <= MOST_WITH_VIEWS)
+
+
+def training_rows(bench: Bench, pages: int) -> None:
+    raw = bench.inputs(pages, "raw")
+    fastest_peer_row('`metrics=["ap"]` on raw', time_ours("scoring", raw, REPEAT, metrics=["ap"]), raw, 0.75)
+    for shape in ("report", "raw"):
+        folder = bench.inputs(pages, shape)
+        ours = time_ours("batches", folder, REPEAT)
+        fastest_peer_row(f"`Evaluator` on {shape}, in batches of 16", ours, folder, 2, "-batches")
 
 
 def mask_rows(bench: Bench, pages: int) -> None:
@@ -73,6 +96,7 @@ def main() -> None:
     folder, output = bench.inputs(pages), bench.scratch / "output"
     table_head(f"Work, on {pages:,} pages", "Time", "Memory", "Peer", "Its time", "Ratio", "Target")
     scoring_rows(folder, output)
+    training_rows(bench, pages)
     mask_rows(bench, pages)
     view_row(bench)
     compare_row(folder, output)

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 COMMAND = [sys.executable, "-m", "layout_report"]
-PEERS = ("pycocotools", "hotcoco", "docling-metrics-layout", "mote-error")
+PEERS = ("pycocotools", "hotcoco", "ultrafast-pycocotools", "docling-metrics-layout", "mote-error")
 _SCRIPTS = Path(__file__).parent
 
 

@@ -11,8 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from harness import Stopwatch, preload, sides
+from training_batches import training_batches
 
-from layout_report import evaluate
+from layout_report import Evaluator, evaluate
 from layout_report.reporting.inputs import loading
 
 Figures = dict[str, float]
@@ -23,6 +24,15 @@ def scoring(folder: Path, watch: Stopwatch, **options: Any) -> Figures:
     with watch:
         evaluate(*sides(folder), **{"metrics": ("ap", "pixel", "cote"), **options})
     return {}
+
+
+def batches(folder: Path, watch: Stopwatch) -> Figures:
+    classes, given = training_batches(folder)
+    with watch:
+        evaluator = Evaluator(classes, metrics=["ap"])
+        for predictions, targets in given:
+            evaluator.update(predictions, targets)
+        return {"map": evaluator.compute().benchmark["map"]}
 
 
 def search(folder: Path, watch: Stopwatch) -> Figures:
@@ -75,7 +85,7 @@ def writing(folder: Path, watch: Stopwatch, kind: str, **options: Any) -> Figure
     return {}
 
 
-JOBS = {job.__name__: job for job in (scoring, search, diagnosis, views, writing)}
+JOBS = {job.__name__: job for job in (scoring, batches, search, diagnosis, views, writing)}
 
 
 def main() -> None:

@@ -3,7 +3,6 @@
 import argparse
 import os
 import sys
-from collections import defaultdict
 from dataclasses import dataclass, replace
 from functools import partial, reduce
 from importlib import import_module
@@ -14,8 +13,8 @@ from unittest.mock import Mock
 import msgspec
 import numpy as np
 from harness import Stopwatch, preload, sides
+from training_batches import Batch, Record, by_image, training_batches
 
-Record = dict[str, Any]
 MIN_SCORE = 0.25  # layout-report's default
 
 # docling's mAP needs PyTorch, and its package imports that module whichever part is used. Set on import, because the
@@ -44,17 +43,10 @@ def read_pages(folder: Path) -> tuple[dict[int, str], list[Page]]:
     return {category["id"]: category["name"] for category in truth["categories"]}, pages
 
 
-def by_image(boxes: list[Record]) -> dict[int, list[Record]]:
-    groups = defaultdict(list)
-    for box in boxes:
-        groups[box["image_id"]].append(box)
-    return groups
-
-
 def average_precision(
     data_module: str, evaluator_module: str, folder: Path, watch: Stopwatch, iou_type: str = "bbox"
 ) -> Record:
-    """hotcoco has the classes of pycocotools."""
+    """hotcoco and ultrafast-pycocotools have the classes of pycocotools."""
     coco, coco_eval = import_module(data_module).COCO, import_module(evaluator_module).COCOeval
     truth_file, results_file = map(str, sides(folder))
     with watch:
@@ -69,6 +61,56 @@ def average_precision(
         "summary": [float(figure) for figure in evaluator.stats],
         "ap": {category["name"]: precision[:, :, at, 0, -1].mean() for at, category in enumerate(classes)},
     }
+
+
+def as_coco(batch: Batch, first_id: int) -> tuple[list[Record], list[Record], np.ndarray]:
+    """Images, annotations, and results as one array, which is the quickest form that the peers take."""
+
+    def table(pages: list[Record], *columns: str) -> np.ndarray:
+        corners = np.concatenate([page["boxes"] for page in pages], dtype=float)
+        image = np.repeat([target["image_id"] for target in batch[1]], [len(page["boxes"]) for page in pages])
+        more = [np.concatenate([page[key] for page in pages]) for key in columns]
+        return np.column_stack([image, corners[:, :2], corners[:, 2:] - corners[:, :2], *more])
+
+    annotations = [
+        {"id": number, "image_id": int(row[0]), "bbox": row[1:5], "area": row[3] * row[4], "category_id": int(row[5])}
+        for number, row in enumerate(table(batch[1], "labels").tolist(), first_id)
+    ]
+    return [{"id": target["image_id"]} for target in batch[1]], annotations, table(batch[0], "scores", "labels")
+
+
+def summary_of(evaluator: Any) -> Record:
+    evaluator.accumulate()
+    evaluator.summarize()
+    return {"map": float(evaluator.stats[0])}
+
+
+def hotcoco_batches(folder: Path, watch: Stopwatch) -> Record:
+    from hotcoco import StreamingEval
+
+    classes, batches = training_batches(folder)
+    with watch:
+        stream, regions = StreamingEval([{"id": number, "name": name} for number, name in classes.items()]), 0
+        for batch in batches:
+            images, annotations, results = as_coco(batch, regions + 1)
+            stream.update(images, annotations, results)
+            regions += len(annotations)
+        return summary_of(stream.finalize())
+
+
+def ultrafast_batches(folder: Path, watch: Stopwatch) -> Record:
+    """Its streaming class gives no AP, so the batches are gathered and scored at the end, as torchmetrics does."""
+    from ultrafast_pycocotools import COCO, COCOeval
+
+    classes, batches = training_batches(folder)
+    with watch:
+        predictions, targets = ([page for batch in batches for page in batch[side]] for side in (0, 1))
+        images, annotations, results = as_coco((predictions, targets), 1)
+        categories = [{"id": number, "name": name} for number, name in classes.items()]
+        truth = COCO({"images": images, "annotations": annotations, "categories": categories})
+        evaluator = COCOeval(truth, truth.loadRes(results), "bbox")
+        evaluator.evaluate()
+        return summary_of(evaluator)
 
 
 def pixel_confusion(folder: Path, watch: Stopwatch) -> Record:
@@ -177,6 +219,9 @@ JOBS = {
     "pycocotools": partial(average_precision, "pycocotools.coco", "pycocotools.cocoeval"),
     "pycocotools-masks": partial(average_precision, "pycocotools.coco", "pycocotools.cocoeval", iou_type="segm"),
     "hotcoco": partial(average_precision, "hotcoco", "hotcoco"),
+    "ultrafast-pycocotools": partial(average_precision, "ultrafast_pycocotools", "ultrafast_pycocotools"),
+    "hotcoco-batches": hotcoco_batches,
+    "ultrafast-pycocotools-batches": ultrafast_batches,
     "docling": pixel_confusion,
     "mote": page_cote,
     "mote-by-class": class_cote,
