@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from layout_report.metrics.arrays import Bools, Floats, Ints, place_in_run
 from layout_report.reporting.checks import Check
@@ -32,11 +33,13 @@ from layout_report.reporting.wording import counted
 
 _FORMAT = Format("arrays", "", states_origin=True)
 _OPTIONAL = ("iscrowd", "area")
+_MAPPING = (dict, Mapping)  # the first is much quicker to test for
+_NO_SIZE = (math.nan, math.nan)
 
 
 class PageFacts(NamedTuple):
     id: Id | None
-    size: tuple[float, float]
+    size: tuple[float, ...]  # width and height
     document: str | None
     image: str | None
 
@@ -52,34 +55,35 @@ class BatchBoxes:
     @classmethod
     def of(cls, pages: Sequence[Mapping[str, Any]], side: str, keys: Sequence[str]) -> Self:
         """They are copied, since a loop may fill the same arrays again."""
-        boxes = [_numbers(page, "boxes", side, place) for place, page in enumerate(pages)]
+        boxes = _arrays(pages, "boxes", side)
         for place, own in enumerate(boxes):
-            if own.size and (own.ndim > 2 or own.shape[-1:] != (4,)):
+            if own.shape[1:] != (4,) and own.shape != (4,) and own.size:
                 raise InputError(
                     f"{side}[{place}]: 'boxes' has the shape {own.shape}. Give a row of four corners for each."
                 )
         count = [own.size // 4 for own in boxes]
 
         def column(key: str) -> Floats:
-            values = []
-            for place, (page, length) in enumerate(zip(pages, count, strict=True)):
-                is_absent = key not in page and (key != "labels" or not length)
-                values.append(np.full(length, np.nan) if is_absent else _numbers(page, key, side, place))
-                if values[-1].size != length:
-                    raise InputError(
-                        f"{side}[{place}] has {length} boxes and {values[-1].size} {key}. Give one for each."
-                    )
-            return np.concatenate(values, axis=None)
+            given = [
+                page if key in page or (key == "labels" and length) else {key: np.full(length, np.nan)}
+                for page, length in zip(pages, count, strict=True)
+            ]
+            values = _arrays(given, key, side)
+            for place, (own, length) in enumerate(zip(values, count, strict=True)):
+                if own.size != length:
+                    raise InputError(f"{side}[{place}] has {length} boxes and {own.size} {key}. Give one for each.")
+            return np.concatenate(values, axis=None, dtype=float)
 
-        stated = [key for key in keys if key == "labels" or any(key in page for page in pages)]
-        return cls(
-            np.array(count), np.concatenate(boxes, axis=None).reshape(-1, 4), {key: column(key) for key in stated}
-        )
+        stated = {"labels"}.union(*pages)
+        corners = np.concatenate(boxes, axis=None, dtype=float).reshape(-1, 4)
+        return cls(np.array(count), corners, {key: column(key) for key in keys if key in stated})
 
     @classmethod
     def concat(cls, parts: Sequence["BatchBoxes"]) -> Self:
         columns = {
-            key: np.concatenate([part.columns.get(key, np.full(len(part.corners), np.nan)) for part in parts])
+            key: np.concatenate(
+                [part.columns[key] if key in part.columns else np.full(len(part.corners), np.nan) for part in parts]
+            )
             for key in {key: None for part in parts for key in part.columns}
         }
         return cls(
@@ -96,7 +100,7 @@ class Batch:
     @classmethod
     def of(cls, predictions: Sequence[Mapping[str, Any]], targets: Sequence[Mapping[str, Any]]) -> Self:
         for name, side in (("predictions", predictions), ("targets", targets)):
-            if isinstance(side, Mapping) or not all(isinstance(page, Mapping) for page in side):
+            if isinstance(side, Mapping) or not all(isinstance(page, _MAPPING) for page in side):
                 raise InputError(f"{name} takes a list with a dict for each page.")
         if len(predictions) != len(targets):
             raise InputError(
@@ -137,6 +141,15 @@ def load_batches(batches: Sequence[Batch], classes: SourceClasses | None, option
     return assemble(overlaid, (), model, None, class_map, None, options)
 
 
+def _arrays(pages: Sequence[Mapping[str, Any]], key: str, side: str) -> list[NDArray[Any]]:
+    return [
+        value
+        if type(value := page.get(key)) is np.ndarray and value.dtype.kind in "fiub"
+        else _numbers(page, key, side, at)
+        for at, page in enumerate(pages)
+    ]
+
+
 def _numbers(page: Mapping[str, Any], key: str, side: str, place: int) -> Floats:
     try:
         value = page[key]
@@ -152,19 +165,20 @@ def _numbers(page: Mapping[str, Any], key: str, side: str, place: int) -> Floats
 def _facts(target: Mapping[str, Any], place: int) -> PageFacts:
     """torchvision's targets call a page's id `image_id`."""
     image, document = target.get("image"), target.get("document")
-    if not isinstance(image, str | os.PathLike | None):
-        raise InputError(f"targets[{place}]: 'image' takes the path of the page's image, not a {type(image).__name__}.")
-    image = None if image is None else str(user_path(image).absolute())
+    if image is not None:
+        if not isinstance(image, str | os.PathLike):
+            kind = type(image).__name__
+            raise InputError(f"targets[{place}]: 'image' takes the path of the page's image, not a {kind}.")
+        image = str(user_path(image).absolute())
     page = target.get("page", target.get("image_id", image))
     page = page.item() if hasattr(page, "item") else page
-    width, height = math.nan, math.nan
+    size: tuple[float, ...] = _NO_SIZE
     if target.get("size") is not None:
-        size = _numbers(target, "size", "targets", place).ravel()
+        size = tuple(_numbers(target, "size", "targets", place).ravel().tolist())
         if len(size) != 2:
-            raise InputError(f"targets[{place}]: 'size' takes a width and a height, not {size.tolist()}.")
-        width, height = size.tolist()
-    page_id = page if isinstance(page, int | None) else str(page)
-    return PageFacts(page_id, (width, height), None if document is None else str(document), image)
+            raise InputError(f"targets[{place}]: 'size' takes a width and a height, not {list(size)}.")
+    page_id = page if page is None or isinstance(page, int) else str(page)
+    return PageFacts(page_id, size, None if document is None else str(document), image)
 
 
 def _first_of_each(pages: Sequence[PageFacts]) -> Bools:
@@ -192,12 +206,13 @@ def _pages(facts: Sequence[PageFacts]) -> tuple[SourcePages, str | None]:
 
 def _source(name: str, rows: BatchBoxes, is_first: Bools, pages: SourcePages, known: SourceClasses | None) -> Source:
     """A label that is not among the `known` classes is a class of its own, named by its number."""
-    counts = np.flatnonzero(np.repeat(is_first, rows.count))
+    counts = slice(None) if is_first.all() else np.repeat(is_first, rows.count)
     page = np.repeat(np.arange(len(pages)), rows.count[is_first])
     columns = {key: values[counts] for key, values in rows.columns.items()}
-    if not (columns["labels"] % 1 == 0).all():
+    if not (np.isfinite(columns["labels"]) & (np.trunc(columns["labels"]) == columns["labels"])).all():
         raise InputError(f"The labels of the {name} are not all whole numbers. Give each box its class's id.")
-    used, label = np.unique(columns["labels"].astype(np.int64), return_inverse=True)
+    used = np.unique(columns["labels"])
+    label, used = np.searchsorted(used, columns["labels"]), used.astype(np.int64)
     name_of = dict(zip(known.ids or (), known.names or (), strict=True)) if known else {}
     name_of |= {class_id: f"class {class_id}" for class_id in used.tolist() if class_id not in name_of}
     place = {class_id: number for number, class_id in enumerate(name_of)}
