@@ -1,5 +1,6 @@
 """Scoring inside a training loop."""
 
+import os
 import pickle
 import re
 
@@ -88,6 +89,24 @@ def test_ranks_that_share_pages_merge_through_pickles(scene):
     assert ("repeated_pages", 6) in [(check["kind"], check["count"]) for check in result.checks]
     with pytest.raises(InputError, match="same classes"):
         ranks[0].merge(Evaluator(classes, min_score=0.5))
+
+
+@pytest.mark.slow
+def test_shards_from_a_dask_cluster_merge_into_the_whole(scene):
+    from dask.distributed import Client  # slow to import
+
+    classes, pages, expected = scene
+
+    def run_shard(shard):
+        evaluator = Evaluator(classes)
+        evaluator.update(*map(list, zip(*pages[shard], strict=True)))
+        return evaluator, os.getpid()
+
+    shards = [slice(first, first + 8) for first in range(0, len(pages), 6)]  # they overlap, as samplers' do
+    with Client(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as client:
+        (first, *others), processes = zip(*client.gather(client.map(run_shard, shards)), strict=True)
+    assert os.getpid() not in processes
+    assert_same(first.merge(*others).compute(), expected)
 
 
 def test_tensors_are_copied_and_reset_forgets_them():
