@@ -3,7 +3,7 @@
 import os
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, Self, TypedDict
 
 from layout_report.metrics.settings import IouType, Protocol
 
@@ -16,6 +16,24 @@ Origin = Literal["top-left", "bottom-left", "top-right", "bottom-right"]
 ShapeKind = Literal["box", "polygon"]
 Size = str | tuple[float, float]  # "640x480" or (640, 480); `prediction_size` and `page_size` also take "200%"
 Point = str | tuple[float, float]  # "40,-25" or (40, -25)
+
+
+class ReadingKeywords(TypedDict, total=False):
+    """Those that `rank` and `audit` share with `evaluate`."""
+
+    images: PathLike | None
+    only: Only | None
+    protocol: Protocol | None
+    classes: Classes | None
+    class_map: ClassMapping | None
+    box_format: BoxFormat | None
+    prediction_size: Size | None
+    letterbox: Size | None
+    origin: Origin | None
+    rotation: int | None
+    offset: Point | None
+    page_size: Size | None
+    shapes: ShapeKind | None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,3 +54,9 @@ class InputOptions:
     page_size: Size | None = None
     shapes: ShapeKind | None = None
     train: PathLike | None = None
+
+    @classmethod
+    def of(cls, keywords: ReadingKeywords) -> Self:
+        if others := sorted(keywords.keys() - ReadingKeywords.__annotations__.keys()):
+            raise TypeError(f"unexpected keyword argument {others[0]!r}")
+        return cls(**keywords)

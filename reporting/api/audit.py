@@ -5,7 +5,7 @@ import numbers
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 from layout_report.reporting.api.evaluate import checked_date, checked_settings, paths_among
 from layout_report.reporting.api.min_scores import MinScore, file_named_by, with_known_classes
@@ -20,7 +20,7 @@ from layout_report.reporting.labels.audit import LabelAudit, fingerprint
 from layout_report.reporting.labels.coco_truth import CocoTruth
 from layout_report.reporting.labels.decisions import read_decisions
 from layout_report.reporting.labels.mending import Mending, mend
-from layout_report.reporting.options import InputOptions, PathLike
+from layout_report.reporting.options import InputOptions, PathLike, ReadingKeywords
 from layout_report.reporting.paths import user_path
 from layout_report.reporting.render.json import indented
 from layout_report.reporting.views.labels import audit as views
@@ -104,14 +104,14 @@ def audit(
     min_score: MinScore = 0.25,
     iou: float = 0.5,
     date: datetime.date | str | None = None,
-    **reading: Any,
+    **reading: Unpack[ReadingKeywords],
 ) -> Audit:
     """Rank the likely errors in `truth`, on its own evidence and that of any number of models.
 
     The inputs are as for `evaluate`, as are the keywords that say how to read them, such as `images`, `only` and
     `class_map`. Raises `InputError` for anything that cannot be used as it is.
     """
-    options, settings, day = InputOptions(**reading), checked_settings(min_score, iou), checked_date(date)
+    options, settings, day = InputOptions.of(reading), checked_settings(min_score, iou), checked_date(date)
     models = load_many(truth, predictions or [[]], options)
     settings = replace(with_known_classes(settings, models), protocol=models[0].protocol)
     labels = LabelAudit(models, bool(predictions), settings, day, _fingerprint(truth, options))

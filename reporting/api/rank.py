@@ -2,10 +2,10 @@
 
 import datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 from layout_report.metrics.ranking.entrant import FIGURES, Figure
-from layout_report.metrics.settings import Protocol, Settings
+from layout_report.metrics.settings import Settings
 from layout_report.reporting.api.evaluate import checked_date, checked_settings, paths_among
 from layout_report.reporting.api.min_scores import MinScore, file_named_by, parse_min_score, with_known_classes
 from layout_report.reporting.api.outputs import checked_size
@@ -13,18 +13,7 @@ from layout_report.reporting.errors import InputError
 from layout_report.reporting.files.folder import replacing
 from layout_report.reporting.inputs.loaded import Inputs
 from layout_report.reporting.inputs.stated import check_options
-from layout_report.reporting.options import (
-    BoxFormat,
-    Classes,
-    ClassMapping,
-    InputOptions,
-    Only,
-    Origin,
-    PathLike,
-    Point,
-    ShapeKind,
-    Size,
-)
+from layout_report.reporting.options import InputOptions, PathLike, ReadingKeywords
 from layout_report.reporting.paths import user_path
 from layout_report.reporting.progress import Progress, silent
 from layout_report.reporting.ranking import sentences
@@ -87,22 +76,10 @@ def rank(
     *engines: Any,
     by: Figure = "intact",
     min_score: MinScore | None = None,
-    protocol: Protocol | None = None,
     iou: float = 0.5,
-    images: PathLike | None = None,
-    only: Only | None = None,
-    classes: Classes | None = None,
-    class_map: ClassMapping | None = None,
-    box_format: BoxFormat | None = None,
-    prediction_size: Size | None = None,
-    letterbox: Size | None = None,
-    origin: Origin | None = None,
-    rotation: int | None = None,
-    offset: Point | None = None,
-    page_size: Size | None = None,
-    shapes: ShapeKind | None = None,
     date: datetime.date | str | None = None,
     progress: Progress = silent,
+    **reading: Unpack[ReadingKeywords],
 ) -> Ranking:
     """Put two or more engines in order of `by`, each at its own best threshold unless `min_score` is given.
 
@@ -110,21 +87,7 @@ def rank(
     options with its output under "predictions". The keywords are the command's options, and hold for every engine that
     has none of its own. Raises `InputError` for anything that cannot be used as it is.
     """
-    shared = InputOptions(
-        images=images,
-        only=only,
-        classes=classes,
-        class_map=class_map,
-        box_format=box_format,
-        prediction_size=prediction_size,
-        letterbox=letterbox,
-        origin=origin,
-        rotation=rotation,
-        offset=offset,
-        page_size=page_size,
-        shapes=shapes,
-        protocol=protocol,
-    )
+    shared = InputOptions.of(reading)
     check_options(shared)
     if by not in FIGURES:
         raise InputError(f"--by cannot be {by!r}. Choose from {', '.join(FIGURES)}.")

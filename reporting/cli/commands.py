@@ -69,30 +69,19 @@ def demo(output: opt.Output = Path("demo"), open_: opt.Open = False, quiet: opt.
 
 
 @app.command()
+@opt.with_reading_options
 def evaluate(
     truth: opt.Truth,
     predictions: Annotated[Path, Argument(metavar="PREDICTIONS", help="The model's output, in any known format.")],
     output: opt.Output = Path("report"),
-    images: opt.Images = None,
     name: Annotated[str | None, Option(metavar="TEXT", help="The model's name.  [default: its file's name]")] = None,
     min_score: opt.MinScore = "0.25",
     pages: Annotated[str, Option(metavar="all|none|N", help="Which pages get a view; N means the N worst.")] = "all",
-    only: opt.Only = None,
     formats: Annotated[str, Option(metavar="LIST", help="Any of xlsx, html, json, csv and md.")] = "xlsx,html,json",
     max_html_mb: Annotated[float, Option(metavar="N", help="The size budget of report.html.")] = 10,
     protocol: opt.ProtocolChoice = None,
     iou: opt.Iou = 0.5,
     iou_type: opt.IouTypeChoice = "bbox",
-    classes: opt.Classes = None,
-    class_map: opt.ClassMap = None,
-    box_format: opt.BoxFormatChoice = None,
-    prediction_size: opt.PredictionSize = None,
-    letterbox: opt.Letterbox = None,
-    origin: opt.OriginChoice = None,
-    rotation: opt.Rotation = None,
-    offset: opt.Offset = None,
-    page_size: opt.PageSize = None,
-    shapes: opt.Shapes = None,
     write_fixed: Annotated[
         Path | None, Option(metavar="FILE", help="Also write the predictions after the recommended post-processing.")
     ] = None,
@@ -104,6 +93,7 @@ def evaluate(
     date: opt.Date = None,
     open_: opt.Open = False,
     quiet: opt.Quiet = False,
+    **reading: Any,
 ) -> None:
     """Score one model, and write its workbook, HTML and JSON."""
     terminal = Terminal(quiet)
@@ -120,18 +110,6 @@ def evaluate(
             iou_type=iou_type,
             iou=iou,
             name=name,
-            images=images,
-            only=only,
-            classes=classes,
-            class_map=class_map,
-            box_format=box_format,
-            prediction_size=prediction_size,
-            letterbox=letterbox,
-            origin=origin,
-            rotation=rotation,
-            offset=offset,
-            page_size=page_size,
-            shapes=shapes,
             train=train,
             agreement=agreement,
             pages=pages,
@@ -139,6 +117,7 @@ def evaluate(
             max_html_mb=max_html_mb,
             write_fixed=write_fixed,
             date=date,
+            **reading,
         )
         written = result.write(output, progress=progress)
         # Stored last, so that running again after a failure does not store the run twice.
@@ -155,42 +134,17 @@ app.command()(agree)
 
 
 @app.command()
+@opt.with_reading_options
 def check(
     truth: opt.Truth,
     predictions: Annotated[Path | None, Argument(metavar="[PREDICTIONS]", help="The model's output.")] = None,
-    images: opt.Images = None,
-    only: opt.Only = None,
-    classes: opt.Classes = None,
-    class_map: opt.ClassMap = None,
-    box_format: opt.BoxFormatChoice = None,
-    prediction_size: opt.PredictionSize = None,
-    letterbox: opt.Letterbox = None,
-    origin: opt.OriginChoice = None,
-    rotation: opt.Rotation = None,
-    offset: opt.Offset = None,
-    page_size: opt.PageSize = None,
-    shapes: opt.Shapes = None,
     train: opt.Train = None,
+    **reading: Any,
 ) -> None:
     """Print what was read, and every problem found, without writing a report."""
     from layout_report.reporting.cli.inspection import print_inspection
     from layout_report.reporting.inputs.inspection import inspect_inputs
 
-    options = InputOptions(
-        images=images,
-        only=only,
-        classes=classes,
-        class_map=class_map,
-        box_format=box_format,
-        prediction_size=prediction_size,
-        letterbox=letterbox,
-        origin=origin,
-        rotation=rotation,
-        offset=offset,
-        page_size=page_size,
-        shapes=shapes,
-        train=train,
-    )
-    inspection = inspect_inputs(truth, predictions, options)
+    inspection = inspect_inputs(truth, predictions, InputOptions(train=train, **reading))
     print_inspection(inspection)
     raise typer.Exit(BAD_INPUT if inspection.problems else 0)

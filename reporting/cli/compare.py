@@ -1,7 +1,7 @@
 """The `compare` command."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from typer import Argument
@@ -18,6 +18,7 @@ from layout_report.reporting.options import InputOptions
 from layout_report.reporting.views.review.documents import ReviewDocuments
 
 
+@opt.with_reading_options
 def compare(
     truth: opt.Truth,
     baseline: Annotated[Path, Argument(metavar="BASELINE", help="The predictions to compare against.")],
@@ -26,44 +27,18 @@ def compare(
     fail_on_regression: opt.FailOnRegression = False,
     min_change: opt.MinChange = MIN_CHANGE,
     max_drop: opt.MaxDrop = MAX_DROP,
-    images: opt.Images = None,
     min_score: opt.MinScore = "0.25",
-    only: opt.Only = None,
     protocol: opt.ProtocolChoice = None,
     iou: opt.Iou = 0.5,
     iou_type: opt.IouTypeChoice = "bbox",
-    classes: opt.Classes = None,
-    class_map: opt.ClassMap = None,
-    box_format: opt.BoxFormatChoice = None,
-    prediction_size: opt.PredictionSize = None,
-    letterbox: opt.Letterbox = None,
-    origin: opt.OriginChoice = None,
-    rotation: opt.Rotation = None,
-    offset: opt.Offset = None,
-    page_size: opt.PageSize = None,
-    shapes: opt.Shapes = None,
     max_html_mb: opt.MaxHtmlMb = 10,
     date: opt.Date = None,
     open_: opt.Open = False,
     quiet: opt.Quiet = False,
+    **reading: Any,
 ) -> None:
     """Say whether candidates are worse than a baseline, where, and why."""
-    options = InputOptions(
-        images=images,
-        only=only,
-        classes=classes,
-        class_map=class_map,
-        box_format=box_format,
-        prediction_size=prediction_size,
-        letterbox=letterbox,
-        origin=origin,
-        rotation=rotation,
-        offset=offset,
-        page_size=page_size,
-        shapes=shapes,
-        protocol=protocol,
-        iou_type=iou_type,
-    )
+    options = InputOptions(protocol=protocol, iou_type=iou_type, **reading)
     settings, terminal = checked_settings(min_score, iou), Terminal(quiet)
     thresholds, max_html_mb = checked_thresholds(min_change, max_drop), checked_size(max_html_mb)
     with terminal.working() as progress:

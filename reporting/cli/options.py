@@ -1,5 +1,7 @@
 """The options that several commands share, each described once."""
 
+import inspect
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
@@ -58,3 +60,30 @@ MaxHtmlMb = Annotated[float, Option(metavar="N", help="The size budget of the HT
 FailOnRegression = Annotated[bool, Option("--fail-on-regression", help="Exit with status 1 if anything got worse.")]
 Open = Annotated[bool, Option("--open", help="Open the HTML in a browser.")]
 Quiet = Annotated[bool, Option("--quiet", "-q", help="Print nothing but errors.")]
+
+_READING = {
+    "images": Images,
+    "only": Only,
+    "classes": Classes,
+    "class_map": ClassMap,
+    "box_format": BoxFormatChoice,
+    "prediction_size": PredictionSize,
+    "letterbox": Letterbox,
+    "origin": OriginChoice,
+    "rotation": Rotation,
+    "offset": Offset,
+    "page_size": PageSize,
+    "shapes": Shapes,
+}
+
+
+def with_reading_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Shows Typer the options that say how to read the files, in place of a command's `**reading`."""
+    *own, _ = inspect.signature(command).parameters.values()
+    shared = [
+        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=option)
+        for name, option in _READING.items()
+    ]
+    command.__dict__["__signature__"] = inspect.Signature([*own, *shared])
+    command.__annotations__ |= _READING
+    return command

@@ -1,7 +1,7 @@
 """The `rank` command."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -13,6 +13,7 @@ from layout_report.reporting.cli.terminal import Terminal
 from layout_report.reporting.views.ranking.documents import in_terminal
 
 
+@opt.with_reading_options
 def rank(
     truth: opt.Truth,
     engines: Annotated[
@@ -20,28 +21,17 @@ def rank(
     ],
     output: opt.Output = Path("ranking"),
     by: Annotated[Figure, Option(case_sensitive=False, help="The figure to rank by.")] = "intact",
-    images: opt.Images = None,
     min_score: Annotated[
         str | None,
         Option(metavar="X", help="The score threshold for all, as evaluate takes it.  [default: each engine's best]"),
     ] = None,
-    only: opt.Only = None,
     protocol: opt.ProtocolChoice = None,
     iou: opt.Iou = 0.5,
-    classes: opt.Classes = None,
-    class_map: opt.ClassMap = None,
-    box_format: opt.BoxFormatChoice = None,
-    prediction_size: opt.PredictionSize = None,
-    letterbox: opt.Letterbox = None,
-    origin: opt.OriginChoice = None,
-    rotation: opt.Rotation = None,
-    offset: opt.Offset = None,
-    page_size: opt.PageSize = None,
-    shapes: opt.Shapes = None,
     max_html_mb: opt.MaxHtmlMb = 10,
     date: opt.Date = None,
     open_: opt.Open = False,
     quiet: opt.Quiet = False,
+    **reading: Any,
 ) -> None:
     """Say which of several engines to choose, and why."""
     terminal, max_html_mb = Terminal(quiet), checked_size(max_html_mb)
@@ -53,20 +43,9 @@ def rank(
             min_score=min_score,
             protocol=protocol,
             iou=iou,
-            images=images,
-            only=only,
-            classes=classes,
-            class_map=class_map,
-            box_format=box_format,
-            prediction_size=prediction_size,
-            letterbox=letterbox,
-            origin=origin,
-            rotation=rotation,
-            offset=offset,
-            page_size=page_size,
-            shapes=shapes,
             date=date,
             progress=progress,
+            **reading,
         )
         progress("Writing the ranking")
         written = ranking.write(output, max_html_mb=max_html_mb)

@@ -304,3 +304,8 @@ def test_the_command_takes_thresholds_by_class_and_shows_them(truth, good, poor,
     arguments = [*map(str, (truth, poor, good)), "-o", str(tmp_path / "out"), "--min-score", "0.4,table=0.8"]
     assert CliRunner().invoke(app, arguments).exit_code == 0
     assert "Table=0.8" in (tmp_path / "out/ranking.md").read_text(encoding="utf-8")
+
+
+def test_a_keyword_of_evaluate_that_rank_cannot_honour_is_refused():
+    with pytest.raises(TypeError, match="iou_type"):
+        rank({}, [], [], iou_type="segm")
