@@ -70,7 +70,7 @@ class DrillDown(Block):
     choices: Sequence[str]
     figures: Sequence[str]  # a line for each choice
     files: Sequence[str | None]
-    choice: Ints  # a row per cell that is not 0, as are the next three
+    choice: Ints  # rising: a row per cell that is not 0, as are the next three
     row: Ints
     column: Ints
     pixels: Floats

@@ -13,7 +13,8 @@ from layout_report.reporting.blocks.charts import BarChart, LineChart, StackedBa
 from layout_report.reporting.blocks.column import thousandths
 from layout_report.reporting.blocks.table import Values
 from layout_report.reporting.render.xlsx.book import Book
-from layout_report.reporting.render.xlsx.sheet import Sheet, Value
+from layout_report.reporting.render.xlsx.cells import Value
+from layout_report.reporting.render.xlsx.sheet import Sheet
 from layout_report.reporting.render.xlsx.styles import BODY, NUMBER_FORMATS
 from layout_report.reporting.render.xlsx.text import fitted, popup_text
 from layout_report.reporting.wording import shortened
@@ -67,6 +68,7 @@ def insert_chart(book: Book, sheet: Sheet, chart: Chart, frame: ChartPlace) -> N
     native.set_size({"width": frame.width - _GAP - 2, "height": frame.height - 2})
     options = {"x_offset": _GAP, "y_offset": frame.down, "description": title, "object_position": 2}
     sheet.worksheet.insert_chart(frame.row, frame.column, native, options)
+    sheet.has_charts = True
 
 
 def _has_legend(chart: Chart) -> bool:
@@ -131,6 +133,11 @@ def _stored(book: Book, categories: Values, series: Mapping[str, Floats]) -> lis
         data.widen(column, 160)
         for row, value in enumerate(values, top):
             data.put(row, column, value)
+            # XlsxWriter copies its own cells into the chart, for the viewers that do not look them up.
+            if isinstance(value, str) or value is None or np.isnan(value):
+                data.worksheet.write_string(row, column, value if isinstance(value, str) else "")
+            else:
+                data.worksheet.write_number(row, column, value)
     data.row = bottom + 2
     return [
         {

@@ -16,6 +16,7 @@ from layout_report.metrics.arrays import Bools
 from layout_report.reporting.blocks.matrix import Axes, DrillDown
 from layout_report.reporting.render.xlsx.book import Book
 from layout_report.reporting.render.xlsx.sheet import Sheet
+from layout_report.reporting.render.xlsx.styles import BODY
 
 DATA_SHEET = "Drill-down data"
 FIGURES, VIEW = 1, 2
@@ -32,16 +33,11 @@ class DataSheet:
         cells, cell = np.unique(drill_down.row * len(axes.columns) + drill_down.column, return_inverse=True)
         self._column_of = {divmod(each, len(axes.columns)): at for at, each in enumerate(cells.tolist(), _FIRST_COLUMN)}
         self._write_header(sheet, axes)
-        write_string, write_number, taken = sheet.worksheet.write_string, sheet.worksheet.write_number, set[str]()
-        choices = zip(drill_down.choices, drill_down.figures, drill_down.files, strict=True)
-        for row, (name, figures, file) in enumerate(choices, _FIRST_ROW):
-            write_string(row, 0, _distinct(name, taken))
-            write_string(row, FIGURES, figures)
-            if file:
-                write_string(row, VIEW, file)
-        rows, columns = (_FIRST_ROW + drill_down.choice).tolist(), (_FIRST_COLUMN + cell).tolist()
-        for entry in zip(rows, columns, drill_down.pixels.tolist(), strict=True):
-            write_number(*entry)
+        taken, style, rows = set[str](), sheet.number_of(BODY), np.arange(_FIRST_ROW, self._last_row)
+        choices = [_distinct(name, taken) for name in drill_down.choices]
+        for column, texts in enumerate((choices, drill_down.figures, drill_down.files)):
+            sheet.cells.set_texts(rows, column, style, texts)
+        sheet.cells.set_numbers(_FIRST_ROW + drill_down.choice, _FIRST_COLUMN + cell, style, drill_down.pixels)
         if drill_down.neutral.any():
             self._write_neutral_cells(sheet, drill_down.neutral)
 

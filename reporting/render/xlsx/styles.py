@@ -57,19 +57,6 @@ class Style:
         return properties
 
 
-class Formats:
-    """A workbook's formats, each made once."""
-
-    def __init__(self, workbook: Any) -> None:
-        self.workbook = workbook
-        self._made: dict[Style, Any] = {}
-
-    def __call__(self, style: Style) -> Any:
-        if style not in self._made:
-            self._made[style] = self.workbook.add_format(style.properties())
-        return self._made[style]
-
-
 def padded(number: str, indent: int = 1) -> str:
     """A number format with room on its right. LibreOffice loses an indent on that side from one cell to the next."""
     sections = ["General", "-General", "General", "@"] if number == "General" else number.split(";")

@@ -4,19 +4,24 @@ import itertools
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
+from numpy.typing import NDArray
 
+from layout_report.metrics.arrays import Ints
 from layout_report.reporting import palette
 from layout_report.reporting.blocks.shading import WRONG
-from layout_report.reporting.blocks.table import Field, Table
+from layout_report.reporting.blocks.table import MOST_SHEET_ROWS, Field, Table
 from layout_report.reporting.render.xlsx.sheet import GRID_WIDTH, Sheet
 from layout_report.reporting.render.xlsx.styles import (
+    CAUTION,
     CELL,
     HEADER,
     NUMBER_FORMATS,
     OUTCOME_FILLS,
     Style,
+    as_link,
     number_formats,
 )
 from layout_report.reporting.render.xlsx.text import popup_text, widest, width_of
@@ -31,6 +36,9 @@ def write_table(sheet: Sheet, table: Table, grid_columns: int | None, least_span
 
     Beside a matrix whose columns must stay narrow, numbers take `least_span` of them.
     """
+    if (room := MOST_SHEET_ROWS - sheet.row) < len(table):
+        sheet.paragraph(f"Excel has room for only the first {room:,} of these {len(table):,} rows.", CAUTION)
+        table = table.first(room)
     fields = [part for field in table.fields for part in (field, field.change) if part]
     spans = _spans(fields, grid_columns) if grid_columns else [0] + [least_span] * (len(fields) - 1)
     top, is_list = sheet.row, table.pinned is not None
@@ -38,9 +46,10 @@ def write_table(sheet: Sheet, table: Table, grid_columns: int | None, least_span
     if any(field.band for field in fields):
         _write_bands(sheet, fields, starts)
     rows = range(sheet.row + 1, sheet.row + 1 + len(table))
+    row_numbers = np.arange(rows.start, rows.stop)
     for field, column, span in zip(fields, starts, spans, strict=False):
         _write_header(sheet, field, column, span, has_filter=is_list)
-        (_write_texts if field.column.kind == "text" else _write_numbers)(sheet, field, rows, column, span)
+        _write_values(sheet, field, row_numbers, column, span)
         if field.shade and rows:
             _shade(sheet, field, (rows.start, column, rows.stop - 1, column))
     if table.pinned is not None:
@@ -104,40 +113,46 @@ def _write_header(sheet: Sheet, field: Field, column: int, span: int, *, has_fil
         sheet.worksheet.data_validation(sheet.row, column, sheet.row, column, tip)
 
 
-def _write_texts(sheet: Sheet, field: Field, rows: range, column: int, span: int) -> None:
-    texts, style, width = [text or "" for text in field.values], _cell_style(field), _values_width(field)
+def _write_values(sheet: Sheet, field: Field, rows: Ints, column: int, span: int) -> None:
+    is_text, width = field.column.kind == "text", _values_width(field)
+    style = replace(_cell_style(field), wrap=is_text and bool(span or field.outcomes or width > _WIDEST_TEXT))
+    styles = _styles(sheet, field, style)
     if not span:
         sheet.widen(column, min(width, _WIDEST_TEXT))
-    if not (span or field.files or field.outcomes or width > _WIDEST_TEXT):
-        write, blank, cell_format = sheet.worksheet.write_string, sheet.worksheet.write_blank, sheet.format(style)
-        for row, text in zip(rows, texts, strict=True):
-            (write if text else blank)(row, column, text, cell_format)
+    if span > 1:
+        sheet.merge(rows.tolist(), column, span, styles.tolist())
+    if not is_text:
+        sheet.cells.set_numbers(rows, column, styles, np.asarray(field.values, float))
         return
-    wrapping = {outcome: replace(style, wrap=True, fill=fill) for outcome, fill in OUTCOME_FILLS.items()}
-    for row, text, file, outcome in itertools.zip_longest(rows, texts, field.files, field.outcomes):
-        if file:
-            sheet.put_link(row, column, file, text, style, span or 1)
-        else:
-            sheet.put(row, column, text, wrapping[outcome], span or 1)
+    texts = list(field.values)
+    if style.wrap:
+        sheet.wrap(sheet.row + 1, column, span or 1, texts, style)
+    links, room = [(at, file) for at, file in enumerate(field.files) if file], sheet.links.room
+    for at, file in links[:room]:
+        sheet.links.add(sheet.row + 1 + at, column, file)
+    formulas = ((at, f"HYPERLINK({_quoted(file)},{_quoted(texts[at])})") for at, file in links[room:])
+    sheet.cells.set_texts(rows, column, styles, texts, formulas)
 
 
-def _write_numbers(sheet: Sheet, field: Field, rows: range, column: int, span: int) -> None:
-    values, style = np.asarray(field.values, float), _cell_style(field)
-    unusual = {at: replace(style, number=number) for at, number in number_formats(values, field.column.kind).items()}
+def _styles(sheet: Sheet, field: Field, usual: Style) -> NDArray[np.int32]:
+    """Each row's, by number."""
+    styles = np.full(len(field.values), sheet.number_of(usual), np.int32)
+    unusual: dict[int, Style] = {}
+    if field.column.kind != "text":
+        with_format = cache(lambda number: replace(usual, number=number))
+        formats = number_formats(np.asarray(field.values, float), field.column.kind)
+        unusual = {at: with_format(number) for at, number in formats.items()}
     for at, outcome in enumerate(field.outcomes):
         if outcome:
-            unusual[at] = replace(unusual.get(at, style), fill=OUTCOME_FILLS[outcome])
-    formats = [sheet.format(style)] * len(rows)
-    for at, own_style in unusual.items():
-        formats[at] = sheet.format(own_style)
-    if span > 1:
-        for row in rows:
-            sheet.put(row, column, None, style, span)
-    elif not span:
-        sheet.widen(column, _values_width(field))
-    write, blank = sheet.worksheet.write_number, sheet.worksheet.write_blank
-    for row, value, cell_format in zip(rows, values.tolist(), formats, strict=True):
-        (blank if math.isnan(value) else write)(row, column, value, cell_format)
+            unusual[at] = replace(unusual.get(at, usual), fill=OUTCOME_FILLS[outcome])
+    styles[list(unusual)] = [sheet.number_of(style) for style in unusual.values()]
+    if any(field.files):
+        styles[[bool(file) for file in field.files]] = sheet.number_of(as_link(replace(usual, wrap=False)))
+    return styles
+
+
+def _quoted(text: str) -> str:
+    return '"{}"'.format(text.replace('"', '""'))
 
 
 def _shade(sheet: Sheet, field: Field, cells: tuple[int, int, int, int]) -> None:

@@ -57,7 +57,14 @@ def fitted(text: str, style: Style, width: int) -> str:
 
 
 def popup_text(text: str, longest: int = 255) -> str:
-    """For pop-ups and properties, where a control character would damage the file. Excel counts lengths in UTF-16."""
+    """For pop-ups and properties, where a control character would damage the file."""
     if not text.isprintable():
         text = "".join(character if character.isprintable() else " " for character in text)
-    return text.encode("utf-16-le")[: 2 * longest].decode("utf-16-le", errors="ignore")
+    return cut_to(text, longest)
+
+
+def cut_to(text: str, longest: int) -> str:
+    """Excel counts lengths in UTF-16."""
+    if 2 * len(text) <= longest:
+        return text
+    return text.encode("utf-16-le", errors="replace")[: 2 * longest].decode("utf-16-le", errors="ignore")

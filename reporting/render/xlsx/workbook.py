@@ -15,6 +15,7 @@ from layout_report.reporting.render.outline import in_order, unfolded
 from layout_report.reporting.render.xlsx.book import Book
 from layout_report.reporting.render.xlsx.charts import Chart, ChartPlace, insert_chart, least_height
 from layout_report.reporting.render.xlsx.drill_down import write_drill_down
+from layout_report.reporting.render.xlsx.links import link_to
 from layout_report.reporting.render.xlsx.matrix import write_body, write_heads, write_legend
 from layout_report.reporting.render.xlsx.prose import (
     write_cautions,
@@ -23,7 +24,7 @@ from layout_report.reporting.render.xlsx.prose import (
     write_text,
     write_verdict,
 )
-from layout_report.reporting.render.xlsx.sheet import GRID_COLUMNS, GRID_WIDTH, link_to
+from layout_report.reporting.render.xlsx.sheet import GRID_COLUMNS, GRID_WIDTH
 from layout_report.reporting.render.xlsx.table import write_table
 
 _PAGES_SHEET = "Pages"

@@ -7,7 +7,7 @@ import numpy as np
 from layout_report.metrics.arrays import Ints
 from layout_report.reporting.blocks.column import text_column
 from layout_report.reporting.blocks.layout import Section
-from layout_report.reporting.blocks.table import MOST_SHEET_ROWS, Field, Table
+from layout_report.reporting.blocks.table import Field, Table
 from layout_report.reporting.report import Report
 from layout_report.reporting.tables import TableData, take_rows
 from layout_report.reporting.views.fields import FOLDER_NOTE, LEADING_SCORES, SELECT_A_HEADING, fields_of, linked
@@ -72,7 +72,7 @@ def pages_sheet(report: Report, files: Sequence[str | None]) -> Section:
     count = sum(file is not None for file in files)
     about_views = sentences(f"The worst {count:,} have a view." * (count < len(files)), FOLDER_NOTE) if count else ""
     data, note = _worst_first(report, report.pages, "page", about_views)
-    order = report.page_order[:MOST_SHEET_ROWS]
+    order = report.page_order
     fields = [
         *fields_of(data, report.columns, ["page"]),
         *view_links(files, order),
@@ -95,11 +95,8 @@ def view_links(files: Sequence[str | None], pages: Ints) -> list[Field]:
 def _worst_first(report: Report, data: TableData, thing: str, note: str) -> tuple[TableData, str]:
     """The rows to show, and the note over them."""
     order = report.worst_first(data)
-    extent = counted(len(order), thing)
-    if len(order) > MOST_SHEET_ROWS:
-        extent = f"The worst {MOST_SHEET_ROWS:,} of {extent}, which is all that Excel holds"
-    return take_rows(data, order[:MOST_SHEET_ROWS]), sentences(
-        f"{extent}, {report.worst_means}.", note, SELECT_A_HEADING
+    return take_rows(data, order), sentences(
+        f"{counted(len(order), thing)}, {report.worst_means}.", note, SELECT_A_HEADING
     )
 
 

@@ -10,7 +10,7 @@ from layout_report.metrics.ranking.entrant import FIGURES
 from layout_report.reporting.blocks.charts import StackedBars
 from layout_report.reporting.blocks.column import Column, format_value, text_column
 from layout_report.reporting.blocks.layout import Section
-from layout_report.reporting.blocks.table import MOST_SHEET_ROWS, Field, Table
+from layout_report.reporting.blocks.table import Field, Table
 from layout_report.reporting.blocks.text import Outcome
 from layout_report.reporting.ranking.contest import Contest
 from layout_report.reporting.views.model.fates import fate_bars
@@ -123,4 +123,4 @@ def pages_sheet(contest: Contest) -> Section:
         *[Field(text_column("No output from"), [", ".join(lacking[page]) for page in order.tolist()])] * any(lacking),
     ]
     note = f"{figure.label}. The pages that add most to the gaps between the engines come first."
-    return Section("Pages", [Table("Engines by page", fields, pinned=1).first(MOST_SHEET_ROWS)], note, "Pages")
+    return Section("Pages", [Table("Engines by page", fields, pinned=1)], note, "Pages")

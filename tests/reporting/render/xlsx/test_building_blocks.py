@@ -2,18 +2,22 @@
 
 import datetime
 import gc
+import zipfile
 
 import numpy as np
 import pytest
+from lxml import etree
+from openpyxl.utils.escape import unescape
 
 from layout_report.reporting.blocks.column import Column
 from layout_report.reporting.blocks.table import Field, Table
 from layout_report.reporting.garbage import gc_paused
+from layout_report.reporting.render.xlsx import cells, table
 from layout_report.reporting.render.xlsx.book import Book
 from layout_report.reporting.render.xlsx.styles import BODY, number_formats
 from layout_report.reporting.render.xlsx.table import write_table
 from layout_report.reporting.render.xlsx.text import fitted, height_of, width_of
-from support.workbooks import values_of
+from support.workbooks import AWKWARD_NAMES, values_of
 
 NAME, COUNT = Column("name", "Name", "", "text"), Column("count", "Count", "", "count")
 
@@ -60,3 +64,32 @@ def test_the_collector_runs_again_after_a_failure():
     with pytest.raises(ZeroDivisionError), gc_paused():
         raise ZeroDivisionError
     assert gc.isenabled()
+
+
+def test_any_text_comes_back_as_it_was_and_as_text(tmp_path):
+    names = [*AWKWARD_NAMES, " padded ", "two\nlines", "a\r\tb", "_x0041_x0042_", "_x0041\a", "a_x1000.png", "\ufffe"]
+    sheet = saved([Field(NAME, names)], tmp_path)
+    assert {cell.data_type for cell in sheet["A"]} == {"s"}
+    with zipfile.ZipFile(tmp_path / "book.xlsx") as archive:  # openpyxl undoes only some of Excel's codes
+        stored = ["".join(item.itertext()) for item in etree.fromstring(archive.read("xl/sharedStrings.xml"))]
+    assert [unescape(text) for text in stored] == ["Name", *names]
+
+
+def test_text_is_cut_to_what_a_cell_holds(tmp_path):
+    sheet = saved([Field(NAME, ["&" * 40_000, "😀" * 20_000])], tmp_path)
+    assert (sheet["A2"].value, sheet["A3"].value) == ("&" * 32_767, "😀" * 16_383)
+
+
+def test_numbers_are_exact_and_in_their_rows_across_batches(tmp_path, monkeypatch):
+    monkeypatch.setattr(cells, "_CELLS_A_BATCH", 7)
+    numbers = [0.1 + 0.2, None, -1e-300, 1e22, 10, 100.05, np.nan, 0, -3]
+    names = [f"row {at}" if at % 3 else None for at in range(len(numbers))]
+    sheet = saved([Field(NAME, names), Field(COUNT, numbers)], tmp_path)
+    assert list(sheet.values)[1:] == [(name, n if n == n else None) for name, n in zip(names, numbers, strict=True)]
+
+
+def test_a_table_past_the_last_row_is_cut_and_says_so(tmp_path, monkeypatch):
+    monkeypatch.setattr(table, "MOST_SHEET_ROWS", 2)
+    sheet = saved([Field(NAME, ["a", "b", "c"])], tmp_path)
+    note = "Excel has room for only the first 2 of these 3 rows."
+    assert [cell.value for cell in sheet["A"]] == [note, "Name", "a", "b"]

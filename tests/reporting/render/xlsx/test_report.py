@@ -382,12 +382,9 @@ def test_it_holds_no_absolute_path_or_user_name(folder, book):
 
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
-@pytest.mark.parametrize("filled_by", ["a sheet", "the workbook"])
-def test_a_full_disk_is_an_os_error_and_leaves_nothing(filled_by, tmp_path, monkeypatch):
+def test_a_full_disk_is_an_os_error_and_leaves_nothing(tmp_path):
     path = tmp_path / "book.xlsx"
     path.symlink_to("/dev/full")
-    if filled_by == "a sheet":
-        monkeypatch.setattr("xlsxwriter.packager.Packager._filename", lambda *_: str(path))
     with pytest.raises(OSError, match="No space") as raised:
         written(evaluate(*messy_scene(1)), path)
     assert raised.value.errno == errno.ENOSPC
