@@ -177,7 +177,7 @@ class Boxes:
     pose: Ints  # into `Dataset.poses`, or -1
     outlines: Outlines
     order: Ints | None = None  # of reading, within its page, or -1; None where the side states none
-    ids: NDArray[np.object_] | None = None  # the annotations' own, where the format has them
+    ids: NDArray[Any] | None = None  # the annotations' own, where the format has them: integers, or objects
 
     def __len__(self) -> int:
         return len(self.page)

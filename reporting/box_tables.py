@@ -90,7 +90,7 @@ def _placed(dataset: Dataset, boxes: Boxes, rows: Ints, *, with_slices: bool = F
         "document": _named(pages.documents.names, pages.documents.index[page]),
     }
     box: TableData = {
-        "annotation_id": np.full(len(rows), None) if boxes.ids is None else boxes.ids[rows],
+        "annotation_id": np.full(len(rows), None) if boxes.ids is None else boxes.ids[rows].astype(object),
         "class": _named(dataset.classes, boxes.label[rows]),
         "x": left,
         "y": top,

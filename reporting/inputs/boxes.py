@@ -63,7 +63,7 @@ def build_boxes(
         pose=_poses(boxes.pose, poses) if boxes.pose else np.full(count, -1),
         outlines=placement.outlines(boxes.outlines, boxes.page) if outlined else Outlines(),
         order=boxes.order,
-        ids=None if boxes.ids is None else np.array(boxes.ids, object),
+        ids=boxes.ids if boxes.ids is None or isinstance(boxes.ids, np.ndarray) else np.array(boxes.ids, object),
     )
 
 

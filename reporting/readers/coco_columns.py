@@ -1,18 +1,13 @@
-"""Turns COCO's annotations into columns, by the quickest ways found.
+"""Turns COCO's annotations into columns, a piece of the file at a time, and keeps no record."""
 
-A file is decoded a piece at a time, so that a piece's records are still in the CPU's cache when they are copied out,
-and their memory is used again for the next. Cutting JSON at a guess is safe: a piece that starts between two records
-is a valid list only if it also ends between two.
-"""
-
-import re
 import struct
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from itertools import chain, islice
+from contextlib import suppress
+from itertools import islice
+from operator import attrgetter
+from types import NoneType
 from typing import Any
 
-import msgspec
 import numpy as np
 
 from layout_report.metrics.arrays import Floats, Ints
@@ -20,135 +15,157 @@ from layout_report.reporting.errors import InputError
 from layout_report.reporting.readers.coco_outlines import Segmentations
 from layout_report.reporting.readers.coco_records import (
     Annotation,
-    DataSet,
+    Attributes,
+    Category,
     annotation_schema,
     decode_coco,
     shaped_schema,
+    without_arrays,
 )
-from layout_report.reporting.readers.json_files import Json, is_list, leading_records
+from layout_report.reporting.readers.json_files import Json, JsonFile, decode_leniently, is_list, leading_records
+from layout_report.reporting.readers.json_pieces import Record, SparseColumns, Take, shared, transposed, without_records
 from layout_report.reporting.readers.source import Id
+from layout_report.reporting.readers.unread import SAMPLE_SIZE
 from layout_report.reporting.readers.values import number_in_order, unless_all_nan
 
 UNLISTED = -1
 
 LEADING_RECORDS = 10  # those whose keys say what the file calls its fields
-_PIECE_BYTES = 200_000
+LEADING_IMAGES = 100
 _PIECE_RECORDS = 2_000
-_BETWEEN_RECORDS = re.compile(rb"\}\s*,\s*(?=\{)")
-_ANNOTATIONS = re.compile(rb'"annotations"\s*:\s*\[')
-_PLAIN = Annotation()
+_COMMON = ("id", "image_id", "category_id", "bbox", "score", "area", "attributes")
+_RARE = [field for field in Annotation.__struct_fields__ if field not in _COMMON]
+_NO_ATTRIBUTES = Attributes()
 _NO_BBOX = (np.nan,) * 4
 
 
-@dataclass
-class Columns:
-    """A row per annotation."""
+class IdColumn:
+    """Packed for as long as all are integers, which most are."""
 
-    schema: type[Annotation] = Annotation  # with the fields under the file's own keys
-    image_ids: list[Id | None] = field(default_factory=list)
-    category_ids: list[Id | None] = field(default_factory=list)
-    ids: list[Id | None] = field(default_factory=list)  # empty unless the first has one
-    records: list[Annotation] = field(default_factory=list)  # for the fields that most files lack, if any has them
-    segmentations: Segmentations | None = None  # if the schema has them
-    has_rare_fields: bool = False
-    are_plain: bool = True  # with neither names, page numbers nor rare fields
-    first_nan_score: int | None = None
-    _bboxes: list[Floats] = field(default_factory=list)
-    _scores: list[Floats] = field(default_factory=list)
-    _areas: list[Floats] = field(default_factory=list)
+    def __init__(self) -> None:
+        self._packed = bytearray()
+        self._listed: list[Id | None] = []
+        self._texts: dict[str, str] = {}
+
+    def add(self, ids: list[Id | None]) -> None:
+        if not self._listed:
+            try:
+                self._packed += struct.Struct(f"{len(ids)}q").pack(*ids)
+                return
+            except struct.error:
+                self._listed, self._packed = np.frombuffer(self._packed, np.int64).tolist(), bytearray()
+        self._listed += shared(ids, self._texts)
+
+    def values(self) -> Ints | list[Id | None]:
+        return self._listed or np.frombuffer(self._packed, np.int64)
+
+    def numbered(self) -> tuple[Ints, list[Id | None]]:
+        """(each id's number, the distinct ids). Small integers need no sorting."""
+        if isinstance(values := self.values(), list):
+            return number_in_order(values)
+        if not len(values) or values.min() < 0 or values.max() > 4 * len(values):
+            distinct, number = np.unique(values, return_inverse=True)
+            return number, distinct.tolist()
+        is_used = np.bincount(values) > 0
+        return (np.cumsum(is_used, dtype=np.int64) - 1)[values], [*np.flatnonzero(is_used).tolist()]
+
+
+class Columns:
+    """A row per annotation, and `images` with a row per image."""
+
+    def __init__(self, *, with_geometry: bool) -> None:
+        self.schema = Annotation  # with the fields under the file's own keys
+        self.written: list[dict[str, Any]] = []  # the first records
+        self.first_images: list[Record] = []
+        self.images = SparseColumns()  # any key can be a slice
+        self.rare = SparseColumns()  # the fields that most files lack, such as "pose" or "attributes.pose"
+        self.image_ids, self.category_ids = IdColumn(), IdColumn()
+        self.ids: IdColumn | None = None  # if the first has one
+        self.segmentations = Segmentations() if with_geometry else None
+        self.first_nan_score: int | None = None
+        self._bboxes, self._scores, self._areas = bytearray(), bytearray(), bytearray()
+
+    @property
+    def count(self) -> int:
+        return self.rare.count
+
+    def take_images(self, piece: bytes) -> None:
+        self.add_images(decode_leniently(piece, "", list[Record]))
+
+    def add_images(self, records: list[Record]) -> None:
+        if not self.images.count:
+            self.first_images = records[:LEADING_IMAGES]
+        self.images.add(len(records), transposed(records))
+
+    def start(self, written: Iterator[dict[str, Any]]) -> None:
+        self.written = list(islice(written, SAMPLE_SIZE))
+        schema = annotation_schema(self.written[:LEADING_RECORDS])
+        self.schema = shaped_schema(schema) if self.segmentations else schema
+
+    def take(self, piece: bytes) -> None:
+        if not self.count:
+            self.start(leading_records(piece))
+        self.add(decode_leniently(piece, "", list[self.schema]))  # type: ignore[name-defined]
 
     def add(self, boxes: list[Annotation]) -> None:
         scores = [box.score for box in boxes]
-        self._scores.append(_floats(scores))
-        unscored = np.count_nonzero(np.isnan(self._scores[-1]))
+        self._scores += (packed := _packed(scores))
+        unscored = np.count_nonzero(np.isnan(np.frombuffer(packed)))
         if unscored and unscored > scores.count(None) and self.first_nan_score is None:
-            self.first_nan_score = len(self.records) + next(row for row, score in enumerate(scores) if score != score)
-        self._areas.append(_floats([box.area for box in boxes]))
-        self._bboxes.append(_bboxes(boxes))
-        self.image_ids += [box.image_id for box in boxes]
-        self.category_ids += [box.category_id for box in boxes]
-        if self.ids or (not self.records and boxes and isinstance(boxes[0].id, int | str)):
-            self.ids += [box.id for box in boxes]
-        if "segmentation" in self.schema.__struct_fields__:
-            self.segmentations = self.segmentations or Segmentations()
-            self.segmentations.add(enumerate(boxes, len(self.records)))
-        if _are_plain(boxes):
-            self.records += [_PLAIN] * len(boxes)
-        else:
-            self.records += boxes
-            self.are_plain = False
-            self.has_rare_fields = self.has_rare_fields or _has_rare_fields(boxes)
+            self.first_nan_score = self.count + next(row for row, score in enumerate(scores) if score != score)
+        self._areas += _packed([box.area for box in boxes])
+        self._bboxes += _packed(_bbox_numbers(boxes))
+        self.image_ids.add([box.image_id for box in boxes])
+        self.category_ids.add([box.category_id for box in boxes])
+        if not self.count and isinstance(boxes[0].id, int | str):
+            self.ids = IdColumn()
+        if self.ids:
+            self.ids.add([box.id for box in boxes])
+        if self.segmentations:
+            self.segmentations.add(enumerate(boxes, self.count))
+        self.rare.add(len(boxes), {} if _are_plain(boxes) else _rare_fields(boxes))
 
     def bboxes(self) -> Floats:
-        """(4, boxes)."""
-        return np.concatenate(self._bboxes, axis=1, out=np.empty((4, len(self.records))))
+        """(4, boxes). To be asked for once, since the columns let go of them."""
+        rows, self._bboxes = self._bboxes, bytearray()
+        return np.frombuffer(rows).reshape(-1, 4).T.copy()
 
     def scores(self) -> Floats | None:
-        return unless_all_nan(np.concatenate(self._scores))
+        return unless_all_nan(np.frombuffer(self._scores))
 
     def areas(self) -> Floats | None:
-        return unless_all_nan(np.concatenate(self._areas))
+        return unless_all_nan(np.frombuffer(self._areas))
 
 
-def read_columns(
-    content: Json, name: str, *, with_geometry: bool
-) -> tuple[DataSet[Annotation], Columns, Iterator[dict[str, Any]]]:
-    """The data set without its annotations, those as columns, and the first as written."""
-    start = _start_of_annotations(content) if isinstance(content, bytes) else None
-    written = _written_annotations(content, start, name)
-    first = list(islice(written, LEADING_RECORDS))
-    schema = shaped_schema(annotation_schema(first)) if with_geometry else annotation_schema(first)
-    columns = Columns(schema)
-    rest = _add_pieces(content, start, columns) if isinstance(content, bytes) and start is not None else content
-    try:
-        data = decode_coco(rest, name, schema)
-    except InputError:
-        if rest is content:
-            raise
-        # Only the whole file gives the message the right record and line.
-        columns, data = Columns(schema), decode_coco(content, name, schema)
-    annotations = data.annotations or []
-    for row in range(0, max(len(annotations), 1), _PIECE_RECORDS):  # an empty piece still gives empty columns
-        columns.add(annotations[row : row + _PIECE_RECORDS])
+def read_columns(file: JsonFile, *, with_geometry: bool) -> tuple[list[Category], Columns]:
+    if isinstance(file.content, bytes):
+        columns = Columns(with_geometry=with_geometry)
+        takers: dict[str, Take] = {"annotations": columns.take, "images": columns.take_images}
+        rest = without_records(file.chunks(), {"": columns.take} if is_list(file.content) else takers)
+        with suppress(InputError):  # only the whole file gives a message the right record and line
+            return _with_last_records(rest, file.name, columns)
+    return _with_last_records(file.whole().content, file.name, Columns(with_geometry=with_geometry))
+
+
+def _with_last_records(content: Json, name: str, columns: Columns) -> tuple[list[Category], Columns]:
+    if not columns.count:
+        columns.start(_written_annotations(content, name))
+    data = decode_coco(content, name, columns.schema)
     if data.annotations is None and data.images is None:
         raise InputError(f"{name} has neither 'images' nor 'annotations'. Give a COCO data set or a list of results.")
-    data.annotations = None
-    return data, columns, chain(first, written)
+    annotations, images = data.annotations or [], data.images or []
+    for row in range(0, len(annotations), _PIECE_RECORDS):
+        columns.add(annotations[row : row + _PIECE_RECORDS])
+    columns.add_images(images if isinstance(content, bytes) else without_arrays(images, name))
+    return data.categories or [], columns
 
 
-def _written_annotations(content: Json, start: int | None, name: str) -> Iterator[dict[str, Any]]:
-    if isinstance(content, bytes) and start is None:
-        return leading_records(decode_coco(content, name, object).annotations)
-    return leading_records(content.get("annotations") if isinstance(content, dict) else content, start)
-
-
-def _add_pieces(content: bytes, first: int, columns: Columns) -> bytes:
-    """Take annotations off the front for as long as that works, and return the file without them."""
-    if len(content) < 2 * _PIECE_BYTES:
-        return content
-    decoder = msgspec.json.Decoder(list[columns.schema], strict=False)  # type: ignore[name-defined]
-    view, start = memoryview(content), first
-    while cut := _BETWEEN_RECORDS.search(content, start + _PIECE_BYTES):
-        try:
-            columns.add(decoder.decode(b"".join((b"[", view[start : cut.start() + 1], b"]"))))
-        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
-            break
-        start = cut.end()
-    return content if start == first else b"".join((view[:first], view[start:]))
-
-
-def _start_of_annotations(content: bytes) -> int | None:
+def _written_annotations(content: Json, name: str) -> Iterator[dict[str, Any]]:
     if is_list(content):
-        return content.index(b"[") + 1
-    key = _ANNOTATIONS.search(content)
-    if key is None:
-        return None
-    try:
-        # This closes the file only if the key is at its top level.
-        msgspec.json.decode(content[: key.end()] + b"]}", type=msgspec.Raw)
-    except (msgspec.DecodeError, RecursionError):
-        return None
-    return key.end()
+        return leading_records(content)
+    if isinstance(content, dict):
+        return leading_records(content.get("annotations"))
+    return leading_records(decode_coco(content, name, object).annotations)
 
 
 def _are_plain(boxes: list[Annotation]) -> bool:
@@ -161,43 +178,31 @@ def _are_plain(boxes: list[Annotation]) -> bool:
     return True
 
 
-def _has_rare_fields(boxes: list[Annotation]) -> bool:
-    return any(
-        box.iscrowd or box.precedence or box.ssu_id is not None or box.difficult or box.pose or box.attributes
-        for box in boxes
-    )
+def _rare_fields(boxes: list[Annotation]) -> dict[str, list[Any]]:
+    columns = {field: list(map(attrgetter(field), boxes)) for field in _RARE}
+    if any(attributes := [box.attributes for box in boxes]):
+        inner = [each if isinstance(each, Attributes) else _NO_ATTRIBUTES for each in attributes]
+        columns |= {
+            f"attributes.{field}": list(map(attrgetter(field), inner)) for field in _NO_ATTRIBUTES.__struct_fields__
+        }
+    return {field: values for field, values in columns.items() if set(map(type, values)) != {NoneType}}
 
 
-def _bboxes(boxes: list[Annotation]) -> Floats:
-    """(4, boxes), with NaN for what a bbox lacks."""
+def _bbox_numbers(boxes: list[Annotation]) -> list[float | None]:
+    """Four a box, with NaN for what a bbox lacks."""
     numbers: list[float | None] = []
     for box in boxes:
         numbers += box.bbox
-    if len(numbers) < 4 * len(boxes):
-        numbers = [number for box in boxes for number in (box.bbox + _NO_BBOX)[:4]]
-    return _floats(numbers).reshape(-1, 4).T
+    return numbers if len(numbers) == 4 * len(boxes) else [one for box in boxes for one in (box.bbox + _NO_BBOX)[:4]]
 
 
-def _floats(values: list[float | None]) -> Floats:
+def _packed(values: list[float | None]) -> bytes:
     """NaN for a value that is missing."""
     try:
-        return np.frombuffer(struct.Struct(f"{len(values)}d").pack(*values))
+        return struct.Struct(f"{len(values)}d").pack(*values)
     except struct.error:
         is_empty = values.count(None) == len(values)
-        return np.full(len(values), np.nan) if is_empty else np.array(values, np.float64)
-
-
-def number_ids(ids: list[Id | None]) -> tuple[Ints, list[Id | None]]:
-    """(each id's number, the distinct ids). Small integers, which most are, need no hashing."""
-    try:
-        values = np.frombuffer(struct.Struct(f"{len(ids)}q").pack(*ids), np.int64)
-    except struct.error:
-        return number_in_order(ids)
-    if not len(ids) or values.min() < 0 or values.max() > 4 * len(ids):
-        distinct, number = np.unique(values, return_inverse=True)
-        return number, distinct.tolist()
-    is_used = np.bincount(values) > 0
-    return (np.cumsum(is_used, dtype=np.int64) - 1)[values], [*np.flatnonzero(is_used).tolist()]
+        return (np.full(len(values), np.nan) if is_empty else np.array(values, np.float64)).tobytes()
 
 
 def look_up(ids: list[Id | None], rows: dict[Id | None, int]) -> Ints:

@@ -11,8 +11,8 @@ from layout_report.metrics.polygons import next_point, upright_rings
 from layout_report.reporting.errors import InputError
 from layout_report.reporting.readers.coco_columns import Columns
 from layout_report.reporting.readers.coco_outlines import Segmentations
-from layout_report.reporting.readers.coco_records import Annotation, Attributes, Geometry, decode_coco
-from layout_report.reporting.readers.json_files import Json
+from layout_report.reporting.readers.coco_records import Geometry, decode_coco
+from layout_report.reporting.readers.json_files import JsonFile
 from layout_report.reporting.readers.shapes import corners_and_outlines, joined, rectangle, rotated
 from layout_report.reporting.readers.source import Locate, SourceBoxes
 from layout_report.reporting.readers.values import to_floats
@@ -20,14 +20,14 @@ from layout_report.reporting.readers.values import to_floats
 Rings = dict[int, list[float]]  # by box
 
 
-def with_shapes(boxes: SourceBoxes, content: Json, name: str, columns: Columns, polygons: bool | None) -> SourceBoxes:
+def with_shapes(boxes: SourceBoxes, file: JsonFile, columns: Columns, polygons: bool | None) -> SourceBoxes:
     """A segmentation is an outline only if `polygons` is True."""
-    rings = _turned_boxes(columns.records if columns.has_rare_fields else [], boxes.coordinates)
+    rings = _turned_boxes(columns.rare.get("attributes.rotation"), boxes.coordinates)
     masks = Outlines()
     if polygons or np.isnan(boxes.coordinates[0]).any():
         without_bbox = np.flatnonzero(np.isnan(boxes.coordinates).all(axis=0))
         if not (found := columns.segmentations):
-            shaped, found = decode_coco(content, name, Geometry).annotations or [], Segmentations()
+            shaped, found = decode_coco(file.whole().content, file.name, Geometry).annotations or [], Segmentations()
             found.add((box, shaped[box]) for box in without_bbox.tolist())
         rotated_rows = (box for box in without_bbox.tolist() if box in found.rotated)
         rings |= {box: ring for box in rotated_rows if (ring := _corners(found.rotated[box], box, boxes.locate))}
@@ -51,11 +51,10 @@ def with_shapes(boxes: SourceBoxes, content: Json, name: str, columns: Columns, 
     return replace(boxes, outlines=outlines)
 
 
-def _turned_boxes(records: list[Annotation], coordinates: Floats) -> Rings:
+def _turned_boxes(rotations: list[object], coordinates: Floats) -> Rings:
     """CVAT writes a rotated box as it was before the turn, with the clockwise degrees under `attributes`."""
     rings = {}
-    for box, record in enumerate(records):
-        degrees = record.attributes.rotation if isinstance(record.attributes, Attributes) else None
+    for box, degrees in enumerate(rotations):
         if degrees and isinstance(degrees, int | float) and not math.isnan(coordinates[0, box]):
             x, y, width, height = coordinates[:, box].tolist()
             rings[box] = _turned(x + width / 2, y + height / 2, width, height, degrees)

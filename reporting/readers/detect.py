@@ -20,12 +20,14 @@ from layout_report.reporting.readers.collector import PLACEHOLDERS, is_placehold
 from layout_report.reporting.readers.files import SPLITS, File, as_text, list_files
 from layout_report.reporting.readers.formats import COCO, ENGINES, FORMATS, JSON_RECORDS, TABLE, Format
 from layout_report.reporting.readers.json_files import (
+    LARGE_BYTES,
     JsonFile,
     as_bytes,
     is_list,
     json_in_memory,
     leading_records,
     parse_json,
+    parse_start,
 )
 from layout_report.reporting.readers.json_lines import JSON_LINES, JsonLines
 from layout_report.reporting.readers.json_records import format_of_json
@@ -121,7 +123,7 @@ def _read_file(request: Request) -> Source:
     file = File.at(request.path)
     if not request.path.is_file():
         file = file._replace(content=file.read())
-    content = b"" if file.suffix in (".parquet", ".pq") else file.read()  # those can hold gigabytes of images
+    content = next(file.chunks(LARGE_BYTES))
     start = content[:4096].lstrip()[:1]
     if start not in (b"{", b"[", b'"') or file.suffix in (".csv", ".tsv"):
         for format, signature in _SIGNED_TEXT.items():
@@ -134,11 +136,14 @@ def _read_file(request: Request) -> Source:
     if not start and file.suffix not in JSON_LINES:
         raise InputError(f"{file.name} is empty. Export it again.")
     if file.suffix in _JSON or start in (b"{", b"[") or content.startswith(b"```json"):
-        return _read_json(parse_json(file, content), request)
+        large = parse_start(file, content) if file.content is None and len(content) > LARGE_BYTES // 2 else None
+        if large and format_of_json(large.content) is COCO:
+            return _read_as(COCO, [large], request)
+        return _read_json(parse_json(file, file.read()), request)
     if file.suffix == ".xml" or start == b"<":
         from layout_report.reporting.readers.xml_files import parse_xml
 
-        xml = parse_xml(file, content)
+        xml = parse_xml(file, file.read())
         if xml.format:
             return _read_as(xml.format, [xml], request)
     elif file.suffix == ".txt":

@@ -44,11 +44,18 @@ class File(NamedTuple):
 
     def read(self) -> bytes:
         """The content, without a byte-order mark."""
+        return b"".join(self.chunks(-1))
+
+    def chunks(self, size: int) -> Iterator[bytes]:
+        """The same, at most `size` bytes at a time."""
         if self.content is not None:
-            return self.content
+            yield self.content
+            return
         try:
             with open(self.path, "rb", buffering=0) as stream:  # noqa: PTH123
-                return stream.read().removeprefix(codecs.BOM_UTF8)
+                yield stream.read(size).removeprefix(codecs.BOM_UTF8)
+                while size > 0 and (chunk := stream.read(size)):
+                    yield chunk
         except OSError as error:
             raise InputError(f"{self.name} cannot be read: {error.strerror}.") from None
 

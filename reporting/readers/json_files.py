@@ -13,7 +13,7 @@ from msgspec import inspect
 from layout_report.reporting.errors import InputError
 from layout_report.reporting.readers.files import File
 from layout_report.reporting.readers.formats import FORMAT_OF_KEY, FORMATS, Format
-from layout_report.reporting.readers.json_lines import JsonLines, as_one_value
+from layout_report.reporting.readers.json_lines import JsonLines, as_one_list, as_one_value
 from layout_report.reporting.readers.source import FieldUses
 
 T = TypeVar("T")
@@ -22,6 +22,8 @@ Json = bytes | dict[str, Any] | list[Any]
 _SHARED_LISTS = ("annotations", "predictions", "completions")  # only their first record tells
 _OPENING_BYTES = 300
 _HEAD_BYTES = 1 << 16
+_CHUNK_BYTES = 200_000
+LARGE_BYTES = 1 << 19
 _KEY = re.compile(r'\s*[{,]\s*"((?:[^"\\]|\\.)*)"\s*:\s*')
 _LIST_START = re.compile(r"\s*\[")
 _RECORD_START = re.compile(r"[\s,]*(?=\{)")
@@ -34,6 +36,18 @@ class JsonFile(NamedTuple):
     name: str
     content: Json
     reopen: Callable[[], "JsonFile"]  # for messages and for `check`, so that the content need not stay in memory
+    large_file: File | None = None  # of which `content` is only the start
+
+    def chunks(self) -> Iterator[bytes]:
+        """All of the file, a little at a time."""
+        if self.large_file:
+            chunks = self.large_file.chunks(_CHUNK_BYTES)
+            return as_one_list(chunks) if isinstance(self.content, JsonLines) else chunks
+        text = as_bytes(self.content)
+        return (text[at : at + _CHUNK_BYTES] for at in range(0, len(text), _CHUNK_BYTES))
+
+    def whole(self) -> "JsonFile":
+        return self.reopen() if self.large_file else self
 
     def decode(self, schema: type[T]) -> T:
         return decode(self.content, self.name, schema)
@@ -54,6 +68,14 @@ class JsonFile(NamedTuple):
 
 def parse_json(file: File, content: bytes) -> JsonFile:
     return JsonFile(file.name, as_one_value(file, content), lambda: parse_json(file, file.read()))
+
+
+def parse_start(file: File, start: bytes) -> JsonFile | None:
+    """A large file by its first bytes, if they are of an object, or of a list or lines with a whole record."""
+    parsed = parse_json(file, start)._replace(large_file=file)
+    if parsed.content is not start and not isinstance(parsed.content, JsonLines):
+        return None
+    return parsed if not is_list(parsed.content) or any(leading_records(parsed.content)) else None
 
 
 def json_in_memory(name: str, content: Json) -> JsonFile:

@@ -1,7 +1,9 @@
 """JSON as it is written a line at a time, made into the list that it stands for."""
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
+from itertools import chain
 
 import msgspec
 
@@ -52,13 +54,33 @@ def as_one_value(file: File, content: bytes) -> bytes:
         content = content.replace(b"\r", b"\n")
     if not _has_several_values(content, start.end()) and not _is_a_lone_record(file, content, start[1]):
         return content
-    content = content.rstrip()
-    if content.startswith(b"{") and content.count(b"\n") == content.count(b"\n{"):  # no blank line
-        return JsonLines(b"[%b]" % content.replace(b"\n", b",\n"))
-    lines = [line.strip() for line in content.split(b"\n")]
     if start[1] == b"[":
-        return JsonBatches(_as_list([line.removeprefix(b"[").removesuffix(b"]").strip() for line in lines]))
-    return JsonLines(_as_list(lines))
+        lines = [line.strip().removeprefix(b"[").removesuffix(b"]").strip() for line in content.split(b"\n")]
+        return JsonBatches(b"[%b]" % _with_commas(lines))
+    return JsonLines(b"[%b]" % _as_members(content))
+
+
+def as_one_list(chunks: Iterator[bytes]) -> Iterator[bytes]:
+    """The same for a file of records, a chunk at a time. Lines lose their numbers."""
+    yield b"["
+    held: list[bytes] = []
+    comma = b""
+    for chunk in chain(chunks, [b"\n"]):
+        lines, newline, rest = chunk.rpartition(b"\n")
+        if newline:
+            if members := _as_members(b"".join([*held, lines])):
+                yield comma + members
+                comma = b","
+            held = []
+        held.append(rest)
+    yield b"]"
+
+
+def _as_members(lines: bytes) -> bytes:
+    lines = lines.rstrip()
+    if lines.startswith(b"{") and lines.count(b"\n") == lines.count(b"\n{"):  # no blank line
+        return lines.replace(b"\n", b",\n")
+    return _with_commas([line.strip() for line in lines.split(b"\n")])
 
 
 def _has_several_values(content: bytes, start: int) -> bool:
@@ -80,9 +102,8 @@ def _is_a_lone_record(file: File, content: bytes, opening: bytes) -> bool:
     return "categories" not in keys or keys.keys().isdisjoint(("images", "results"))
 
 
-def _as_list(lines: list[bytes]) -> bytes:
-    joined = b"\n".join([line and line + b"," for line in lines])
-    return b"[%b]" % joined.rstrip().removesuffix(b",")
+def _with_commas(lines: list[bytes]) -> bytes:
+    return b"\n".join([line and line + b"," for line in lines]).rstrip().removesuffix(b",")
 
 
 def place_of(content: object, record: int) -> str:

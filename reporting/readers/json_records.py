@@ -9,9 +9,7 @@ They become a table's rows, so that a key means what a column of that name does.
 
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from itertools import chain, islice
-from operator import itemgetter
 from typing import Any
 
 from layout_report.reporting.readers.formats import COCO, FORMATS, JSON_RECORDS, Format
@@ -24,15 +22,13 @@ from layout_report.reporting.readers.json_files import (
     recognise_json,
 )
 from layout_report.reporting.readers.json_lines import place_of
+from layout_report.reporting.readers.json_pieces import Record, transposed
 from layout_report.reporting.readers.source import Locate, Request, Source
 from layout_report.reporting.readers.values import flattened
 from layout_report.reporting.readers.vocabulary import IMAGE, box_columns, key_of, spelling_of
 
-Record = dict[str, Any]
-
 _COCO_OUTLINES = frozenset({"segmentation", "poly", "rbox"})
 _PAGE_SIDES = {"width": "page_width", "height": "page_height"}
-_MOST_KEYS = 500
 
 
 def format_of_json(content: Json, likely: Format | None = None) -> Format | None:
@@ -115,7 +111,7 @@ def read(files: Iterable[JsonFile], request: Request) -> Source:
     from layout_report.reporting.readers.table_files import RawTable, from_columns
 
     tables: list[RawTable] = []
-    for name, content, _ in files:
+    for name, content, *_ in files:
         tables.append(tables[0].as_blank_page(name) if content == [] else from_columns(name, *_rows(content, name)))
     return read_tables(tables, request, files_name_pages=request.given_as != "data")
 
@@ -151,18 +147,8 @@ def _rows_of_page(page: Record, key: str | None) -> list[Record]:
 
 
 def _columns(rows: list[Record], prefix: str = "") -> Iterator[tuple[str, list[Any]]]:
-    for key, values in _transposed(rows).items():
+    for key, values in transposed(rows).items():
         if not prefix and isinstance(next(filter(None, values), None), dict):
             yield from _columns([value if isinstance(value, dict) else {} for value in values], f"{key}.")
         else:
             yield f"{prefix}{key}", values
-
-
-def _transposed(rows: list[Record]) -> dict[str, list[Any]]:
-    """Most files give every record the same keys, which saves looking through them all for others."""
-    if len(set(map(len, rows))) == 1 and len(first := list(rows[0])) > 1:
-        with suppress(KeyError):
-            cells = list(chain.from_iterable(map(itemgetter(*first), rows)))
-            return {key: cells[place :: len(first)] for place, key in enumerate(first)}
-    keys = islice(dict.fromkeys(chain.from_iterable(rows)), _MOST_KEYS)
-    return {key: [row.get(key) for row in rows] for key in keys}

@@ -33,7 +33,7 @@ class _Results(Struct):
 
 def read(files: Iterable[JsonFile], request: Request) -> Source:
     (file,) = files
-    name, content, reopen = file
+    name, content, reopen, _ = file
     sample = _unread_fields(content)
     score_key = (request.as_predictions and score_field(sample)) or "score"
     decoded = file.with_key_renamed(score_key, "score").decode(_Results)

@@ -89,7 +89,7 @@ class SourceBoxes:
     position: Ints | None = None  # the row in the file, where the reader left some out
     mask_fill: Floats | None = None  # where a mask stands in for the box: its area as a share of the box's, else 1
     order: Ints | None = None  # its place in its page's reading order, -1 for a box that has none; there can be gaps
-    ids: Sequence[Id | None] | None = None  # the annotation's own, which may repeat from page to page
+    ids: Sequence[Id | None] | Ints | None = None  # the annotation's own, which may repeat from page to page
 
     def __len__(self) -> int:
         return len(self.page)

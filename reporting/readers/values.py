@@ -2,9 +2,10 @@
 
 import math
 import struct
-from collections import Counter
-from collections.abc import Container, Hashable, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Container, Hashable, Iterable, Mapping, Sequence
 from contextlib import suppress
+from itertools import count
 from typing import Any, TypeVar
 
 import numpy as np
@@ -114,11 +115,11 @@ def without_keys(record: Mapping[str, Any], keys: Container[str]) -> dict[str, A
     return {key: value for key, value in record.items() if key not in keys}
 
 
-def number_in_order(keys: Sequence[Key], known: Sequence[Key] = ()) -> tuple[Ints, list[Key]]:
+def number_in_order(keys: Iterable[Key], known: Iterable[Key] = ()) -> tuple[Ints, list[Key]]:
     """Number keys as they first appear, after those already known: (each key's number, the distinct keys)."""
-    distinct = list(dict.fromkeys(known) | dict.fromkeys(keys))
-    number = {key: place for place, key in enumerate(distinct)}
-    return np.fromiter(map(number.__getitem__, keys), np.int64, len(keys)), distinct
+    fresh = count()
+    number = defaultdict(fresh.__next__, zip(dict.fromkeys(known), fresh, strict=False))
+    return np.fromiter(map(number.__getitem__, keys), np.int64), list(number)
 
 
 def base_name(path: str) -> str:

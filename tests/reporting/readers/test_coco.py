@@ -7,7 +7,9 @@ import pytest
 from pycocotools import mask
 
 from layout_report.reporting.errors import InputError
-from layout_report.reporting.readers import coco, coco_columns
+from layout_report.reporting.readers import coco, detect, json_files, json_pieces
+from layout_report.reporting.readers.detect import read_source
+from layout_report.reporting.readers.files import File
 from layout_report.reporting.readers.json_files import json_in_memory
 from layout_report.reporting.readers.source import Request
 from support.coco_data import box, data_set, laid_out, load, predict
@@ -184,7 +186,7 @@ def awkward(truth, key_order):
 
 
 @pytest.mark.parametrize("indent", [None, 1])
-@pytest.mark.parametrize("piece_bytes", [1, 130, 900])
+@pytest.mark.parametrize("piece_bytes", [30, 130, 900])
 @pytest.mark.parametrize(
     "data",
     [
@@ -197,17 +199,59 @@ def awkward(truth, key_order):
 )
 def test_a_file_read_in_pieces_gives_what_it_gives_whole(data, piece_bytes, indent, monkeypatch):
     whole = read_coco(data, "f.json", polygons=False)
-    monkeypatch.setattr(coco_columns, "_PIECE_BYTES", piece_bytes)
+    monkeypatch.setattr(json_files, "_CHUNK_BYTES", piece_bytes)
+    monkeypatch.setattr(json_pieces, "_FIRST_PIECE_BYTES", piece_bytes)
     pieced = read_coco(json.dumps(data, indent=indent).encode(), "f.json", polygons=False)
     for column in ("page", "label", "coordinates", "score", "stated_area", "crowd"):
         np.testing.assert_array_equal(getattr(pieced.boxes, column), getattr(whole.boxes, column))
     assert (pieced.pages.ids, pieced.classes) == (whole.pages.ids, whole.classes)
 
 
+def saved_in_some_way(way, path):
+    data = laid_out(1500)
+    results = predict(data)
+    for number, record in enumerate(results):
+        record |= {"words": [{"at": 1}, {"at": 2}], "iscrowd": number == 2000, "note": float("nan")}
+    data["annotations"] = [dict(reversed(record.items())) for record in data["annotations"]]
+    texts = {
+        "data set": lambda: "\ufeff" + json.dumps(data),
+        "images last": lambda: json.dumps(dict(reversed(data.items())), indent=1),
+        "results": lambda: json.dumps(results),
+        "lines": lambda: "".join(json.dumps(record) + "\r\n" * (1 + at % 7 // 6) for at, record in enumerate(results)),
+    }
+    path.write_bytes(texts[way]().encode())
+    return results if way in ("results", "lines") else data
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("way", ["data set", "images last", "results", "lines"])
+def test_a_large_file_is_never_read_whole(way, tmp_path, monkeypatch):
+    expected = read_source(saved_in_some_way(way, tmp_path / "f.json"))
+    monkeypatch.setattr(json_files, "_CHUNK_BYTES", 5_000)
+    monkeypatch.setattr(detect, "LARGE_BYTES", 70_000)
+    monkeypatch.setattr(File, "read", None)
+    longest, decode = [], json_files.decode
+
+    def watched(content, name, schema):
+        longest.append(len(content))
+        return decode(content, name, schema)
+
+    monkeypatch.setattr(json_files, "decode", watched)
+    found = read_source(tmp_path / "f.json")
+    assert max(longest) < 80_000 < (tmp_path / "f.json").stat().st_size / 3
+    np.testing.assert_equal(vars(found.pages), vars(expected.pages))
+    for column in ("page", "label", "coordinates", "score", "crowd", "ids"):
+        np.testing.assert_equal(getattr(found.boxes, column), getattr(expected.boxes, column))
+
+
 @pytest.mark.parametrize("fault", [{"bbox": "none"}, {"score": float("nan")}, {"image_id": None}])
-def test_an_error_deep_in_a_large_file_names_its_record(fault):
-    with pytest.raises(InputError, match=r"\[9000\]"):
-        read([box(score=0.5)] * 9000 + [box(score=0.5) | fault] + [box(score=0.5)] * 3000)
+def test_an_error_deep_in_a_large_file_names_its_record(fault, tmp_path):
+    results = [box(score=0.5)] * 9000 + [box(score=0.5) | fault] + [box(score=0.5)] * 3000
+    (tmp_path / "list.json").write_text(json.dumps(results))
+    (tmp_path / "lines.json").write_text("\n".join(map(json.dumps, results)))
+    for name, place in (("list.json", r"\[9000\]"), ("lines.json", "line 9001")):
+        with pytest.raises(InputError, match=place):
+            read_source(tmp_path / name)
 
 
 def assert_sound(dataset):

@@ -86,7 +86,8 @@ def test_masks_without_a_bbox_give_pycocotools_twelve_figures():
 
 
 def test_segmentations_keep_their_rows_in_a_file_that_is_read_in_pieces(tmp_path, monkeypatch):
-    monkeypatch.setattr("layout_report.reporting.readers.coco_columns._PIECE_BYTES", 300)
+    monkeypatch.setattr("layout_report.reporting.readers.json_files._CHUNK_BYTES", 300)
+    monkeypatch.setattr("layout_report.reporting.readers.json_pieces._FIRST_PIECE_BYTES", 300)
     monkeypatch.setattr("layout_report.reporting.readers.coco_outlines._MASKS_AT_ONCE", 3)
     results = [
         box(segmentation={"size": [50, 2], "counts": [0, n, 100 - n]} if n % 3 else [[0, 0, n, 0, 0, 2]])

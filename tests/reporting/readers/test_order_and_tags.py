@@ -95,7 +95,7 @@ def test_a_column_or_key(key, tmp_path):
     for given in (records(BOX), records(COCO_BOX), in_attributes, tmp_path / "a.csv"):
         source = read_source(given)
         assert sequence(source) == (None if key == "row" else "342")
-        assert source.boxes.take(np.array([3, 0])).ids == [4, 1]
+        assert list(source.boxes.take(np.array([3, 0])).ids) == [4, 1]
 
 
 def test_omnidocbench():
