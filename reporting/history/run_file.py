@@ -341,10 +341,10 @@ def _boxes(archive: _Archive, side: str, names: _Names) -> Boxes:
     )
 
 
-def _ids(archive: _Archive, side: str, names: _Names) -> NDArray[np.object_] | None:
+def _ids(archive: _Archive, side: str, names: _Names) -> NDArray[np.object_] | Ints | None:
     count = names.lengths[side]
     if f"{side}/ids" in names.optional_members:
-        return archive.integers(f"{side}/ids", count).astype(object)
+        return archive.integers(f"{side}/ids", count)
     if f"{side}/ids.json" in names.optional_members:
         return np.array(json.loads(archive.zip.read(f"{side}/ids.json")), object).reshape(count)
     return None
