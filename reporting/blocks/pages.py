@@ -33,7 +33,7 @@ class Mark(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Side:
+class ViewSide:
     """One model's boxes on a page, with the truth's.
 
     `truth` and `predictions` have `corners`, `name`, `cause` (-1 for a match, -2 where not counted), `verdict` (the
@@ -64,7 +64,7 @@ class PageView:
     note: str
     width: int
     height: int
-    sides: list[Side]
+    sides: list[ViewSide]
     pixel: float = 1.0  # in units
 
 

@@ -14,7 +14,7 @@ from layout_report.metrics.model import Dataset
 from layout_report.metrics.overlay import State
 from layout_report.metrics.pairs import overlapping_pairs
 from layout_report.reporting.blocks.column import format_rows, thousandths
-from layout_report.reporting.blocks.pages import RECTANGLE, Lists, Side
+from layout_report.reporting.blocks.pages import RECTANGLE, Lists, ViewSide
 from layout_report.reporting.findings.faults import CAUSES
 from layout_report.reporting.report import Report
 from layout_report.reporting.views.page_view.boxes import ShownBoxes, in_units, scale_of, spans
@@ -37,7 +37,7 @@ def by_page(columns: Mapping[str, NDArray[Any]], place: Ints, pages: int) -> lis
     return [{key: values[start:stop] for key, values in lists} for start, stop in spans(place, pages)]
 
 
-def sides_of(report: Report, pages: Ints, *, with_cases: bool = False) -> list[Side]:
+def sides_of(report: Report, pages: Ints, *, with_cases: bool = False) -> list[ViewSide]:
     """Every fault is a mark. The cases are those of the report's own findings."""
     shown = _Shown(report, pages)
     truth = by_page(shown.truth_columns(), shown.truth.page, len(pages))
@@ -54,11 +54,11 @@ def sides_of(report: Report, pages: Ints, *, with_cases: bool = False) -> list[S
         shown.near_misses(),
         strict=True,
     )
-    return [Side(report.name, *each) for each in parts]
+    return [ViewSide(report.name, *each) for each in parts]
 
 
 class _Shown:
-    """The columns that `Side` describes."""
+    """The columns that `ViewSide` describes."""
 
     def __init__(self, report: Report, pages: Ints) -> None:
         dataset, is_kept = report.dataset, report.evaluation.is_kept

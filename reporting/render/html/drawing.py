@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from layout_report.reporting.blocks.pages import RECTANGLE, Lists, Mark, PageView, Side
+from layout_report.reporting.blocks.pages import RECTANGLE, Lists, Mark, PageView, ViewSide
 
 _SHAPE = 3 / 2
 _LEAST_WIDTH = 0.4  # of the page, so that there is some context
@@ -15,7 +15,7 @@ _PADDING = 1.15
 
 @dataclass(frozen=True)
 class CloseUp:
-    side: Side
+    side: ViewSide
     mark: Mark
     view_box: str
     truth: str  # the paths of all that the finding has on the page
@@ -55,7 +55,7 @@ def view_box(view: PageView, mark: Mark) -> str:
     return " ".join(f"{length:.0f}" for length in (*corner, *size))
 
 
-def captions(side: Side) -> list[tuple[Mark, int]]:
+def captions(side: ViewSide) -> list[tuple[Mark, int]]:
     """The marks that show a finding, with how many have the same words."""
     counts = Counter((mark.tag, mark.text, mark.outcome) for mark in side.marks if mark.outcome)
     return [(Mark(tag, text, [], outcome=outcome), count) for (tag, text, outcome), count in counts.most_common()]

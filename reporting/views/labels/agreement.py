@@ -10,7 +10,7 @@ from layout_report.metrics.labels.agreement import FIGURES
 from layout_report.reporting.blocks.column import Column, format_value, text_column
 from layout_report.reporting.blocks.document import Document
 from layout_report.reporting.blocks.layout import Blocks, Section
-from layout_report.reporting.blocks.pages import Mark, PageSet, PageView, Side, Spreads
+from layout_report.reporting.blocks.pages import Mark, PageSet, PageView, Spreads, ViewSide
 from layout_report.reporting.blocks.table import Table
 from layout_report.reporting.blocks.text import Cautions, Figure, Figures, Text
 from layout_report.reporting.images.page_images import PageImages
@@ -146,7 +146,7 @@ def _page_set(agreement: LabelAgreement, shown: Ints) -> PageSet:
     return page_set(labels.pages, shown, view, images)
 
 
-def _side(agreement: LabelAgreement, number: int, plain: PlainPage) -> Side:
+def _side(agreement: LabelAgreement, number: int, plain: PlainPage) -> ViewSide:
     labels, boxes, marks = agreement.labels, agreement.labels.sets[number].boxes, []
     for place, row in enumerate(plain.rows(boxes).tolist()):
         others = []

@@ -7,7 +7,7 @@ import numpy as np
 from layout_report.metrics.arrays import Floats, Ints
 from layout_report.metrics.model import Boxes, Pages
 from layout_report.reporting import palette
-from layout_report.reporting.blocks.pages import Lists, Mark, PageSet, PageView, Side
+from layout_report.reporting.blocks.pages import Lists, Mark, PageSet, PageView, ViewSide
 from layout_report.reporting.images.page_images import PageImages
 from layout_report.reporting.views.page_view.boxes import in_units
 from layout_report.reporting.views.page_view.outlines import outline_paths
@@ -38,16 +38,16 @@ class PlainPage:
             **{"partner": none, "unit": none, "iou": [None] * len(labels)},
         }
 
-    def side(self, name: str, boxes: Boxes, marks: list[Mark], proposed: Lists | None = None) -> Side:
+    def side(self, name: str, boxes: Boxes, marks: list[Mark], proposed: Lists | None = None) -> ViewSide:
         rows, no_states = self.rows(boxes), [""] * len(palette.STATES)
         doubted = {place for mark in marks for place in mark.regions}
         labels = self.lists(
             boxes.corners[:, rows], boxes.label[rows], ["In doubt" * (at in doubted) for at in range(len(rows))]
         )
         labels["outline"] = outline_paths(boxes.outlines.take(rows), np.full(len(rows), self.scale)).tolist()
-        return Side(name, no_states, no_states, labels, proposed or {"corners": []}, 0, marks)
+        return ViewSide(name, no_states, no_states, labels, proposed or {"corners": []}, 0, marks)
 
-    def view(self, note: str, sides: list[Side]) -> PageView:
+    def view(self, note: str, sides: list[ViewSide]) -> PageView:
         width, height = (max(length, 1) for length in self.in_units(self.pages.size[:, self.page]))
         return PageView(self.pages.names[self.page], note, width, height, sides, self.scale)
 

@@ -18,7 +18,7 @@ from layout_report.reporting.views.fields import pairs_table
 from layout_report.reporting.views.model.summary import cards
 from layout_report.reporting.views.ranking import tables
 from layout_report.reporting.views.ranking.data import TOP_FINDINGS
-from layout_report.reporting.views.ranking.pages import ShownPages
+from layout_report.reporting.views.ranking.pages import RankingPages
 from layout_report.reporting.wording import counted
 
 _TITLE = "Ranking of engines"
@@ -40,7 +40,7 @@ Linked = Callable[[Card, int], Card]
 
 def html_versions(contest: Contest) -> list[Callable[[], Document]]:
     """From the fullest to the smallest."""
-    shown = ShownPages(contest)
+    shown = RankingPages(contest)
 
     def linked(card: Card, engine: int) -> Card:
         numbers = ((each.name, shown.number_of(each.page, engine)) for each in card.examples)

@@ -12,7 +12,7 @@ from layout_report.metrics.content.fates import INTACT, NO_FATE
 from layout_report.reporting import palette
 from layout_report.reporting.blocks.column import format_value
 from layout_report.reporting.blocks.layout import Section
-from layout_report.reporting.blocks.pages import Mark, PageSet, PageView, Picture, Side, Spreads
+from layout_report.reporting.blocks.pages import Mark, PageSet, PageView, Picture, Spreads, ViewSide
 from layout_report.reporting.blocks.text import Text
 from layout_report.reporting.findings.faults import CAUSES
 from layout_report.reporting.ranking.contest import Contest
@@ -34,7 +34,7 @@ class Shown(NamedTuple):
     engines: tuple[int, ...]  # one for a finding's example
 
 
-class ShownPages:
+class RankingPages:
     def __init__(self, contest: Contest) -> None:
         self.contest, self._reports = contest, [each.report for each in contest.contenders]
         self._spreads = {rival: self._differing(rival) for rival in range(1, len(self._reports))[:_MOST_RIVALS]}
@@ -98,13 +98,13 @@ class ShownPages:
 
     def _views(self, numbers: Ints) -> list[PageView]:
         wanted = [self._shown[number] for number in numbers.tolist()]
-        sides: dict[tuple[int, int], Side] = {}
+        sides: dict[tuple[int, int], ViewSide] = {}
         for engine in range(len(self._reports)):
             if pages := sorted({each.page for each in wanted if engine in each.engines}):
                 sides |= zip(((page, engine) for page in pages), self._sides(engine, np.array(pages)), strict=True)
         return [self._view(shown, [sides[shown.page, engine] for engine in shown.engines]) for shown in wanted]
 
-    def _view(self, shown: Shown, sides: list[Side]) -> PageView:
+    def _view(self, shown: Shown, sides: list[ViewSide]) -> PageView:
         page, reports = shown.page, [self._reports[engine] for engine in shown.engines]
         if len(sides) > 1:
             sides = list(_by_fate(sides))
@@ -113,7 +113,7 @@ class ShownPages:
         (pixel,) = scale_of(reports[0].dataset, np.array([page])).tolist()
         return PageView(self.contest.pages.names[page], note, width, height, sides, pixel)
 
-    def _sides(self, engine: int, pages: Ints) -> Iterator[Side]:
+    def _sides(self, engine: int, pages: Ints) -> Iterator[ViewSide]:
         report, first = self._reports[engine], self.first_finding(engine)
         for side, cote in zip(
             sides_of(report, pages, with_cases=True), report.evaluation.page_cote["cote"][pages], strict=True
@@ -122,7 +122,7 @@ class ShownPages:
             yield replace(side, cases=cases, figures=[format_value(cote, "score")])
 
 
-def _by_fate(sides: list[Side]) -> Iterator[Side]:
+def _by_fate(sides: list[ViewSide]) -> Iterator[ViewSide]:
     """Each side marks the regions that are harmed there, and intact on the other."""
     fates = [np.array(side.truth["fate"]) for side in sides]
     for side, own, other in zip(sides, fates, fates[::-1], strict=True):

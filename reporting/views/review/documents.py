@@ -27,7 +27,7 @@ from layout_report.reporting.views.review.changes import (
 )
 from layout_report.reporting.views.review.confusion import confusion_on_screen, confusion_sheet
 from layout_report.reporting.views.review.ledger import current_lines, ledger_on_screen, ledger_sheet
-from layout_report.reporting.views.review.pages import ShownPages
+from layout_report.reporting.views.review.pages import ReviewPages
 from layout_report.reporting.views.review.trends import runs_sheet, trends_in_brief, trends_section, trends_sheet
 from layout_report.reporting.wording import counted, sentences, shortened
 
@@ -48,7 +48,7 @@ class ReviewDocuments:
 
     def html_versions(self, images: Path | None) -> list[Callable[[], Document]]:
         """From the fullest to the smallest."""
-        review, shown = self.review, ShownPages(self.review, images)
+        review, shown = self.review, ReviewPages(self.review, images)
 
         def document(sections: Blocks, pages: PageSet | None) -> Document:
             first = Section("", self._first_screen(shown), name="Verdict")
@@ -112,20 +112,20 @@ class ReviewDocuments:
         heading = f"{counted(len(pairs), 'candidate') if len(pairs) > 1 else first.model} against {first.against}"
         return heading, f"{first.candidate.inputs.truth_name} · {scope_note(first)} · {self.review.date}"
 
-    def _first_screen(self, shown: ShownPages) -> Blocks:
+    def _first_screen(self, shown: ReviewPages) -> Blocks:
         review = self.review
         why = self._findings(shown)
         body = [*why, *verdict.tiles(review, pair)] if (pair := self._only_pair) else self._with_standings(why)
         return [verdict.banner(review), *body, *verdict.cautions(review)]
 
-    def _findings(self, shown: ShownPages) -> Blocks:
+    def _findings(self, shown: ReviewPages) -> Blocks:
         findings = verdict.findings(self.review, shown)
         return findings if self._only_pair else [Section(_WHY, findings)]
 
     def _with_standings(self, why: Blocks, most: int | None = None) -> Blocks:
         return [verdict.standings(self.review, most), *why]
 
-    def _pair_sections(self, shown: ShownPages) -> Iterator[Section]:
+    def _pair_sections(self, shown: ReviewPages) -> Iterator[Section]:
         """With only one pair, each of its parts is in the menu."""
         review = self.review
         for number, pair in enumerate(review.pairs, 1):
@@ -170,7 +170,7 @@ class WeeklyDocuments(ReviewDocuments):
             f"{counted(len(self.review.trends), 'model')} · latest run on {self.review.date}",
         )
 
-    def _findings(self, shown: ShownPages) -> Blocks:
+    def _findings(self, shown: ReviewPages) -> Blocks:
         ledger, findings = ledger_on_screen(self.review), verdict.findings(self.review, shown)
         return [ledger, Section(_WHY, findings)] if ledger and self.review.entries else [ledger, *findings]
 

@@ -14,7 +14,7 @@ from layout_report.metrics.content.fates import INTACT
 from layout_report.metrics.diagnosis.diagnosis import Diagnosis
 from layout_report.reporting.blocks.column import format_value
 from layout_report.reporting.blocks.layout import Blocks, Section
-from layout_report.reporting.blocks.pages import PageSet, PageView, Picture, Side, Spreads
+from layout_report.reporting.blocks.pages import PageSet, PageView, Picture, Spreads, ViewSide
 from layout_report.reporting.blocks.text import Example, Text
 from layout_report.reporting.comparison.pair import Pair
 from layout_report.reporting.comparison.review import PairFinding, Review
@@ -28,7 +28,7 @@ _PAGES_A_PAIR, _PAGES_IN_ALL = 10, 36
 _FIGURES = ("cote", "intact", "coverage", "overlap", "trespass", "excess", "f1")
 
 
-class ShownPages:
+class ReviewPages:
     def __init__(self, review: Review, images: Path | None) -> None:
         self.review = review
         self._findings = {
@@ -112,7 +112,7 @@ class ShownPages:
             yield PageView(row["page"], _note(row, int(intact[page]), is_sampled), width, height, sides)
 
 
-def _sides(report: Report, pages: Ints, name: str) -> list[Side]:
+def _sides(report: Report, pages: Ints, name: str) -> list[ViewSide]:
     """The pages are scored again on their own: marks are ordered by cost, which is dear to work out for all."""
     in_order = np.sort(pages)
     inputs = replace(

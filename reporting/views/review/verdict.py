@@ -14,7 +14,7 @@ from layout_report.reporting.comparison.pair import Pair
 from layout_report.reporting.comparison.review import LEADING, Review, fate_totals
 from layout_report.reporting.views.model.fates import fate_bars
 from layout_report.reporting.views.review.changes import NOT_JUDGED, is_unjudged, least_change
-from layout_report.reporting.views.review.pages import ShownPages
+from layout_report.reporting.views.review.pages import ReviewPages
 from layout_report.reporting.wording import sentences
 
 MARKS_MEAN = "✖ marks a regression that counts, and ✔ an improvement."
@@ -39,7 +39,7 @@ def more_in(review: Review, count: int) -> Text:
     return Text(f"{count:,} more in {review.kind}.html." * (count > 0), "note")
 
 
-def findings(review: Review, shown: ShownPages | None = None, most: int | None = None) -> Blocks:
+def findings(review: Review, shown: ReviewPages | None = None, most: int | None = None) -> Blocks:
     if not review.entries:
         return [Text("Every difference is within chance, or too small to count." * bool(review.pairs))]
     cards = [
