@@ -1,11 +1,14 @@
 """The Jinja environment that the HTML and the mail share."""
 
+import contextlib
 import re
 from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from jinja2 import Environment, FunctionLoader, StrictUndefined
+import jinja2
+from jinja2 import Environment, FileSystemBytecodeCache, FunctionLoader, StrictUndefined
+from jinja2.bccache import Bucket
 from markupsafe import Markup
 
 from layout_report.reporting import palette
@@ -42,10 +45,27 @@ def environment() -> Environment:
         lstrip_blocks=True,
         optimized=False,  # folding constants takes longer than it saves
         auto_reload=False,
+        bytecode_cache=_kept_templates(),
     )
     jinja.filters |= {"figure": format_value, "counted": counted, "shortened": shortened, "themed": themed}
     jinja.globals |= {"styles": styles, "scripts": scripts, "palette": palette, "marks": MARKS, "version": VERSION}
     return jinja
+
+
+class _KeptTemplates(FileSystemBytecodeCache):
+    """A report is written even if they cannot be kept."""
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        with contextlib.suppress(OSError):
+            super().dump_bytecode(bucket)
+
+
+def _kept_templates() -> _KeptTemplates | None:
+    """Compiling takes as long as rendering. Jinja keeps the code in a temporary folder that only this user can open."""
+    try:
+        return _KeptTemplates(pattern=f"layout-report-{VERSION}-jinja-{jinja2.__version__}-%s")
+    except (OSError, RuntimeError):
+        return None
 
 
 def styles(*names: str, scope: str = ":root") -> Markup:
