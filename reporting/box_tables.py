@@ -64,14 +64,17 @@ def error_table(diagnosis: Diagnosis, limit: int | None = None) -> TableData:
     def column(of_false: Any, of_unfound: Any) -> NDArray[Any]:
         return np.concatenate([of_false, of_unfound])[order]
 
-    sides = _placed(dataset, dataset.predictions, false), _placed(dataset, dataset.truth, unfound)
-    placed = {key: column(sides[0][key], sides[1][key]) for key in sides[0]}
+    is_false = order < len(false)
+    shown = np.concatenate([false, unfound])[order]
+    sides = _placed(dataset, dataset.predictions, shown[is_false]), _placed(dataset, dataset.truth, shown[~is_false])
+    place_in_sides = np.argsort(np.argsort(~is_false, kind="stable"))
+    placed = {key: np.concatenate([sides[0][key], sides[1][key]])[place_in_sides] for key in sides[0]}
     region = column(causes.predictions.partner[false], unfound)
     prediction = column(false, causes.truth.partner[unfound])
     return {
         "page_index": faults.page[fault[order]],
         "page": placed["page"],
-        "side": np.where(order < len(false), "prediction", "truth").tolist(),
+        "side": np.where(is_false, "prediction", "truth").tolist(),
         "cause": _named(_CAUSE_KEYS, column(causes.predictions.cause[false], causes.truth.cause[unfound])),
         "class": _named(dataset.classes, take_or(dataset.truth.label, region)),
         "other_class": _named(dataset.classes, take_or(dataset.predictions.label, prediction)),

@@ -16,14 +16,20 @@ from layout_report.metrics.model import Pages
 TableData = dict[str, NDArray[Any] | Sequence[Any]]
 
 VIEWS_FOLDER = "pages"
+_ROWS_A_BATCH = 2000
 _FILE_SUFFIX = re.compile(r"\.(png|jpe?g|jp2|tiff?|webp|gif|bmp|pdf|xml|json|txt)$", re.IGNORECASE)
 _UNSAFE_IN_FILE_NAME = re.compile(r"[^A-Za-z0-9_-]+")
 
 
 def rows_of(table: TableData) -> Iterator[dict[str, Any]]:
-    """The rows, as plain Python values."""
-    columns = [column.tolist() if isinstance(column, np.ndarray) else column for column in table.values()]
-    return (dict(zip(table, row, strict=True)) for row in zip(*columns, strict=True))
+    return (dict(zip(table, row, strict=True)) for row in values_of(table))
+
+
+def values_of(table: TableData) -> Iterator[tuple[Any, ...]]:
+    """The rows, as plain Python values. Those take much memory, so they are made a batch at a time."""
+    for first in range(0, max(map(len, table.values()), default=0), _ROWS_A_BATCH):
+        columns = (column[first : first + _ROWS_A_BATCH] for column in table.values())
+        yield from zip(*(each.tolist() if isinstance(each, np.ndarray) else each for each in columns), strict=True)
 
 
 def take_rows(table: TableData, rows: Ints) -> TableData:

@@ -69,19 +69,14 @@ class Comparison:
         if image_folder and review.pairs:
             late = review.pairs[0].candidate.with_images(image_folder).images.cautions
             review = replace(review, cautions=list(dict.fromkeys([*review.cautions, *late])))
-        documents = self.documents_of(review)
-        html = html_within(documents.html_versions(image_folder), checked_size(max_html_mb))
-        files = {
-            "html": html,
-            "xlsx": b"",
-            "md": markdown(documents.brief()).encode(),
-            **self._more_files(review, html),
-        }
+        documents, max_html_mb = self.documents_of(review), checked_size(max_html_mb)
         with replacing(home, review.kind, review.input_files) as staging:
-            for suffix, content in files.items():
-                (staging / f"{review.kind}.{suffix}").write_bytes(content)
             write_workbook(documents.workbook(), staging / f"{review.kind}.xlsx")
-        return [home / f"{review.kind}.{suffix}" for suffix in files]
+            html = html_within(documents.html_versions(image_folder), max_html_mb)
+            others = {"md": markdown(documents.brief()).encode(), **self._more_files(review, html)}
+            for suffix, content in {"html": html, **others}.items():
+                (staging / f"{review.kind}.{suffix}").write_bytes(content)
+        return [home / f"{review.kind}.{suffix}" for suffix in ("html", "xlsx", *others)]
 
     def documents_of(self, review: Any) -> ReviewDocuments:
         return ReviewDocuments(review)

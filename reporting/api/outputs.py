@@ -4,6 +4,7 @@ import math
 import numbers
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -14,14 +15,15 @@ from layout_report.reporting.api.recipe_file import recipe_file
 from layout_report.reporting.box_tables import prediction_table, region_table
 from layout_report.reporting.errors import InputError
 from layout_report.reporting.files.folder import replacing
+from layout_report.reporting.files.writers import Job, Writers
 from layout_report.reporting.findings.advice import RECIPE_FILE
 from layout_report.reporting.progress import Progress
 from layout_report.reporting.render.csv import write_csv
-from layout_report.reporting.render.json import ENCODER, indented
+from layout_report.reporting.render.json import indented, write_lines
 from layout_report.reporting.render.markdown import markdown
 from layout_report.reporting.render.toml import class_map_text
 from layout_report.reporting.report import CLASS_MAP_FILE, Report
-from layout_report.reporting.tables import VIEWS_FOLDER, rows_of, view_paths
+from layout_report.reporting.tables import VIEWS_FOLDER, rows_of, values_of, view_paths
 from layout_report.reporting.views.model.data import summary_json
 from layout_report.reporting.views.model.documents import brief, html_versions, workbook
 from layout_report.reporting.views.model.pages import page_set
@@ -66,38 +68,58 @@ def checked_size(max_html_mb: float) -> float:
 def write_report(
     report: Report, folder: Path, options: OutputOptions, inputs: tuple[Path, ...], progress: Progress
 ) -> list[Path]:
-    """Returns the paths written. The renderers are imported here since scoring alone does not need their libraries."""
-    images = {image.path for image in report.images.found if image}
-    with replacing(folder, "report", (*inputs, *images)) as staging, report.images.kept_open():
-        progress("Finding the causes")
-        # These take the most memory to work out, so they come before any page's data is gathered.
-        _ = report.findings, report.advice
-        shown: Ints = report.page_order[: options.most_views if "html" in options.formats else 0]
-        views = view_paths(report.dataset.pages, shown)
-        # Drawing can show an image to be unreadable, so it comes before the outputs that count those.
-        if "html" in options.formats:
-            from layout_report.reporting.render.html.document import html_within
-            from layout_report.reporting.render.html.page_files import write_page_files
+    """Returns the paths written. The renderers are imported late, since scoring alone does not need their libraries."""
+    images, formats = {image.path for image in report.images.found if image}, options.formats
+    with replacing(folder, "report", (*inputs, *images)) as staging:
+        with report.images.kept_open(), Writers() as writers:
+            progress("Finding the causes")
+            _ = report.findings
+            shown: Ints = report.page_order[: options.most_views if "html" in formats else 0]
+            views = view_paths(report.dataset.pages, shown)
+            if len(shown):
+                from layout_report.reporting.render.html.page_files import write_page_files
 
-            pages = page_set(report, views)
-            write_page_files(pages, report.name, staging, progress)
-            progress("Writing the HTML report")
-            (staging / "report.html").write_bytes(html_within(html_versions(report, pages), options.max_html_mb))
-        if "json" in options.formats:
-            (staging / "summary.json").write_bytes(indented(summary_json(report)))
-            (staging / "pages.jsonl").write_bytes(ENCODER.encode_lines(rows_of({**report.pages, "view": views})))
-            (staging / "documents.jsonl").write_bytes(ENCODER.encode_lines(rows_of(report.documents)))
-            (staging / RECIPE_FILE).write_bytes(indented(msgspec.to_builtins(recipe_file(report))))
-        if "csv" in options.formats:
-            write_csv(region_table(report.diagnosis, report.findings), staging / "regions.csv")
-            write_csv(prediction_table(report.diagnosis, report.findings), staging / "boxes.csv")
-        if "md" in options.formats:
-            (staging / "report.md").write_bytes(markdown(brief(report)).encode(errors="replace"))
-        if "xlsx" in options.formats:
-            from layout_report.reporting.render.xlsx.workbook import write_workbook
-
-            progress("Writing the workbook")
-            write_workbook(workbook(report, views), staging / "report.xlsx")
-        if any(report.suggested_classes.values()):
-            (staging / CLASS_MAP_FILE).write_text(class_map_text(report.suggested_classes), encoding="utf-8")
+                write_page_files(page_set(report, views), report.name, staging, progress, writers.share)
+            progress("Trying fixes")
+            _ = report.advice
+            steps: dict[str, Job] = {
+                "json": partial(_write_json, report, views, staging),
+                "xlsx": partial(writers.start, partial(_write_workbook, report, views, staging)),
+                "html": partial(_write_html, report, views, staging, options.max_html_mb),
+                "csv": partial(_write_csv, report, staging),
+                "md": lambda: (staging / "report.md").write_bytes(markdown(brief(report)).encode(errors="replace")),
+            }
+            # The JSON works out the figures for all, and the workbook is then written beside the rest.
+            # But drawing can show an image to be unreadable, which the others count.
+            for name in dict.fromkeys(["html", *steps] if images else steps):
+                if name in formats:
+                    progress(f"Writing the report: {name}")
+                    steps[name]()
+            if any(report.suggested_classes.values()):
+                (staging / CLASS_MAP_FILE).write_text(class_map_text(report.suggested_classes), encoding="utf-8")
         return [folder / name for name in REPORT_ENTRIES if (staging / name).exists()]
+
+
+def _write_json(report: Report, views: list[str | None], folder: Path) -> None:
+    (folder / "summary.json").write_bytes(indented(summary_json(report)))
+    write_lines(rows_of({**report.pages, "view": views}), folder / "pages.jsonl")
+    write_lines(rows_of(report.documents), folder / "documents.jsonl")
+    (folder / RECIPE_FILE).write_bytes(indented(msgspec.to_builtins(recipe_file(report))))
+
+
+def _write_workbook(report: Report, views: list[str | None], folder: Path) -> None:
+    from layout_report.reporting.render.xlsx.workbook import write_workbook
+
+    write_workbook(workbook(report, views), folder / "report.xlsx")
+
+
+def _write_html(report: Report, views: list[str | None], folder: Path, max_mb: float) -> None:
+    from layout_report.reporting.render.html.document import html_within
+
+    (folder / "report.html").write_bytes(html_within(html_versions(report, page_set(report, views)), max_mb))
+
+
+def _write_csv(report: Report, folder: Path) -> None:
+    for name, build in (("regions.csv", region_table), ("boxes.csv", prediction_table)):
+        table = build(report.diagnosis, report.findings)
+        write_csv(table, values_of(table), folder / name)

@@ -1,6 +1,7 @@
 """The entry point, where whatever goes wrong becomes one message and an exit status. Only a regression exits 1."""
 
 import contextlib
+import gc
 import signal
 import sys
 import traceback
@@ -11,6 +12,8 @@ from layout_report.reporting.cli.exit_status import BAD_INPUT, CRASHED, INTERRUP
 from layout_report.reporting.cli.native_exit import native_exit_as_crash
 from layout_report.reporting.cli.streams import ForgivingStream
 from layout_report.reporting.errors import LayoutReportError
+from layout_report.reporting.files.writers import forks_allowed
+from layout_report.reporting.garbage import gc_paused
 from layout_report.reporting.wording import printable
 
 
@@ -27,15 +30,17 @@ def main(arguments: list[str] | None = None) -> None:
     if message:
         stderr.write("Error: " + "\n".join(map(printable, message.split("\n"))) + "\n")
     stderr.flush()
+    gc.freeze()  # or Python would search all that it holds for garbage, only to exit
     sys.exit(status)
 
 
 def _outcome(arguments: list[str] | None) -> tuple[int, str]:
     """The exit status, and the message if one is still to be printed."""
     try:
-        with native_exit_as_crash():
+        with native_exit_as_crash(), forks_allowed():
             # Imported here, since memory can run out while the libraries load.
-            from layout_report.reporting.cli.commands import app
+            with gc_paused():
+                from layout_report.reporting.cli.commands import app
 
             app(arguments, prog_name="layout-report")
     except SystemExit as finished:

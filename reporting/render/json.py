@@ -1,5 +1,7 @@
 """JSON from plain values and arrays. msgspec writes NaN as null."""
 
+from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -13,6 +15,11 @@ def _plain(value: Any) -> Any:
 
 
 ENCODER = msgspec.json.Encoder(enc_hook=_plain)
+
+
+def write_lines(rows: Iterable[Any], path: Path) -> None:
+    with path.open("wb") as file:
+        file.writelines(ENCODER.encode(row) + b"\n" for row in rows)
 
 
 def indented(content: Any) -> bytes:

@@ -8,6 +8,7 @@ import numpy as np
 from markupsafe import Markup
 
 from layout_report.metrics.arrays import Floats, Ints, is_run_start, stable_order
+from layout_report.metrics.batches import cut_by_work
 from layout_report.reporting.blocks.column import thousandths
 from layout_report.reporting.blocks.pages import DocumentRows, Groups, PageAmounts, PageList, PageSet
 from layout_report.reporting.blocks.table import Field
@@ -18,6 +19,7 @@ _HEAD, _TAIL = 12, 10  # the characters that a shortened name keeps
 _DIGITS, _FEWER_DIGITS = 3, 2  # of a share of a page
 _LONG_LIST = 20_000  # pages, past which a third digit would take megabytes
 _LEAST_SHARE = 1e-9
+_AMOUNTS_A_BATCH = 200_000
 
 
 @dataclass(frozen=True)
@@ -95,18 +97,19 @@ def _shortened(name: str) -> str:
 
 def _by_cell(cells: PageAmounts, row_of_page: Ints, digits: int) -> dict[str, Any]:
     """Cell after cell, the listed pages that have it, each as its distance from the one before."""
-    page, cell = row_of_page[cells.page], cells.row * (cells.column.max(initial=0) + 1) + cells.column
-    listed = np.flatnonzero(page >= 0)
-    order = listed[stable_order(cell[listed] * len(row_of_page) + page[listed])]
-    starts = is_run_start(cell[order])
-    first = np.flatnonzero(starts)
-    columns = {
-        "row": cells.row[order[first]],
-        "column": cells.column[order[first]],
-        "length": np.diff(first, append=len(order)),
-        "step": np.where(starts, page[order], np.diff(page[order], prepend=0)),
-        "amount": _significant(cells.amount[order], digits) if cells.are_shares else cells.amount[order],
-    }
+    width = cells.column.max(initial=0) + 1
+    cell = np.where(row_of_page[cells.page] >= 0, cells.row * width + cells.column, -1)
+    filled, length = np.unique(cell[cell >= 0], return_counts=True)
+    steps, amounts = [np.zeros(0, np.int32)], [np.zeros(0, np.int32)]
+    for batch in cut_by_work(length, _AMOUNTS_A_BATCH):
+        order = np.flatnonzero((cell >= filled[batch][0]) & (cell <= filled[batch][-1]))
+        order = order[stable_order(cell[order] * len(row_of_page) + row_of_page[cells.page[order]])]
+        page, amount = row_of_page[cells.page[order]], cells.amount[order]
+        steps.append(np.where(is_run_start(cell[order]), page, np.diff(page, prepend=0)).astype(np.int32))
+        amounts.append((_significant(amount, digits) if cells.are_shares else amount).astype(np.int32))
+    row, column = np.divmod(filled, width)
+    columns = {"row": row, "column": column, "length": length}
+    columns |= {"step": np.concatenate(steps), "amount": np.concatenate(amounts)}
     return {key: pack_numbers(values) for key, values in columns.items()} | {"digits": digits * cells.are_shares}
 
 

@@ -1,6 +1,8 @@
 """A small HTML file and an image for each page that has a file of its own, and one script and style sheet for all."""
 
+from collections.abc import Callable, Sequence
 from functools import lru_cache
+from operator import call
 from pathlib import Path
 
 from markupsafe import escape
@@ -8,7 +10,7 @@ from markupsafe import escape
 from layout_report.metrics.arrays import Ints
 from layout_report.metrics.batches import cut_by_work, in_parallel
 from layout_report.reporting import palette
-from layout_report.reporting.blocks.pages import PageSet
+from layout_report.reporting.blocks.pages import PageSet, PageView
 from layout_report.reporting.garbage import gc_paused
 from layout_report.reporting.progress import Progress
 from layout_report.reporting.render.html.drawing import path_of
@@ -17,42 +19,54 @@ from layout_report.reporting.render.html.packing import script_json
 from layout_report.reporting.render.templates import render, scripts, styles
 
 _BOXES_A_BATCH = 15_000
+_MOST_BATCHES = 150  # each takes some time for every box of the data set
 _STATES = [state.key for state in palette.STATES]
 
+Share = Callable[[Callable[[Sequence[slice]], None], Sequence[slice]], None]
+"""Has a function write some batches, perhaps in parts and on other cores."""
 
-@gc_paused()
-def write_page_files(pages: PageSet, model: str, folder: Path, progress: Progress) -> None:
+
+def write_page_files(pages: PageSet, model: str, folder: Path, progress: Progress, share: Share = call) -> None:
     """The files are within one subfolder of `folder`. Previous and next go from worst to best."""
     order = pages.order[[pages.files[page] is not None for page in pages.order.tolist()]]
-    paths = [folder / str(pages.files[page]) for page in order.tolist()]
-    if not paths:
+    if not len(order):
         return
-    _write_shared_files(pages, paths[0].parent)
-    neighbours, labels = [None, *(path.name for path in paths), None], [escape(each.label) for each in pages.figures]
-    for batch in cut_by_work(10 + pages.box_count[order], _BOXES_A_BATCH):
-        progress(f"Writing page views: {batch.start:,} of {len(order):,}")
-        images = _write_images(pages, order[batch], paths[batch])
-        for at, (view, image) in enumerate(zip(pages.views(order[batch]), images, strict=True), batch.start):
-            (side,) = view.sides
-            previous, following = neighbours[at], neighbours[at + 2]
-            blanks = {
-                "name": escape(view.name),
-                "width": view.width,
-                "height": view.height,
-                "image": image,
-                "truth": path_of(side.truth),
-                "predictions": path_of(side.predictions),
-                "figures": ", ".join(
-                    [f"{name} {text}" for name, text in zip(labels, side.figures, strict=True) if text]
-                ),
-                "place": f"{at + 1:,} of {len(order):,}, worst first",
-                "previous": previous,
-                "next": following,
-                # The script takes the states from the drawing that is there for readers without it.
-                "data": script_json(vars(view) | {"sides": [vars(side) | {"states": []}]}),
-            } | dict(zip(_STATES, side.states, strict=True))
-            form = _form(model, bool(image), bool(previous), bool(following))
-            paths[at].write_bytes((form % blanks).encode())
+    home = (folder / str(pages.files[order[0]])).parent
+    names = [str(pages.files[page]).rpartition("/")[2] for page in order.tolist()]
+    _write_shared_files(pages, home)
+    work, images = 10 + pages.box_count, []
+    batches = cut_by_work(work[order], max(_BOXES_A_BATCH, work.sum() // _MOST_BATCHES))
+    for batch in batches:
+        progress(f"Writing page images: {batch.start:,} of {len(order):,}")
+        images += _write_images(pages, order[batch], home, names[batch])
+    neighbours, labels = [None, *names, None], [escape(each.label) for each in pages.figures]
+
+    @gc_paused()
+    def write(own: Sequence[slice]) -> None:
+        for batch in own:
+            for at, view in enumerate(pages.views(order[batch]), batch.start):
+                given = {"image": images[at], "previous": neighbours[at], "next": neighbours[at + 2]}
+                blanks = _blanks(view, labels) | given | {"place": f"{at + 1:,} of {len(order):,}, worst first"}
+                (home / names[at]).write_bytes((_form(model, *map(bool, given.values())) % blanks).encode())
+
+    progress("Writing page views")
+    pages.views(order[:1])  # what all views need is worked out once, before they are shared out
+    share(write, batches)
+
+
+def _blanks(view: PageView, labels: Sequence[str]) -> dict[str, object]:
+    (side,) = view.sides
+    return {
+        "name": escape(view.name),
+        "width": view.width,
+        "height": view.height,
+        "truth": path_of(side.truth),
+        "predictions": path_of(side.predictions),
+        "figures": ", ".join([f"{name} {text}" for name, text in zip(labels, side.figures, strict=True) if text]),
+        # The script takes the states from the drawing that is there for readers without it.
+        "data": script_json(vars(view) | {"sides": [vars(side) | {"states": []}]}),
+        **dict(zip(_STATES, side.states, strict=True)),
+    }
 
 
 @lru_cache(8)
@@ -72,7 +86,7 @@ def _write_shared_files(pages: PageSet, home: Path) -> None:
     (home / "view.css").write_bytes(styles("common/base.css", "viewer/viewer.css").encode())
 
 
-def _write_images(pages: PageSet, some: Ints, views: list[Path]) -> list[str | None]:
+def _write_images(pages: PageSet, some: Ints, home: Path, views: list[str]) -> list[str | None]:
     """Each image's file name, which is its view's with another suffix."""
     if not pages.has_image[some].any():
         return [None] * len(some)
@@ -81,7 +95,7 @@ def _write_images(pages: PageSet, some: Ints, views: list[Path]) -> list[str | N
         image = pages.image(int(some[at]))
         if image is None:
             return None
-        path = views[at].with_suffix(image.suffix)
+        path = (home / views[at]).with_suffix(image.suffix)
         path.write_bytes(image.data)
         return path.name
 

@@ -18,6 +18,7 @@ from layout_report.reporting.wording import counted, listed, sentences
 
 WORST_PAGES = 200
 MOST_VALUES = 1_000_000  # for each of slices, documents and pages
+_CELLS_A_BATCH = 200_000
 _EVERYTHING = "Whole benchmark"
 
 
@@ -29,11 +30,7 @@ class _Choices(NamedTuple):
 
 
 def drill_down_sheet(report: Report, shown: ShownClasses, files: Sequence[str | None]) -> Section:
-    pages, cells = report.dataset.pages, report.evaluation.pixels
-    side = max(len(shown.axes.rows), len(shown.axes.columns))
-    pixels = GroupMatrices(side, cells.group, shown.row_of[cells.row], shown.column_of[cells.column], cells.value)
-    choose = partial(_choices, report, pixels)
-
+    pages, choose = report.dataset.pages, partial(_choices, report, shown)
     everything = choose([_EVERYTHING], dict(report.evaluation.totals), [np.zeros(len(pages), np.int64)], 1)
     worst = choose([f"Page: {name}" for name in pages.names], report.pages, [np.arange(len(pages))], WORST_PAGES)
     offsets = np.cumsum([0, *(len(grouping.names) for grouping in pages.attributes.values())])
@@ -82,22 +79,37 @@ def drill_down_sheet(report: Report, shown: ShownClasses, files: Sequence[str | 
 
 
 def _choices(
-    report: Report, pixels: GroupMatrices, names: list[str], data: TableData, groupings: list[Ints], most: int
+    report: Report, shown: ShownClasses, names: list[str], data: TableData, groupings: list[Ints], most: int
 ) -> _Choices:
     """The worst rows of a table, as many as there is room for. A grouping gives each page a row of it, or -1."""
-
-    def matrices(rows: Ints) -> GroupMatrices:
-        place = np.full(len(names) + 1, -1)
-        place[rows] = np.arange(len(rows))
-        return GroupMatrices.summed(pixels.side, [pixels.regrouped(place[grouping]) for grouping in groupings])
-
     rows = report.worst_first(data)[:most]
-    rows = rows[np.cumsum(np.bincount(matrices(rows).group, minlength=len(rows))) <= MOST_VALUES]
+    place = _places(rows, len(names))
+    matrices = _summed(report, shown, [place[grouping] for grouping in groupings])
+    kept = np.flatnonzero(np.cumsum(np.bincount(matrices.group, minlength=len(rows))) <= MOST_VALUES)
     if "page" not in data:  # pages stay worst first; the others are looked for by name
-        rows = np.array(sorted(rows.tolist(), key=lambda row: names[row].casefold()), np.int64)
+        kept = np.array(sorted(kept.tolist(), key=lambda at: names[rows[at]].casefold()), np.int64)
+    rows, matrices = rows[kept], matrices.regrouped(_places(kept, len(rows)))
     keys = ("cote", "map", "f1", "pixel_f1") if report.dataset.classes_mostly_agree else ("cote", "mean_iou")
     columns, lines = [report.columns[key] for key in keys], []
     for row in rows.tolist():
         figures = [f"{column.label} {text}" for column in columns if (text := column.text(data[column.key][row]))]
         lines.append("  ·  ".join([counted(data["pages"][row] if "pages" in data else 1, "page"), *figures]))
-    return _Choices([names[row] for row in rows], lines, rows, matrices(rows))
+    return _Choices([names[row] for row in rows], lines, rows, matrices)
+
+
+def _places(chosen: Ints, count: int) -> Ints:
+    """Each of `count` rows' place among the chosen, or -1. A last entry gives -1 for -1."""
+    place = np.full(count + 1, -1)
+    place[chosen] = np.arange(len(chosen))
+    return place
+
+
+def _summed(report: Report, shown: ShownClasses, groupings: list[Ints]) -> GroupMatrices:
+    """The groups' pixel matrices, in the classes that are shown."""
+    cells, side = report.evaluation.pixels, max(len(shown.axes.rows), len(shown.axes.columns))
+    parts: list[GroupMatrices] = []
+    for first in range(0, len(cells.value), _CELLS_A_BATCH):
+        some = slice(first, first + _CELLS_A_BATCH)
+        row, column = shown.row_of[cells.row[some]], shown.column_of[cells.column[some]]
+        parts += map(GroupMatrices(side, cells.group[some], row, column, cells.value[some]).regrouped, groupings)
+    return GroupMatrices.summed(side, parts)
