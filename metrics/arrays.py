@@ -3,13 +3,32 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
+from weakref import WeakValueDictionary
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Bools = NDArray[np.bool_]
+
+
+_numbered: WeakValueDictionary[str, Ints] = WeakValueDictionary()
+
+
+def row_numbers(count: int) -> Ints:
+    """0, 1, 2… for keeping. Many columns are just that, so all that are alive share their memory."""
+    numbers = _numbered.get("longest")
+    if numbers is None or len(numbers) < count:
+        numbers = _numbered["longest"] = np.arange(count)
+        numbers.flags.writeable = False
+    return numbers[:count]
+
+
+def narrowed(values: Ints, dtype: DTypeLike = np.int32) -> Ints:
+    """For keeping: 32 bits hold any row's number. Arithmetic on the result can overflow, so widen it for a key."""
+    narrow: Ints = values.astype(dtype, copy=False)
+    return narrow
 
 
 def ratio(numerator: ArrayLike, denominator: ArrayLike) -> Floats:
@@ -89,7 +108,7 @@ def expand_ranges(start: Ints, length: Ints) -> tuple[Ints, Ints]:
 
 def rows_with(sorted_key: Ints, keys: Ints) -> tuple[Ints, Ints]:
     """List the rows that have each of `keys`, as (which key, row)."""
-    first, end = np.searchsorted(sorted_key, [keys, keys + 1])
+    first, end = np.searchsorted(sorted_key, np.array([keys, keys + 1], sorted_key.dtype))
     return expand_ranges(first, end - first)
 
 
@@ -121,9 +140,11 @@ def stable_order(key: Ints) -> Ints:
     row_bits = len(key).bit_length()
     if int(key.max(initial=0)).bit_length() + row_bits > 63:
         return np.argsort(key, kind="stable")
-    packed = (key << row_bits) | np.arange(len(key))
+    packed: Ints = np.left_shift(key, row_bits, dtype=np.int64)
+    packed |= np.arange(len(key))
     packed.sort()
-    return packed & ((1 << row_bits) - 1)
+    packed &= (1 << row_bits) - 1
+    return packed
 
 
 def number_distinct(key: Ints) -> tuple[Ints, Ints]:

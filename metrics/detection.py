@@ -12,6 +12,7 @@ from layout_report.metrics.arrays import (
     Ints,
     dense_rank,
     mean_of_defined,
+    narrowed,
     place_in_run,
     stable_order,
     sum_by,
@@ -22,6 +23,7 @@ from layout_report.metrics.matching import (
     AT_IOU,
     COCO_IOUS,
     EVERY_CONDITION,
+    SIZE_BANDS,
     Matches,
     as_mask,
     band_conditions,
@@ -76,11 +78,11 @@ class Detection:
 
     @cached_property
     def place(self) -> Ints:
-        """Each prediction's place, from 0, among those of its page and class."""
+        """Each prediction's place, from 0, among those of its page and class, as far as the cap."""
         page_and_class = self.dataset.page_and_class(self.dataset.predictions)
         order = self.ranked[stable_order(page_and_class[self.ranked])]
-        place = np.zeros(len(self.dataset.predictions), np.int64)
-        place[order] = place_in_run(page_and_class[order])
+        place = narrowed(np.zeros(len(self.dataset.predictions), np.int64), np.int8)
+        place[order] = np.minimum(place_in_run(page_and_class[order]), COCO_CAP)
         return place
 
     @cached_property
@@ -183,8 +185,8 @@ class Detection:
 
     def _band_labels(self, band: str) -> Ints:
         """The classes of the truth boxes that count in a size band."""
-        in_band = (self._truth_ignored & as_mask(band_conditions(band))) == 0
-        return self.dataset.truth.label[np.flatnonzero(in_band)]
+        truth, (smallest, largest) = self.dataset.truth, SIZE_BANDS[band]
+        return truth.label.compress(self.counted & (truth.stated_area >= smallest) & (truth.stated_area <= largest))
 
     def _band_ap(self, band: str) -> Floats:
         conditions, ranked = band_conditions(band), self.ranked_within_cap
@@ -204,7 +206,3 @@ class Detection:
         """(curves, conditions)"""
         outcomes = self.outcomes(curves, conditions)
         return np.column_stack([curves.average_precision(*outcome, self.settings.protocol) for outcome in outcomes])
-
-    @cached_property
-    def _truth_ignored(self) -> Ints:
-        return ignored_conditions(self.dataset.truth, self.settings.protocol)

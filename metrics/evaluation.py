@@ -1,12 +1,14 @@
 """Measures a data set: the geometry and the matching behind its `Statistics`."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any, cast
 
 import numpy as np
 
-from layout_report.metrics.arrays import Floats, Ints, PageRatio, sum_by
+from layout_report.metrics import shards
+from layout_report.metrics.arrays import Floats, Ints, PageRatio, narrowed, sum_by
 from layout_report.metrics.box_counts import BoxCounts
 from layout_report.metrics.content.fates import INTACT, Fates, count_fates, fates_of
 from layout_report.metrics.content.order import ReadingOrder, reading_order
@@ -14,7 +16,8 @@ from layout_report.metrics.content.pieces import pieces_of
 from layout_report.metrics.content.roles import number_roles
 from layout_report.metrics.content.scene import Scene
 from layout_report.metrics.cote import CoteAreas, cote_areas, page_figures
-from layout_report.metrics.detection import Detection, counted_regions
+from layout_report.metrics.detection import Detection, best_first, counted_regions
+from layout_report.metrics.matching import Matches
 from layout_report.metrics.matrices import Confusion, GroupMatrices
 from layout_report.metrics.model import Dataset
 from layout_report.metrics.overlay import state_rectangles
@@ -24,18 +27,47 @@ from layout_report.metrics.polygons import shapes_of
 from layout_report.metrics.pose import PoseScores
 from layout_report.metrics.rectangles import Rectangles
 from layout_report.metrics.settings import Metric, Settings
+from layout_report.metrics.shards import Columns, FirstRows, in_whole, joined, shards_of
 from layout_report.metrics.statistics import Matchings, Statistics
 from layout_report.metrics.units import Claims, Units
 
 
 class Evaluation:
-    """Each part is computed when first asked for, once."""
+    """Each part is computed when first asked for, once.
+
+    A large data set is scored shard by shard. The geometry of the whole (`pairs`, `units`, `claims` and the shapes) is
+    then made only for those who ask for it, and `in_shards` spares them that.
+    """
 
     def __init__(self, dataset: Dataset, settings: Settings) -> None:
         self.dataset, self.settings = dataset, settings
         self.is_kept = dataset.is_kept(settings)
-        self.kept_rows: Ints = np.flatnonzero(self.is_kept)
         self.is_counted = counted_regions(dataset.truth, settings.protocol)
+        self._is_large = len(dataset.truth) + len(dataset.predictions) > shards.BOXES_A_SHARD
+        self._scores: dict[Metric, Any] = {}
+
+    @property
+    def kept_rows(self) -> Ints:
+        return np.flatnonzero(self.is_kept)
+
+    def in_shards(self, work: Callable[["Evaluation", FirstRows], Columns]) -> Columns:
+        """What `work` gives for each shard, `joined`. A small data set is its own shard."""
+        if not self._is_large:
+            return work(self, FirstRows())
+        return joined(work(self._shard(dataset), first) for dataset, first in shards_of(self.dataset))
+
+    def _shard(self, dataset: Dataset) -> "Evaluation":
+        shard = Evaluation(dataset, self.settings)
+        shard._is_large = False
+        return shard
+
+    def _scored(self, metric: Metric) -> Any:
+        """A shard's geometry is not kept, so it serves all of the settings' metrics at once."""
+        if metric not in self._scores:
+            wanted = [each for each in (metric, *self.settings.metrics * self._is_large) if each not in self._scores]
+            scorers = {each: _SCORERS[each] for each in wanted}
+            self._scores |= self.in_shards(lambda *shard: {each: score(*shard) for each, score in scorers.items()})
+        return self._scores[metric]
 
     def statistics(self) -> Statistics:
         """All that `settings.metrics` need, to be merged with other pages' statistics."""
@@ -51,13 +83,7 @@ class Evaluation:
         """A new figure is one more ratio here, and its name in `statistics.FIGURES`."""
         ratios: dict[str, PageRatio] = {}
         if "ap" in metrics:
-            counts = self.page_box_counts
-            best_iou = sum_by(self.dataset.truth.page, self.pairs.best_iou * self.is_counted, len(counts.truth))
-            matches = self.pairs.with_kept_first(self._matchings.any_class, self.pairs.candidates)
-            any_class = replace(self.detection, matches=matches).page_counts(self.is_kept)
-            ratios |= counts.ratios
-            ratios["mean_iou"] = PageRatio(best_iou, counts.truth)
-            ratios["f1_any_class"] = any_class.ratios["f1"]
+            ratios |= self.page_box_counts.ratios | self._scored("ap").ratios
         if "cote" in metrics:
             ratios |= {key: PageRatio.mean_of(per_page) for key, per_page in self.page_cote.items()}
             ratios["cote_pooled"] = PageRatio(self.cote_areas.net, self.cote_areas.units)
@@ -97,7 +123,9 @@ class Evaluation:
 
     @cached_property
     def detection(self) -> Detection:
-        return self.pairs.detection()
+        if not self._is_large:
+            return self.pairs.detection()
+        return Detection(self.dataset.manifest(), self.settings, best_first(self.dataset), self._scored("ap").own)
 
     @cached_property
     def detection_by_score(self) -> Detection:
@@ -106,15 +134,13 @@ class Evaluation:
 
     @cached_property
     def _matchings(self) -> Matchings:
-        coco = self.detection
-        if not coco.is_coco:
-            coco = PairTable.of(self.dataset, replace(self.settings, protocol="coco")).detection()
-        return Matchings(self.detection, self.pairs.match_any_class(self.pairs.candidates), coco.matches)
+        matched: _Matched = self._scored("ap")
+        return Matchings(self.detection, matched.any_class, matched.coco or self.detection.matches)
 
     @cached_property
     def pixels(self) -> GroupMatrices:
         """The pixel confusion matrix of each page."""
-        return pixel_confusion(self.dataset, self.truth_shapes, self.predicted_shapes.of_sources(self.is_kept))
+        return cast(GroupMatrices, self._scored("pixel"))
 
     @cached_property
     def units(self) -> Units:
@@ -132,12 +158,12 @@ class Evaluation:
 
     @cached_property
     def cote_areas(self) -> CoteAreas:
-        return cote_areas(self.units, self.dataset.predictions, self.kept_on_page, self.claims)
+        return cast(CoteAreas, self._scored("cote")[0])
 
     @cached_property
     def page_cote(self) -> dict[str, Floats]:
         """COTe, its components and its ceiling, for each page."""
-        return page_figures(self.cote_areas, self.units, self.dataset.pages)
+        return cast(dict[str, Floats], self._scored("cote")[1])
 
     @cached_property
     def role(self) -> Ints:
@@ -149,18 +175,14 @@ class Evaluation:
 
     @cached_property
     def fates(self) -> Fates:
-        return fates_of(self._scene())
+        return cast(Fates, self._scored("fates")[0])
 
     @cached_property
     def order(self) -> ReadingOrder | None:
         """None unless both sides state a reading order."""
-        truth, predictions = self.dataset.truth, self.dataset.predictions
-        if truth.order is None or predictions.order is None:
+        if self.dataset.truth.order is None or self.dataset.predictions.order is None:
             return None
-        return reading_order(truth, truth.order, predictions.order, pieces_of(self._scene()), len(self.dataset.pages))
-
-    def _scene(self) -> Scene:
-        return Scene.of(self.dataset, self.truth_shapes, self.kept_on_page, self.is_counted, self.role)
+        return cast(ReadingOrder, self._scored("fates")[1])
 
     def on_pages(self, pages: Ints) -> "Evaluation":
         """Some pages alone, renumbered from 0 in the order given."""
@@ -184,3 +206,59 @@ class Evaluation:
     @cached_property
     def predicted_shapes(self) -> Rectangles:
         return shapes_of(self.dataset.predictions, self.dataset.pages.size)
+
+
+@dataclass(frozen=True)
+class _Matched:
+    own: Matches
+    any_class: Matches
+    coco: Matches | None  # unless that is the own protocol
+    ratios: dict[str, PageRatio]
+
+
+def _match(shard: Evaluation, first: FirstRows) -> _Matched:
+    def renumbered(matches: Matches) -> Matches:
+        return replace(matches, truth=in_whole(matches.truth, first.region))
+
+    dataset, pairs, detection = shard.dataset, shard.pairs, shard.detection
+    any_class, coco = pairs.match_any_class(pairs.candidates), None
+    if not detection.is_coco:
+        coco = renumbered(PairTable.of(dataset, replace(shard.settings, protocol="coco")).detection().matches)
+    counts = replace(detection, matches=pairs.with_kept_first(any_class, pairs.candidates)).page_counts(shard.is_kept)
+    best_iou = sum_by(dataset.truth.page, pairs.best_iou * shard.is_counted, len(dataset.pages))
+    ratios = {"mean_iou": PageRatio(best_iou, counts.truth), "f1_any_class": counts.ratios["f1"]}
+    return _Matched(renumbered(detection.matches), renumbered(any_class), coco, ratios)
+
+
+def _pixels(shard: Evaluation, first: FirstRows) -> GroupMatrices:
+    matrices = pixel_confusion(shard.dataset, shard.truth_shapes, shard.predicted_shapes.of_sources(shard.is_kept))
+    return replace(matrices, group=in_whole(matrices.group, first.page))
+
+
+def _cote(shard: Evaluation, _: FirstRows) -> tuple[CoteAreas, dict[str, Floats]]:
+    areas = cote_areas(shard.units, shard.dataset.predictions, shard.kept_on_page, shard.claims)
+    return areas, page_figures(areas, shard.units, shard.dataset.pages)
+
+
+def _content(shard: Evaluation, first: FirstRows) -> tuple[Fates, ReadingOrder | None]:
+    dataset, truth = shard.dataset, shard.dataset.truth
+    scene = Scene.of(dataset, shard.truth_shapes, shard.kept_on_page, shard.is_counted, shard.role)
+    own = fates_of(scene)
+    box, other = in_whole(own.box, first.prediction), in_whole(own.other, first.region)
+    fates = Fates(narrowed(own.fate, np.int8), box, other, own.share)
+    if truth.order is None or dataset.predictions.order is None:
+        return fates, None
+    order = reading_order(truth, truth.order, dataset.predictions.order, pieces_of(scene), len(dataset.pages))
+    regions = order.sequence, order.jumps.after, order.jumps.read, order.jumps.expected
+    sequence, after, read, expected = (in_whole(rows, first.region) for rows in regions)
+    return fates, replace(
+        order, sequence=sequence, jumps=replace(order.jumps, after=after, read=read, expected=expected)
+    )
+
+
+_SCORERS: dict[Metric, Callable[[Evaluation, FirstRows], object]] = {
+    "ap": _match,
+    "pixel": _pixels,
+    "cote": _cote,
+    "fates": _content,
+}

@@ -19,6 +19,7 @@ from layout_report.metrics.arrays import (
     concat_columns,
     first_rows,
     is_run_start,
+    narrowed,
     place_in_run,
     stable_order,
 )
@@ -70,10 +71,9 @@ class Candidates:
     prediction: Ints
     truth: Ints
     iou: Floats
-    conditions: Ints
 
     def take(self, rows: Ints) -> "Candidates":
-        return Candidates(self.prediction[rows], self.truth[rows], self.iou[rows], self.conditions[rows])
+        return Candidates(self.prediction[rows], self.truth[rows], self.iou[rows])
 
 
 @dataclass(frozen=True)
@@ -100,20 +100,22 @@ class Matches:
         return ~((self.hit | self.ignored) >> AT_IOU).astype(bool)
 
 
-def match(candidates: Candidates, group: Ints, outside: Ints, truth_ignored: Ints, reusable: Bools) -> Matches:
+def match(
+    candidates: Candidates, iou: float, group: Ints, outside: Ints, truth_ignored: Ints, reusable: Bools
+) -> Matches:
     """Give each prediction, best first, its preferred free truth box; one that counts comes before an ignored one.
 
     Only predictions of one `group` can compete. `outside` has the conditions under which an unmatched
     prediction is ignored, and `truth_ignored` the same for each truth box. A `reusable` box never fills up.
     """
     hit, absorbed = np.zeros(len(group), np.int64), np.zeros(len(group), np.int64)
-    matched_truth = np.full(len(group), -1)
+    matched_truth = narrowed(np.full(len(group), -1))
     truth_free = np.full(len(truth_ignored), EVERY_CONDITION)
     candidates, wave_starts = _in_waves(candidates, group, reusable)
-    place = place_in_run(candidates.prediction)
+    place, conditions = place_in_run(candidates.prediction), conditions_met(candidates.iou, iou)
     for wave in (slice(*ends) for ends in pairwise(wave_starts)):
         prediction, truth = candidates.prediction[wave], candidates.truth[wave]
-        possible, ignored = candidates.conditions[wave] & truth_free[truth], truth_ignored[truth]
+        possible, ignored = conditions[wave] & truth_free[truth], truth_ignored[truth]
         counting = _first_come(possible & ~ignored, place[wave])
         # A prediction wins each condition once, so adding the bits is the same as or-ing them, and faster.
         np.add.at(hit, prediction, counting)

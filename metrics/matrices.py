@@ -12,6 +12,7 @@ from layout_report.metrics.arrays import (
     concat_columns,
     first_rows,
     mean_of_defined,
+    narrowed,
     number_distinct,
     ratio,
     rows_with,
@@ -34,11 +35,17 @@ class GroupMatrices:
 
     @classmethod
     def added_up(cls, side: int, group: Ints, row: Ints, column: Ints, value: Floats) -> Self:
-        entry, first = number_distinct((group * side + row) * side + column)
-        total = sum_by(entry, value, len(first))
-        filled = np.flatnonzero(total)
-        first = first[filled]
-        return cls(side, group[first], row[first], column[first], total[filled])
+        key = (group.astype(np.int64) * side + row) * side + column
+        if key.max(initial=0) < len(key):  # no sorting is needed
+            total = sum_by(key, value, 0)
+            key = filled = np.flatnonzero(total)
+        else:
+            entry, first = number_distinct(key)
+            total = sum_by(entry, value, len(first))
+            key = key[first[filled := np.flatnonzero(total)]]
+        line, column = np.divmod(key, side)
+        group, row = np.divmod(line, side)
+        return cls(side, narrowed(group), narrowed(row), narrowed(column), total[filled])
 
     @classmethod
     def summed(cls, side: int, parts: Sequence["GroupMatrices"]) -> Self:
@@ -57,10 +64,9 @@ class GroupMatrices:
 
     def regrouped(self, new_group: Ints) -> Self:
         """The matrices of larger groups. `new_group` has an entry per present group; -1 leaves that group out."""
-        rows = np.flatnonzero(new_group[self.group] >= 0)
-        return self.added_up(
-            self.side, new_group[self.group[rows]], self.row[rows], self.column[rows], self.value[rows]
-        )
+        group = new_group[self.group]
+        rows = slice(None) if new_group.min(initial=0) >= 0 else np.flatnonzero(group >= 0)
+        return self.added_up(self.side, group[rows], self.row[rows], self.column[rows], self.value[rows])
 
     def total(self, groups: Ints | None = None) -> Floats:
         """One dense matrix: the sum over `groups`, or over all."""
@@ -70,7 +76,7 @@ class GroupMatrices:
 
     def _class_totals(self) -> tuple[Ints, Ints, Floats, Floats]:
         """For each class present in each group: (group, class, its diagonal entry, its row sum + column sum)."""
-        group, index = np.tile(self.group, 2), np.concatenate([self.row, self.column])
+        group, index = np.tile(self.group.astype(np.int64), 2), np.concatenate([self.row, self.column])
         entry, first = number_distinct(group * self.side + index)
         both_sums = sum_by(entry, np.tile(self.value, 2), len(first))
         diagonal = sum_by(entry[: len(self.value)], self.value * (self.row == self.column), len(first))

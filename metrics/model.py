@@ -95,7 +95,7 @@ class Pages:
     def take(self, pages: Ints) -> Self:
         attributes = {key: grouping.take(pages) for key, grouping in self.attributes.items()}
         return type(self)(
-            names=tuple(self.names[page] for page in pages),
+            names=tuple(map(self.names.__getitem__, pages.tolist())),
             size=self.size[:, pages],
             sized=self.sized[pages],
             tie_rank=self.tie_rank[pages],
@@ -162,7 +162,10 @@ class BoxRows:
 
 @dataclass(frozen=True)
 class Boxes:
-    """A row per box of one side, ordered by page and then as in the file. Coordinates are not clipped."""
+    """A row per box of one side, ordered by page and then as in the file. Coordinates are not clipped.
+
+    Columns can share their memory, so none may be written to.
+    """
 
     page: Ints
     label: Ints  # into `Dataset.classes`
@@ -187,8 +190,10 @@ class Boxes:
 
     def take(self, rows: Ints) -> Self:
         """Some of the boxes. `rows` must keep them ordered by page."""
-        columns = {name: each.take(rows, axis=-1) for name, each in vars(self).items() if isinstance(each, np.ndarray)}
-        return replace(self, **columns, outlines=self.outlines.take(rows))
+        columns = {
+            name: each[rows] for name, each in vars(self).items() if isinstance(each, np.ndarray) and each.ndim == 1
+        }
+        return replace(self, **columns, corners=self.corners.take(rows, axis=1), outlines=self.outlines.take(rows))
 
     def on_pages(self, pages: Ints) -> Self:
         """The boxes of `pages`, which are renumbered from 0 in the order given."""
@@ -295,7 +300,9 @@ class Manifest:
         return settings.keeps(named.classes, named.predictions.label, named.predictions.score)
 
     def as_one_class(self) -> Self:
-        truth, predictions = (replace(side, label=0 * side.label) for side in (self.truth, self.predictions))
+        truth, predictions = (
+            replace(side, label=np.broadcast_to(0, len(side))) for side in (self.truth, self.predictions)
+        )
         has = np.ones(1, bool)
         erased = replace(self, truth=truth, predictions=predictions, classes=("",), truth_has=has, model_has=has)
         return replace(erased, erased_from=self.erased_from or self)

@@ -13,7 +13,6 @@ from layout_report.metrics.matching import (
     COCO_IOUS,
     Candidates,
     Matches,
-    conditions_met,
     match,
     outside_band,
     reachable,
@@ -31,8 +30,6 @@ class PairTable:
     rank: Ints  # each prediction's place in that order
     candidates: Candidates  # the pairs that reach any threshold, of any classes
     best_iou: Floats  # per truth box, with any prediction at or above the score threshold
-    outside: Ints  # per prediction: the conditions whose size band it is not in
-    truth_ignored: Ints  # per truth box: the conditions under which it is ignored
     regions: Footprints
     predicted: Footprints
 
@@ -45,10 +42,8 @@ class PairTable:
         prediction, box, iou, best_iou = _close_pairs(dataset, settings, *sides)
         # On equal IoU, COCO takes the later truth box and VOC the earlier.
         order = _by_rank_and_preference(rank[prediction], iou, -box if settings.protocol == "coco" else box)
-        candidates = Candidates(prediction[order], box[order], iou[order], conditions_met(iou[order], settings.iou))
-        outside = outside_band(dataset.predictions.stated_area)
-        truth_ignored = ignored_conditions(dataset.truth, settings.protocol)
-        return cls(dataset, settings, ranked, rank, candidates, best_iou, outside, truth_ignored, *sides)
+        candidates = Candidates(prediction[order], box[order], iou[order])
+        return cls(dataset, settings, ranked, rank, candidates, best_iou, *sides)
 
     def among(self, survives: Bools) -> Self:
         """As if only some predictions had been made. Rows keep their numbers."""
@@ -86,7 +81,8 @@ class PairTable:
         if protocol != "coco":
             # VOC offers a detection its best box only, taken or not.
             pairs = pairs.take(np.flatnonzero(is_run_start(pairs.prediction)))
-        return match(pairs, group, self.outside, self.truth_ignored, ~counted_regions(truth, protocol))
+        outside, ignored = outside_band(self.dataset.predictions.stated_area), ignored_conditions(truth, protocol)
+        return match(pairs, self.settings.iou, group, outside, ignored, ~counted_regions(truth, protocol))
 
 
 def _close_pairs(

@@ -14,6 +14,7 @@ from layout_report.metrics.arrays import (
     expand_ranges,
     is_run_start,
     number_distinct,
+    row_numbers,
     stable_order,
 )
 from layout_report.metrics.batches import cut_by_work, in_parallel
@@ -32,7 +33,7 @@ class Rectangles:
 
     @classmethod
     def of_boxes(cls, boxes: Boxes) -> Self:
-        return cls(np.arange(len(boxes)), boxes.page, boxes.corners)
+        return cls(row_numbers(len(boxes)), boxes.page, boxes.corners)
 
     @classmethod
     def joined(cls, parts: Sequence["Rectangles"]) -> Self:
@@ -56,7 +57,7 @@ class Rectangles:
 
     def numbered(self) -> Self:
         """Each rectangle as a shape of its own, whose number is its row."""
-        return replace(self, source=np.arange(len(self)))
+        return replace(self, source=row_numbers(len(self)))
 
     def of_sources(self, is_wanted: Bools) -> Self:
         return self if is_wanted.all() else self.take(np.flatnonzero(is_wanted[self.source]))
@@ -72,15 +73,16 @@ class Rectangles:
 
     def clipped(self, page_size: Floats) -> Self:
         """What lies on the page, without the rectangles that this leaves empty."""
-        corners = np.maximum(self.corners, 0)
-        limit = page_size.take(self.page, axis=1)
-        np.minimum(corners[:2], limit, out=corners[:2])
-        np.minimum(corners[2:], limit, out=corners[2:])
-        clipped = replace(self, corners=corners)
-        has_area = (corners[2] > corners[0]) & (corners[3] > corners[1])
-        if has_area.all() and np.array_equal(corners, self.corners):
+        left, top, right, bottom = self.corners
+        is_plain = (left >= 0) & (top >= 0) & (right > left) & (bottom > top)
+        is_plain &= (right <= page_size[0][self.page]) & (bottom <= page_size[1][self.page])
+        if is_plain.all():
             return self  # the usual case, in which no copy need be kept
-        return clipped if has_area.all() else clipped.take(np.flatnonzero(has_area))
+        rows, corners = np.flatnonzero(~is_plain), self.corners.copy()
+        cut = corners[:, rows] = corners[:, rows].clip(0, np.tile(page_size[:, self.page[rows]], (2, 1)))
+        is_plain[rows] = (cut[2:] > cut[:2]).all(axis=0)
+        clipped = replace(self, corners=corners)
+        return clipped if is_plain.all() else clipped.take(np.flatnonzero(is_plain))
 
 
 def stack_spans(source: Ints, left: Ints, right: Ints, row: Ints) -> tuple[Ints, Ints]:

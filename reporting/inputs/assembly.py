@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from layout_report.metrics.arrays import Bools, Ints
-from layout_report.metrics.model import Dataset
+from layout_report.metrics.model import Boxes, Dataset
 from layout_report.reporting.checks import Check
 from layout_report.reporting.inputs import stated
 from layout_report.reporting.inputs.boxes import build_boxes, has_scores, pose_names
@@ -33,11 +33,12 @@ def assemble(
     class_map: ClassMap,
     in_training: Bools | None,
     options: InputOptions,
+    built: dict[object, Boxes],
 ) -> Inputs:
-    """`model` is the overlaid one, with the class ids that it means."""
+    """`model` is the overlaid one, with the class ids that it means. Models of one truth share its boxes in `built`."""
     truth, sizes = overlaid.truth, overlaid.sizes
     classes = join_classes(truth.source, model, listed, class_map)
-    dataset = _dataset(overlaid, classes, options)
+    dataset = _dataset(overlaid, classes, options, built)
     refuse(stacking_problems(dataset, model.name))
     refuse(outline_problems(dataset, truth.source.name, model.name))
     has_predictions = np.bincount(dataset.predictions.page, minlength=len(dataset.pages)) > 0
@@ -82,18 +83,21 @@ def assemble(
     )
 
 
-def _dataset(overlaid: Overlaid, classes: ClassJoin, options: InputOptions) -> Dataset:
+def _dataset(overlaid: Overlaid, classes: ClassJoin, options: InputOptions, built: dict[object, Boxes]) -> Dataset:
     truth = overlaid.truth
     poses = pose_names(truth.boxes, overlaid.boxes)
     outlined = options.shapes != "box"
     predictions = build_boxes(
         overlaid.boxes, overlaid.placement, classes.predicted_label, poses, is_truth=False, outlined=outlined
     )
+    key = classes.truth_label.tobytes(), overlaid.sizes.size.tobytes(), poses, outlined
+    if key not in built:
+        built[key] = build_boxes(
+            truth.boxes, overlaid.truth_placement, classes.truth_label, poses, is_truth=True, outlined=outlined
+        )
     return Dataset(
         pages=truth.pages(overlaid.sizes),
-        truth=build_boxes(
-            truth.boxes, overlaid.truth_placement, classes.truth_label, poses, is_truth=True, outlined=outlined
-        ),
+        truth=built[key],
         predictions=predictions,
         classes=classes.names,
         truth_has=classes.truth_has,

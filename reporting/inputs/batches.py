@@ -138,7 +138,7 @@ def load_batches(batches: Sequence[Batch], classes: SourceClasses | None, option
     if class_map.built_in in MERGING:
         names = mapped_names(truth, model, None, class_map)
         (class_map,) = with_merges([class_map], names[0], [names[1]], class_map.built_in)
-    return assemble(overlaid, (), model, None, class_map, None, options)
+    return assemble(overlaid, (), model, None, class_map, None, options, {})
 
 
 def _arrays(pages: Sequence[Mapping[str, Any]], key: str, side: str) -> list[NDArray[Any]]:

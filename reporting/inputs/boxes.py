@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from layout_report.metrics.arrays import Bools, Ints, number_distinct, stable_order
+from layout_report.metrics.arrays import Bools, Ints, number_distinct, row_numbers, stable_order
 from layout_report.metrics.model import Boxes, Outlines
 from layout_report.reporting.inputs.class_map import fold
 from layout_report.reporting.inputs.coordinates import Placement
@@ -18,7 +18,7 @@ _NO_POSE = ("", "unspecified")
 
 def on_truth_pages(boxes: SourceBoxes, truth_page: Ints) -> SourceBoxes:
     """The boxes whose pages the truth has, with the truth's page numbers, in the order of those pages."""
-    page = truth_page[boxes.page]
+    page = boxes.page if np.array_equal(truth_page, np.arange(len(truth_page))) else truth_page[boxes.page]
     boxes = replace(boxes, page=page)
     if page.min(initial=0) >= 0 and (page[1:] >= page[:-1]).all():
         return boxes
@@ -49,18 +49,21 @@ def build_boxes(
 
     stated_area = boxes.stated_area if is_truth else None
     shape_area = area if boxes.mask_fill is None else np.round(area * boxes.mask_fill, 6)
+    if stated_area is not None and np.isnan(stated_area).any():
+        stated_area = np.where(np.isnan(stated_area), shape_area, stated_area)
+    is_scored = not is_truth and has_scores(boxes)
     return Boxes(
         page=boxes.page,
-        label=label[boxes.label],
+        label=boxes.label if np.array_equal(label, np.arange(len(label))) else label[boxes.label],
         corners=corners,
         area=area,
-        stated_area=shape_area if stated_area is None else np.where(np.isnan(stated_area), shape_area, stated_area),
-        score=boxes.score if boxes.score is not None and not is_truth and has_scores(boxes) else np.ones(count),
-        position=np.arange(count) if boxes.position is None else boxes.position,
+        stated_area=shape_area if stated_area is None else stated_area,
+        score=boxes.score if boxes.score is not None and is_scored else np.broadcast_to(1.0, count),
+        position=row_numbers(count) if boxes.position is None else boxes.position,
         crowd=truth_flag(boxes.crowd),
         difficult=truth_flag(boxes.difficult),
-        unit=_units(boxes.unit, boxes.page) if is_truth and boxes.unit else np.arange(count),
-        pose=_poses(boxes.pose, poses) if boxes.pose else np.full(count, -1),
+        unit=_units(boxes.unit, boxes.page) if is_truth and boxes.unit else row_numbers(count),
+        pose=_poses(boxes.pose, poses) if boxes.pose else np.broadcast_to(-1, count),
         outlines=placement.outlines(boxes.outlines, boxes.page) if outlined else Outlines(),
         order=boxes.order,
         ids=boxes.ids if boxes.ids is None or isinstance(boxes.ids, np.ndarray) else np.array(boxes.ids, object),

@@ -7,6 +7,7 @@ from typing import Any, ParamSpec, TypeVar
 import numpy as np
 
 from layout_report.metrics.arrays import Bools
+from layout_report.metrics.model import Boxes
 from layout_report.reporting.checks import Check
 from layout_report.reporting.errors import InputError
 from layout_report.reporting.inputs import stated
@@ -107,8 +108,9 @@ class Loading:
         if isinstance(self.options.only, str) and self.options.only == stated.PREDICTED:
             named = np.unique(np.concatenate([each.model.join.truth_page for each in overlaid]))
             overlaid = [replace(each, truth=replace(each.truth, predicted=named[named >= 0])) for each in overlaid]
+        built: dict[object, Boxes] = {}
         self.inputs = [
-            assemble(overlaid[at], checks, models[at], lists[at], class_maps[at], in_training, options[at])
+            assemble(overlaid[at], checks, models[at], lists[at], class_maps[at], in_training, options[at], built)
             for at, (_, checks) in enumerate(trials)
         ]
 

@@ -47,9 +47,9 @@ class Overlaid:
         written = replace(Reading.as_written(self.truth.source), box_format=self.truth.boxes.box_format)
         return Placement(written, self.sizes.size, self.sizes.size)
 
-    @cached_property
-    def truth_corners(self) -> Floats:
-        return self.truth_placement.corners(self.truth.boxes.coordinates, self.truth.boxes.page)
+    def truth_corners(self, rows: Ints) -> Floats:
+        boxes = self.truth.boxes
+        return self.truth_placement.corners(boxes.coordinates.take(rows, axis=1), boxes.page[rows])
 
     @cached_property
     def truth_counts(self) -> Ints:

@@ -19,6 +19,7 @@ from layout_report.reporting.inputs.search.shortcuts import commonest_scales, pa
 _SCREENED_BOXES = 3
 _MOST_READINGS = 3
 _UNKNOWNS_OF_A_PAGE = 1.5  # its own scale, and something for being picked out of many
+_BOXES_AT_ONCE = 50_000
 _PAIRS_AT_ONCE = 25_000
 _FEW_PAGES, _FEW_SHARE = 2, 0.02
 
@@ -41,23 +42,33 @@ def are_many(count: float, pages: int) -> bool:
 
 def unfitting_pages(overlaid: Overlaid, pages: Ints) -> Ints:
     """Those on which none of the surest few predictions fits. This is all that most pages cost."""
+    work = overlaid.truth_counts[pages] + overlaid.predicted_counts[pages]
+    return np.concatenate(
+        [pages[:0], *(_unfitting(overlaid, pages[some]) for some in cut_by_work(work, _BOXES_AT_ONCE))]
+    )
+
+
+def _unfitting(overlaid: Overlaid, pages: Ints) -> Ints:
     boxes = overlaid.boxes
-    score = np.zeros(len(boxes)) if boxes.score is None else np.nan_to_num(boxes.score)
+    box_page, rows = members_of(overlaid.predicted_counts, pages)
+    score = np.zeros(len(rows)) if boxes.score is None else np.nan_to_num(boxes.score[rows], copy=False)
+    region_page, regions = members_of(overlaid.truth_counts, pages)
+    truth, is_open = overlaid.truth_corners(regions), np.ones(len(pages), bool)
+    corners = np.zeros((4, len(pages)))
     for _ in range(_SCREENED_BOXES):
-        if not len(pages):
-            break
-        page, rows = members_of(overlaid.predicted_counts, pages)
-        surest = rows[best_in_group(page, score[rows])]
+        surest = best_in_group(box_page, score)
         score[surest] = -np.inf
-        corners = overlaid.placement.corners(boxes.coordinates.take(surest, axis=1), pages)
-        page, regions = members_of(overlaid.truth_counts, pages)
+        corners[:, is_open] = overlaid.placement.corners(boxes.coordinates.take(rows[surest], axis=1), pages[is_open])
         # Few pairs share a top edge, and the rest need no IoU.
-        tops = np.abs(overlaid.truth_corners[1, regions] - corners[1, page])
-        near = np.flatnonzero(tops <= ((corners[3] - corners[1]) / 3)[page])
-        page, regions = page[near], regions[near]
-        iou = iou_of(overlaid.truth_corners.take(regions, axis=1), corners.take(page, axis=1))
-        pages = np.delete(pages, page[iou >= CLOSE_IOU])
-    return pages
+        near = np.flatnonzero(
+            np.abs(truth[1] - corners[1, region_page]) <= ((corners[3] - corners[1]) / 3)[region_page]
+        )
+        iou = iou_of(truth.take(near, axis=1), corners.take(region_page[near], axis=1))
+        is_open[region_page[near[iou >= CLOSE_IOU]]] = False
+        left, regions = np.flatnonzero(is_open[box_page]), np.flatnonzero(is_open[region_page])
+        box_page, rows, score = box_page[left], rows[left], score[left]
+        region_page, truth = region_page[regions], truth.take(regions, axis=1)
+    return pages[is_open]
 
 
 def find_misfits(overlaid: Overlaid, pages: Ints, suspects: Ints, known: Reading | None = None) -> Misfits:

@@ -50,7 +50,7 @@ class Sample:
             pages=pages,
             page_size=overlaid.placement.page_size[:, pages + step],
             own_size=overlaid.placement.own_size[:, pages],
-            truth_corners=overlaid.truth_corners.take(truth_rows, axis=1),
+            truth_corners=overlaid.truth_corners(truth_rows),
             truth_page=truth_page,
             truth_label=truth.label[truth_rows],
             coordinates=boxes.coordinates.take(rows, axis=1),

@@ -79,5 +79,6 @@ def _with_one_size_for_the_unsized(overlaid: Overlaid) -> Overlaid:
     sizes = overlaid.sizes
     if sizes.sized.all():
         return overlaid
-    size = np.where(sizes.sized, sizes.size, overlaid.truth_corners[2:].max(axis=1, initial=1, keepdims=True))
+    corners = overlaid.truth_corners(np.arange(len(overlaid.truth.boxes)))
+    size = np.where(sizes.sized, sizes.size, corners[2:].max(axis=1, initial=1, keepdims=True))
     return replace(overlaid, sizes=replace(sizes, size=size))
