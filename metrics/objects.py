@@ -9,5 +9,8 @@ _STACKED, _STACKED_IF_UNKNOWN = 0.7, 0.95
 
 
 def shows_objects(evaluation: Evaluation) -> bool:
-    least = _STACKED if (evaluation.role < ANY).any() else _STACKED_IF_UNKNOWN
-    return bool(evaluation.dataset.poses or mean_of_defined(evaluation.units.ceiling) < least)
+    ceiling = mean_of_defined(evaluation.units.ceiling)
+    if evaluation.dataset.poses or ceiling < _STACKED:
+        return True
+    has_page_classes = (evaluation.role < ANY).any()
+    return not has_page_classes and bool(ceiling < _STACKED_IF_UNKNOWN or evaluation.settings.protocol != "coco")

@@ -142,7 +142,7 @@ class Report:
 
     @cached_property
     def findings(self) -> list[Finding[None]]:
-        return rank_findings(self.diagnosis, self.inputs.in_training, map_leads=self.map_leads)
+        return rank_findings(self.diagnosis, self.inputs.in_training)
 
     @cached_property
     def advice(self) -> str:

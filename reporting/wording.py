@@ -39,8 +39,9 @@ def shortened(text: str, most: int) -> str:
     return text if len(text) <= most else f"{text[: most - 1]}…"
 
 
-def first_few(names: Sequence[str], most: int = 3) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
+def first_few(names: Sequence[str], most: int = 3, conjunction: str = "and") -> str:
+    """ "a, b and c", or "a, b, c and 2 more"."""
+    return listed([*names[:most], *[f"{len(names) - most:,} more"] * (len(names) > most)], conjunction)
 
 
 def tag_attribute(field: str, tag: str) -> str:

@@ -9,11 +9,11 @@ from dataclasses import replace
 import numpy as np
 
 from layout_report.metrics.arrays import Floats, Ints, count_by, number_distinct, ratio, sum_by, take_or
-from layout_report.metrics.comparison.harm_table import CUT_OFF
+from layout_report.metrics.comparison.harm_table import CUT_OFF, REGROUPING
 from layout_report.metrics.comparison.losses import RANK, Losses, rank_losses
 from layout_report.metrics.comparison.scopes import EVERY
 from layout_report.metrics.comparison.scorecard import COTE, DECIDING, F1, INTACT, MAP, ORDER
-from layout_report.metrics.comparison.shifts import FIT, SCORES, Shift, Shifts
+from layout_report.metrics.comparison.shifts import SCORES, Shift, Shifts
 from layout_report.metrics.content import fates
 from layout_report.metrics.diagnosis.harms import Way
 
@@ -33,7 +33,7 @@ class Effects:
         self._truth, self._scopes = worse.dataset.truth, worse.scorecard.scopes
         self._first_new, self._first_region = len(turnover.old), len(turnover.cause)
         self._sides = ((better, 0, -1.0), (worse, self._first_new, 1.0))  # each model, its first harm, and its sign
-        self._figure, self._scope = figure, scope
+        self._figure, self._scope, self._without_class = figure, scope, shifts.missing_class.regions
         self._drop_of = np.full((len(DECIDING), len(self._scopes) + 1), -1)
         self._drop_of[figure, scope] = np.arange(len(scope))
 
@@ -54,20 +54,12 @@ class Effects:
     def of(self, shift: Shift) -> Floats:
         """What it adds to each drop."""
         losses, place = self._losses, shift.place
-        if shift.kind == FIT:
-            # The region whose box changed need not be of the class that loses by it.
-            is_own = (losses.source >= self._first_region) & self._is_estimate
-            region = (losses.source - self._first_region).clip(-1)
-            label = np.append(self._truth.label, -1)[region]
-            is_own &= np.isin(losses.page, place.pages) if place else True
-        elif shift.kind == SCORES:
+        if shift.kind == SCORES:
             # One place's scores move the ranks of boxes everywhere, so a scope that has any of it has it all.
-            is_own, label = losses.source == RANK, losses.label
+            is_own = (losses.source == RANK) & (shift.label is None or losses.label == shift.label)
             is_own &= self._scopes.meets(place.pages)[self._scope[self._drop]] if place else True
         else:
-            is_own, label = np.isin(losses.source, self._sources(shift), kind="table"), None
-        if label is not None and shift.label is not None:
-            is_own &= label == shift.label
+            is_own = np.isin(losses.source, self._sources(shift), kind="table")
         return sum_by(self._drop, losses.amount * is_own, len(self._scope))
 
     def main_harms(self, drop: int, told: list[Shift]) -> Ints:
@@ -147,6 +139,7 @@ class Effects:
         for run, first, sign in self._sides:
             harms, truth, boxes = run.harms, self._truth, run.dataset.predictions
             of_truth = Losses(_source(first, harms.of_truth), truth.page, truth.label, np.full(len(truth), sign))
+            of_truth.source[self._without_class] = self._first_region + self._without_class
             of_boxes = Losses(_source(first, harms.of_prediction), boxes.page, boxes.label, np.full(len(boxes), sign))
             unfound.append(of_truth.where(run.is_unfound & is_found_by_one))
             false.append(of_boxes.where(run.is_false))
@@ -174,10 +167,11 @@ class Effects:
         is_lost = worse.is_unfound & ~is_weak & (~better.is_unfound | (was > now))
         is_regained = better.is_unfound & ~is_weak & ~is_lost
         source = self._first_region + np.arange(len(truth))
-        clipped = np.flatnonzero(self._turnover.is_changed & np.isin(self._turnover.cause, CUT_OFF))
-        source[self._turnover.region[clipped]] = clipped
+        reshaped = np.flatnonzero(self._turnover.is_changed & np.isin(self._turnover.cause, CUT_OFF + REGROUPING))
+        source[self._turnover.region[reshaped]] = reshaped
         source[is_lost] = _source(self._first_new, self._turnover.new.of_truth[is_lost])
         source[is_regained] = self._turnover.old.of_truth[is_regained]
+        source[self._without_class] = self._first_region + self._without_class
         amount = (was - now) * precision[truth.label]
         if is_weak.any():
             amount[is_weak] = (better.credit - worse.credit)[is_weak]

@@ -87,10 +87,7 @@ class CauseSearch:
             drop = int(np.argmax(np.where(is_open, self.evidence, -1)))
             for shift in self._local_shifts(drop, is_open):
                 share, cost = self._share_and_cost(shift)
-                # Most of a drop is as real as that drop. What is harmless needs a drop that was tested.
-                is_real = (
-                    shift.is_significant or ((share >= MOST) & ((self.scope != 0) | (not shift.is_harmless))).any()
-                )
+                is_real = shift.is_significant or (share >= MOST).any()  # most of a drop is as real as that drop
                 if share[drop] >= FAIR_PART and shift.size > 0 and is_real and not self._is_symptom(shift, share):
                     is_needed = (is_open & (share >= MOST) & ~self.is_beside_a_finding).any()
                     is_open &= ~(share >= FAIR_PART)

@@ -15,6 +15,7 @@ NAMING = 0  # in place of a `Way`: the diagnosis finds no fault, but the scores 
 WAYS = ("naming", *(way.name.lower() for way in Way))
 GIVING_A_CLASS = (Way.CALLED, Way.DOUBLED, Way.MISNAMED, Way.SPECKLED)  # the box's class is part of what is wrong
 CUT_OFF = (Way.CLIPPED, Way.TRIMMED)
+REGROUPING = (Way.MERGED, Way.BROKEN, Way.PATCHY, Way.REGROUPED)  # a region's box can still be a hit
 ABOUT_BOXES = (Way.MERGED, *WITHOUT_REGION)  # their class is that of the box
 COUNTED_IN_BOXES = (NAMING, *WITHOUT_REGION)
 

@@ -5,8 +5,18 @@ from typing import Self
 
 import numpy as np
 
-from layout_report.metrics.arrays import Bools, Floats, Ints, number_distinct, ratio, sum_by, sum_in_groups, take_or
-from layout_report.metrics.comparison.harm_table import WAYS, HarmTable
+from layout_report.metrics.arrays import (
+    Bools,
+    Floats,
+    Ints,
+    count_by,
+    number_distinct,
+    ratio,
+    sum_by,
+    sum_in_groups,
+    take_or,
+)
+from layout_report.metrics.comparison.harm_table import REGROUPING, WAYS, HarmTable
 from layout_report.metrics.comparison.ranking import RankedBoxes
 from layout_report.metrics.comparison.run import Run
 from layout_report.metrics.comparison.turnover import Turnover
@@ -41,9 +51,12 @@ def harm_losses(turnover: Turnover[HarmTable], is_chosen: Bools) -> Losses:
 
 
 def fit_losses(better: Run, worse: Run) -> Losses:
-    """For each region that both find, in regions."""
+    """For each region that both find with a box of its own, in regions."""
     truth, loss = worse.dataset.truth, better.diagnosis.causes.truth.iou - worse.diagnosis.causes.truth.iou
-    regions = np.flatnonzero(~better.is_unfound & ~worse.is_unfound & ~np.isnan(loss))
+    is_fitted = ~better.is_unfound & ~worse.is_unfound & ~np.isnan(loss)
+    for harms in (better.harms, worse.harms):
+        is_fitted[harms.region[np.isin(harms.cause, REGROUPING)]] = False
+    regions = np.flatnonzero(is_fitted)
     return Losses(regions, truth.page[regions], truth.label[regions], REGIONS_PER_IOU * loss[regions].round(9))
 
 
@@ -57,6 +70,20 @@ def weak_losses(better: Run, worse: Run, new_harms: Ints) -> Losses:
     loss = (better.match >= 0) * 1.0 - (worse.match >= 0)
     regions = np.flatnonzero(better.is_unfound & worse.is_unfound & ~is_replaced & (loss != 0))
     return Losses(regions, truth.page[regions], truth.label[regions], loss[regions])
+
+
+def missing_class_losses(turnover: Turnover[HarmTable], better: Run, worse: Run) -> Losses:
+    """For each region that the better model matches, of a class that the worse one gives to no box at all.
+
+    Where the region is newly missed or under a wrong name, that is the more telling cause, and it is left out.
+    """
+    truth, harms = worse.dataset.truth, worse.harms
+    is_given = count_by(worse.dataset.predictions.label, len(worse.dataset.classes)) > 0
+    telling = turnover.came[np.isin(harms.cause[turnover.came], (Way.MISSED, Way.CALLED, Way.MISNAMED))]
+    is_lost = ~is_given[truth.label] & (better.match >= 0) & (not worse.diagnosis.ignores_class)
+    is_lost[harms.region[telling]] = False
+    regions = np.flatnonzero(is_lost)
+    return Losses(regions, truth.page[regions], truth.label[regions], np.ones(len(regions)))
 
 
 def extra_box_losses(turnover: Turnover[HarmTable], better: Run, worse: Run) -> Losses:

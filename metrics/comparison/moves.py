@@ -4,10 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from layout_report.metrics.arrays import take_or
+from layout_report.metrics.arrays import Ints, take_or
 from layout_report.metrics.comparison.run import Run
 from layout_report.metrics.comparison.shifts import Shift
-from layout_report.metrics.content.fates import INTACT
+from layout_report.metrics.content.fates import INTACT, NO_FATE
+
+_FEWEST_SPOILT, _SPOILT_SHARE = 3, 0.025  # regions, net; and of all
 
 
 class Moves(NamedTuple):
@@ -17,15 +19,26 @@ class Moves(NamedTuple):
     from_as_bad: int = 0  # those that came and have as bad a fate in the better model, or a worse one
     origin: int | None = None  # the way in which it harms most of those that it does not leave intact
     from_origin: int = 0
+    split: int = 0  # of a harmless shift's regions, those that are in several boxes
 
     @property
     def is_change_of_fault(self) -> bool:
         return 2 * self.from_as_bad > self.came
 
 
+def swapped_for_worse(shift: Shift, better: Run, worse: Run) -> Ints:
+    """Its regions that are spared it in the better model only by a worse fate."""
+    regions = np.setdiff1d(worse.harms.region[shift.came], -1)
+    return regions[(better.evaluation.fates.fate[regions] < worse.evaluation.fates.fate[regions]) & worse.of_content]
+
+
 def moves_of(shift: Shift, better: Run, worse: Run) -> Moves:
     if not worse.of_content:
         return Moves()
+    if shift.is_harmless:
+        regions, swapped = len(shift.came), len(swapped_for_worse(shift, better, worse))
+        split = np.append(worse.diagnosis.causes.is_split, False)[worse.harms.region[shift.came]]
+        return Moves(regions, from_intact=regions - swapped, split=int(split.sum()))
     came, gone = (
         run.harms.region[rows[run.harms.harms.decides_fate[rows]]]
         for run, rows in ((worse, shift.came), (better, shift.gone))
@@ -38,3 +51,15 @@ def moves_of(shift: Shift, better: Run, worse: Run) -> Moves:
     count = np.bincount(ways[ways >= 0], minlength=1)
     origin = int(count.argmax()) if 2 * count.max() > len(ways) else None
     return Moves(len(came), from_intact, from_intact - to_intact, from_as_bad, origin, int(count.max()))
+
+
+def grown_fates(before: Run, after: Run) -> dict[int, Ints]:
+    """The fates that grew by half or more, each with the regions that sank to it from a better one."""
+    was, now = before.evaluation.fates.fate, after.evaluation.fates.fate
+    least = max(_FEWEST_SPOILT, _SPOILT_SHARE * int(np.sum(now != NO_FATE)))
+    grown = {}
+    for fate in range(INTACT):
+        sunk, had = np.flatnonzero((now == fate) & (was > fate)), int(np.sum(was == fate))
+        if min(len(sunk), int(np.sum(now == fate)) - had) >= max(least, had / 2):
+            grown[fate] = sunk
+    return grown

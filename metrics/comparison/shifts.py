@@ -16,6 +16,7 @@ from layout_report.metrics.comparison.losses import (
     extra_box_losses,
     fit_losses,
     harm_losses,
+    missing_class_losses,
     rank_losses,
     weak_losses,
 )
@@ -26,10 +27,12 @@ from layout_report.metrics.comparison.selections import MINOR, NEARLY_ALL, Selec
 from layout_report.metrics.comparison.significance import is_significant
 from layout_report.metrics.comparison.subsets import Subset, find_subset, groupings_of
 from layout_report.metrics.comparison.turnover import turnover_of_harms
+from layout_report.metrics.content.fates import NO_FATE
 from layout_report.metrics.diagnosis.habits import MOSTLY
 from layout_report.metrics.diagnosis.harms import HARMLESS, Way
 
-EMPTY_PAGES, FIT, SCORES, WEAK_BOXES, EXTRA_BOXES = "empty_pages", "fit", "scores", "weak_boxes", "extra_boxes"
+EMPTY_PAGES, MISSING_CLASS = "empty_pages", "missing_class"
+FIT, SCORES, WEAK_BOXES, EXTRA_BOXES = "fit", "scores", "weak_boxes", "extra_boxes"
 _CLEAR_Z = 2.5  # standard deviations, if what came and went did so by chance
 
 
@@ -39,7 +42,7 @@ def _no_rows() -> Ints:
 
 @dataclass(frozen=True)
 class Shift:
-    kind: str  # one of WAYS, or of the five above
+    kind: str  # one of WAYS, or of the six above
     per_page: Floats  # the net loss, in harms or regions
     label: int | None = None
     other_label: int | None = None
@@ -50,7 +53,7 @@ class Shift:
     harms: Ints = field(default_factory=_no_rows)  # rows of the turnover: those that only one model has
     came: Ints = field(default_factory=_no_rows)  # rows of `worse`'s own harms: those that only it has
     gone: Ints = field(default_factory=_no_rows)  # the same for `better`
-    regions: Ints = field(default_factory=_no_rows)  # of a change in fit, in weak hits or in extra boxes
+    regions: Ints = field(default_factory=_no_rows)  # of a kind that is no way
     boxes: Ints = field(default_factory=_no_rows)  # those of `worse` that are misranked, the worst first
     besides: tuple[int, ...] = ()  # classes that its counts leave out, since they have shifts of their own
     skips_empty_pages: bool = False  # its counts leave those out too
@@ -91,10 +94,13 @@ class Shifts:
         self.fit_losses, self.rank_losses = fit_losses(better, worse), rank_losses(better, worse)
         self.weak_losses = weak_losses(better, worse, self.turnover.came)
         self.extra_box_losses = extra_box_losses(self.turnover, better, worse)
+        self.missing_class = self._of_missing_classes()
+        self._is_free = ~self._is_emptied[self.turnover.page]
+        self._is_free[self.missing_class.harms] = False
 
     def of_the_benchmark(self) -> list[Shift]:
         """Those that stand out from what came and went by chance: the largest first; the harmless and scores last."""
-        shifts, is_free = [], ~self._is_emptied[self.turnover.page]
+        shifts, is_free = [self.missing_class], self._is_free.copy()
         for selection in selections_among(self.worse, self.turnover.surplus(is_free)):
             # Narrower habits come first, and a harm belongs to the first that it fits.
             is_own = is_free & self._fits(selection)
@@ -118,7 +124,7 @@ class Shifts:
 
     def like(self, selection: Selection, place: Subset | None, told: list[Shift]) -> Shift:
         """The shift, in a place, of a selection. It takes none from those `told`."""
-        is_free = ~self._is_emptied[self.turnover.page]
+        is_free = self._is_free.copy()
         for shift in told:
             is_free[shift.harms] = False
         return self._of_harms(selection, is_free & self._fits(selection), place)
@@ -203,13 +209,28 @@ class Shifts:
         if shift.kind == of.kind and len(shift.came) and shift.size < (shift.after - shift.before) / 2:
             return True
         is_inside = self._is_inside(of.place)[shift.per_page > 0].mean() >= MOSTLY
-        if of.is_harmless or EMPTY_PAGES in (shift.kind, of.kind) or shift.size > MINOR * of.size or not is_inside:
+        if (
+            of.is_harmless
+            or {EMPTY_PAGES, MISSING_CLASS} & {shift.kind, of.kind}
+            or shift.size > MINOR * of.size
+            or not is_inside
+        ):
             return False
         if shift.size < _CLEAR_Z**2 or not len(shift.came):
             return shift.size < _CLEAR_Z**2 or shift.kind == EXTRA_BOXES
         region, was_wrong = self.turnover.new.region[shift.came], np.append(self.better.is_unfound, False)
         was_wrong[self.turnover.old.region] = True
         return bool(was_wrong[region[region >= 0]].sum() >= MOSTLY * len(region))
+
+    def _of_missing_classes(self) -> Shift:
+        """It takes those classes' differences of naming with it."""
+        turnover, losses = self.turnover, missing_class_losses(self.turnover, self.better, self.worse)
+        losses = losses.where(~self._is_emptied[losses.page])
+        labels = np.unique(losses.label)
+        is_own = (turnover.cause == NAMING) & (turnover.region >= 0) & np.isin(turnover.label, labels)
+        harms, label = harm_losses(turnover, is_own).source, int(labels[0]) if len(labels) == 1 else None
+        per_page = count_by(losses.page, len(self._pages))
+        return Shift(MISSING_CLASS, per_page, label, harms=harms, came=self._came(harms), regions=losses.source)
 
     def _of_harms(self, selection: Selection, is_own: Bools, place: Subset | None) -> Shift:
         """Its counts are of all the harms in the place that fit the selection, even those that another shift has."""
@@ -268,7 +289,12 @@ class Shifts:
         if selection.way in COUNTED_IN_BOXES:
             return count_by(predictions.page[self.worse.evaluation.kept_rows], len(self._pages))
         label = None if selection.way == Way.MERGED else selection.label
-        return sum_by(truth.page, self._is_counted & _is_of(truth.label, label), len(self._pages))
+        is_chance = self._is_counted & _is_of(truth.label, label)
+        if self.worse.of_content:
+            # As in one model's findings, a rule or a frame is no region, unless the harm befalls such a one.
+            has_fate = self.worse.evaluation.fates.fate != NO_FATE
+            is_chance &= has_fate | (not has_fate[self.turnover.region[self._fits(selection)]].all())
+        return sum_by(truth.page, is_chance, len(self._pages))
 
     def _came(self, harms: Ints) -> Ints:
         return harms[self.turnover.is_new[harms]] - len(self.turnover.old)

@@ -14,6 +14,7 @@ import numpy as np
 
 from layout_report.metrics.arrays import Bools, Floats, Ints, best_in_group, number_distinct, sum_by, take_or
 from layout_report.metrics.content import fates, roles
+from layout_report.metrics.content.contacts import HOLDS
 from layout_report.metrics.diagnosis import placement
 from layout_report.metrics.diagnosis.causes import NO_CAUSE, Cause, Causes
 from layout_report.metrics.evaluation import Evaluation
@@ -107,13 +108,17 @@ class _Finder:
         region = np.flatnonzero(np.isin(fate, (fates.LOST, fates.BROKEN, fates.CLIPPED)))
         fate, box, role = fate[region], blamed[region], self.evaluation.role[self.truth.label[region]]
         is_attempted = (self.causes.truth.cause[region] != Cause.MISSED) & self._share_role(region, box)
-        is_missed = (fate == fates.LOST) & ~is_attempted
+        # A table is mostly white, so boxes of text on its cells can take all of it and yet leave it lost.
+        is_in_words = (fate == fates.LOST) & (role == roles.TABLE) & ~self._share_role(region, box)
+        is_in_words &= self.evaluation.fates.share[region] <= 1 - HOLDS
+        is_in_words &= take_or(self.causes.predictions.cause, box, NO_CAUSE) != NO_CAUSE
+        is_missed = (fate == fates.LOST) & ~is_attempted & ~is_in_words
         is_split_text = self.causes.is_split[region] & ~np.isin(role, roles.IN_ONE_PIECE)
         may_be_slack = (role == roles.PICTURE) & (fate == fates.CLIPPED)
         may_be_slack |= placement.is_like_a_page_number(self.dataset, region) & (role == roles.TEXT)
         way = np.select(
-            [is_missed, fate == fates.BROKEN, is_split_text, may_be_slack],
-            [Way.MISSED, Way.BROKEN, Way.PATCHY, Way.TRIMMED],
+            [is_missed, is_in_words, fate == fates.BROKEN, is_split_text, may_be_slack],
+            [Way.MISSED, Way.CALLED, Way.BROKEN, Way.PATCHY, Way.TRIMMED],
             Way.CLIPPED,
         )
         weight = np.where(np.isin(way, (Way.PATCHY, Way.TRIMMED)), SLIGHT, 1)
@@ -170,7 +175,7 @@ class _Finder:
 
     def beyond(self, of_fates: Harms) -> Harms:
         """The wrong boxes that are not just another sign of what has befallen their regions."""
-        harms = self.of_causes()
+        harms = Harms.joined([self.of_causes(), self._of_merging_hits()])
         way, region, box = harms.way.copy(), harms.region.copy(), harms.box
         stray = np.flatnonzero(way == Way.STRAY)
         region[stray] = self.causes.host[box[stray]]
@@ -188,6 +193,13 @@ class _Finder:
         # A region with no area on its page has no fate, so its cause is all that can be told.
         is_news |= (fate == fates.NO_FATE) & (way != Way.MERGED)
         return Harms.of(way, region, box, np.where(np.isin(way, HARMLESS), 0, SLIGHT)).take(is_news)
+
+    def _of_merging_hits(self) -> Harms:
+        """A box that merges regions can still be a hit on the largest, which shares it no less than the others do."""
+        truth = self.causes.truth
+        is_merging = np.isin(truth.partner, truth.partner[truth.cause == Cause.MERGE], kind="table")
+        region = np.flatnonzero(is_merging & (truth.cause == NO_CAUSE))
+        return Harms.of(Way.MERGED, region, truth.partner[region])
 
     def _of_intruding_boxes(self) -> Harms:
         """Mistaken, mixed and repeated regions. A repeated one is boxed twice, whatever else its boxes hold."""

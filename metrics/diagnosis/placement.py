@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from layout_report.metrics.arrays import Bools, Floats, Ints
+from layout_report.metrics.arrays import Bools, Floats, Ints, ratio
 from layout_report.metrics.content import roles
 from layout_report.metrics.content.contacts import MOSTLY
 from layout_report.metrics.content.cores import MARGIN
@@ -40,17 +40,22 @@ def is_like_a_page_number(dataset: Dataset, region: Ints) -> Bools:
 
 def is_narrowly_cut(dataset: Dataset, region: Ints, box: Ints) -> Bools:
     """Is it cut mainly at its sides, and by no more than a line is high? A label may take in that much white."""
-    margin = MARGIN * dataset.pages.size[:, dataset.truth.page[region]].max(axis=0)
-    is_narrow: Bools = _cuts(dataset, region, box)[::2].max(axis=0) <= TALLEST_LINE * margin
-    return is_narrow & is_cut_at_the_sides(dataset, region, box)
-
-
-def is_cut_at_the_sides(dataset: Dataset, region: Ints, box: Ints) -> Bools:
-    """Does the box leave out more of the region's width than of its height?"""
     cuts, corners = _cuts(dataset, region, box), dataset.truth.corners[:, region]
     across, down = (cuts[:2] + cuts[2:]) / (corners[2:] - corners[:2])
-    is_across: Bools = across > down
-    return is_across
+    is_narrow: Bools = (side_cut(dataset, region, box) <= TALLEST_LINE) & (across > down)
+    return is_narrow
+
+
+def side_cut(dataset: Dataset, region: Ints, box: Ints) -> Floats:
+    """How far the box stops short of the region's left or right edge, in margins."""
+    margin = MARGIN * dataset.pages.size[:, dataset.truth.page[region]].max(axis=0)
+    cut: Floats = _cuts(dataset, region, box)[::2].max(axis=0) / margin
+    return cut
+
+
+def covered_share(dataset: Dataset, region: Ints, box: Ints) -> Floats:
+    shared = area_of(common_part(dataset.truth.corners[:, region], dataset.predictions.corners[:, box]))
+    return ratio(shared, dataset.truth.area[region])
 
 
 def boxes_over(evaluation: Evaluation, regions: Ints) -> tuple[Ints, Ints]:

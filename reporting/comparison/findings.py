@@ -5,15 +5,23 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from layout_report.metrics.arrays import Floats, Ints, ratio
+from layout_report.metrics.arrays import Floats, Ints, count_by, ratio
 from layout_report.metrics.comparison.difference import Difference
 from layout_report.metrics.comparison.explanations import MOST, Explanation
 from layout_report.metrics.comparison.harm_table import CUT_OFF, NAMING
-from layout_report.metrics.comparison.moves import Moves, moves_of
+from layout_report.metrics.comparison.moves import Moves, moves_of, swapped_for_worse
 from layout_report.metrics.comparison.run import Run
 from layout_report.metrics.comparison.scopes import EVERY, Scope
 from layout_report.metrics.comparison.scorecard import COTE, F1, INTACT, MAP, ORDER
-from layout_report.metrics.comparison.shifts import EMPTY_PAGES, EXTRA_BOXES, SCORES, WEAK_BOXES, Shift
+from layout_report.metrics.comparison.shifts import (
+    EMPTY_PAGES,
+    EXTRA_BOXES,
+    FIT,
+    MISSING_CLASS,
+    SCORES,
+    WEAK_BOXES,
+    Shift,
+)
 from layout_report.metrics.content.fates import NO_FATE
 from layout_report.metrics.diagnosis.causes import Cause
 from layout_report.metrics.diagnosis.concentration import DOCUMENT
@@ -43,6 +51,7 @@ class Change:
     is_worse: bool
     harm: float  # in regions whose content is spoilt
     is_change_of_fault: bool  # most of its regions are no better off in the other model
+    is_slight: bool  # harmless and only part of a change, or the fit of one or two boxes
     summary: str  # the cause in a few words
     in_retrospect: str  # its sentence without "now", for a run that is not the latest
     lead: int  # the row of the changes that the sentence quotes
@@ -84,14 +93,15 @@ def shortlist(findings: list[ChangeFinding]) -> list[ChangeFinding]:
 
 
 def _worth_telling(findings: list[ChangeFinding]) -> list[ChangeFinding]:
-    """One fault in place of another is told only where no other finding is as large."""
+    """One fault in place of another is told only where no other finding is as large, and a slight one only alone."""
+    findings = [each for each in findings if not each.change.is_slight] or findings
     largest = max((each.count for each in findings if not each.change.is_change_of_fault), default=0)
     return [each for each in findings if not each.change.is_change_of_fault or each.count > largest]
 
 
 def _evidence(shift: Shift | None, worse: Run) -> Evidence | None:
     """The harms that only the worse model does, as a habit of its own."""
-    if shift is None or shift.way == NAMING or not len(shift.came):
+    if shift is None or shift.way == NAMING or shift.kind == MISSING_CLASS or not len(shift.came):
         return None
     table, way = worse.harms, Way(shift.way or Way.MISSED)
     habit = Habit(way, table.harms.take(shift.came), table.page[shift.came], shift.label, shift.other_label)
@@ -112,7 +122,7 @@ def _gains(worse: Run, explanations: list[Explanation], cases: list[Evidence | N
 
 
 def _count(shift: Shift | None) -> int:
-    if shift is None or not (len(shift.came) or shift.kind == EXTRA_BOXES):
+    if shift is None or not (len(shift.came) or shift.kind in (EXTRA_BOXES, MISSING_CLASS)):
         return 0
     return len(shift.came) if shift.kind == EMPTY_PAGES else round(shift.size)
 
@@ -138,7 +148,7 @@ def _finding(
     changes, shift, classes = difference.changes, explanation.shift, difference.dataset.classes
     is_worse, scopes = bool(changes.change[lead] < 0), changes.scopes
     sign, share = 1 if is_worse else -1, dict(zip(explanation.rows.tolist(), explanation.shares, strict=True))
-    summary = wording.summary(shift)
+    summary, (better, worse) = wording.summary(shift), difference.ordered(worse=is_worse)
     mended = [gains[key] for key in GAINS[:2] if key in gains]
     if shift is None:
         scope, inside = scopes.names[changes.scope[lead]], scopes.pages(changes.scope[lead])
@@ -148,9 +158,8 @@ def _finding(
     else:
         class_name, other_class = (None if each is None else classes[each] for each in (shift.label, shift.other_label))
         slices, documents = _place_names(difference, shift)
-        pages = _most_first(shift.per_page, np.arange(len(shift.per_page)))
+        pages = _clearest_first(shift, better, worse)
         place = shift.place.pages if shift.place else None
-    better, worse = difference.ordered(worse=is_worse)
     moves = moves_of(shift, better, worse) if shift else Moves()
     worth = moves_in_words(shift, moves, is_worse=is_worse)
     with_fate = (worse.evaluation.fates.fate != NO_FATE).sum()
@@ -158,6 +167,7 @@ def _finding(
         is_worse=is_worse,
         harm=max(moves.spoilt, 0) + _LESSER_HARM * shift.size if shift and not shift.is_harmless else 0,
         is_change_of_fault=moves.is_change_of_fault,
+        is_slight=shift is not None and _is_slight(shift, share[lead]),
         summary=summary,
         lead=lead,
         why={row: summary + " (in part)" * bool(shift and share[row] < MOST) for row in explanation.leads.tolist()},
@@ -187,6 +197,10 @@ def _finding(
     )
 
 
+def _is_slight(shift: Shift, share: float) -> bool:
+    return share < MOST if shift.is_harmless else shift.kind == FIT and len(shift.regions) <= 2
+
+
 def _kind(shift: Shift | None, case: Evidence | None) -> str:
     """That of a single model's finding, where there can be one."""
     if shift is None:
@@ -211,6 +225,8 @@ def _lead(difference: Difference, explanation: Explanation, quoted: list[int]) -
     slices, documents = ((), ()) if shift is None else _place_names(difference, shift)
     own_place = {*slices, *documents} if len(slices + documents) == 1 else {None}
     order = _QUOTED.get(shift.way if shift else None, (MAP, F1, COTE, INTACT, ORDER))
+    if not (difference.baseline.dataset.scores_rank and difference.candidate.dataset.scores_rank):
+        order = (*(figure for figure in order if figure != MAP), MAP)  # without scores, AP means little
 
     def rank(row: int, share: float) -> tuple[float, ...]:
         scope = changes.scope[row]
@@ -227,6 +243,13 @@ def _lead(difference: Difference, explanation: Explanation, quoted: list[int]) -
 
     ranks = list(map(rank, explanation.rows.tolist(), explanation.shares))
     return int(explanation.rows[ranks.index(min(ranks))])
+
+
+def _clearest_first(shift: Shift, better: Run, worse: Run) -> Ints:
+    """A page on which the other model does something worse to the same regions is no example."""
+    swapped = count_by(worse.dataset.truth.page[swapped_for_worse(shift, better, worse)], len(shift.per_page))
+    pages = _most_first(shift.per_page, np.arange(len(shift.per_page)))
+    return pages[np.argsort(swapped[pages] - shift.per_page[pages], kind="stable")]
 
 
 def _most_first(per_page: Floats, pages: Ints) -> Ints:

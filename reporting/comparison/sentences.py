@@ -1,10 +1,12 @@
 """The words for a change and for its cause."""
 
+from collections import Counter
 from collections.abc import Sequence
+from operator import itemgetter
 
 import numpy as np
 
-from layout_report.metrics.arrays import Ints, mean_of_defined
+from layout_report.metrics.arrays import Ints, mean_of_defined, sum_by, sum_in_groups
 from layout_report.metrics.comparison.changes import COTE_PARTS
 from layout_report.metrics.comparison.difference import Difference
 from layout_report.metrics.comparison.explanations import FAIR_PART
@@ -12,9 +14,17 @@ from layout_report.metrics.comparison.harm_table import COUNTED_IN_BOXES, CUT_OF
 from layout_report.metrics.comparison.moves import Moves
 from layout_report.metrics.comparison.run import Run
 from layout_report.metrics.comparison.scopes import EVERY
-from layout_report.metrics.comparison.scorecard import F1, MAP
-from layout_report.metrics.comparison.shifts import EMPTY_PAGES, EXTRA_BOXES, FIT, SCORES, WEAK_BOXES, Shift
-from layout_report.metrics.content.fates import MISTAKEN
+from layout_report.metrics.comparison.scorecard import COTE, F1, MAP
+from layout_report.metrics.comparison.shifts import (
+    EMPTY_PAGES,
+    EXTRA_BOXES,
+    FIT,
+    MISSING_CLASS,
+    SCORES,
+    WEAK_BOXES,
+    Shift,
+)
+from layout_report.metrics.content.fates import FATES, INTACT, LOST, MISTAKEN, count_fates
 from layout_report.metrics.diagnosis.causes import Cause
 from layout_report.metrics.diagnosis.concentration import DOCUMENT
 from layout_report.metrics.diagnosis.habits import MOSTLY
@@ -22,7 +32,7 @@ from layout_report.metrics.diagnosis.harms import Way
 from layout_report.reporting.blocks.column import Column, format_value
 from layout_report.reporting.comparison.way_words import NO_FAULT, WAY_WORDS
 from layout_report.reporting.min_score import threshold_text
-from layout_report.reporting.wording import as_field_and_value, counted, listed, percent
+from layout_report.reporting.wording import as_field_and_value, counted, first_few, listed, percent, sentences
 
 UNEXPLAINED = "unexplained"
 KIND_LABELS = {
@@ -30,14 +40,16 @@ KIND_LABELS = {
     FIT: "Fit",
     SCORES: "Scores",
     WEAK_BOXES: "Scores",
-    EXTRA_BOXES: "More false boxes",
-    UNEXPLAINED: "No single cause",
+    EXTRA_BOXES: "False boxes",
+    MISSING_CLASS: "Missing class",
+    UNEXPLAINED: "No main cause found",
     EMPTY_PAGES: "Empty pages",
 }
-_PART_OF_COTE: dict[int | None, str] = {
-    **dict.fromkeys((Way.MISSED, *CUT_OFF), "coverage"),
-    Way.DOUBLED: "overlap",
-    **dict.fromkeys((Way.MERGED, Way.REGROUPED), "trespass"),
+_PART_OF_COTE = {
+    **{WAYS[way]: "coverage" for way in (Way.MISSED, *CUT_OFF)},
+    **{WAYS[way]: "trespass" for way in (Way.MERGED, Way.REGROUPED)},
+    WAYS[Way.DOUBLED]: "overlap",
+    EMPTY_PAGES: "coverage",
 }
 _NAMED, _MOST_PLACES = 3, 6
 _FEW = 20  # regions: fewer are counted, not given as a share
@@ -51,12 +63,20 @@ def moves_in_words(shift: Shift | None, moves: Moves, *, is_worse: bool) -> str:
     if shift is None or shift.kind == EMPTY_PAGES:
         return ""
     if shift.is_harmless:
-        return NO_FAULT[shift.way]
+        return _harmless(shift, moves, is_worse=is_worse)
     if moves.is_change_of_fault or (not is_worse and 2 * moves.from_intact < moves.came):
         return _from_other_faults(moves, is_worse=is_worse)
     if shift.way == Way.MISSED or not FAIR_PART * shift.size <= moves.spoilt <= shift.after - shift.before:
         return ""
     return f"That leaves {counted(moves.spoilt, 'fewer region' if is_worse else 'more region')} intact."
+
+
+def _harmless(shift: Shift, moves: Moves, *, is_worse: bool) -> str:
+    way, count = max(("merges", moves.came - moves.split), ("splits", moves.split), key=itemgetter(1))
+    mainly = f"Most of the change is in {way}." * (shift.way == Way.REGROUPED and count >= MOSTLY * moves.came > 0)
+    spoilt = moves.came - moves.from_intact
+    worse_off = f"But {spoilt:,} of the {moves.came:,} regions that were so have a worse fault instead."
+    return sentences(mainly, NO_FAULT[shift.way], worse_off * (not is_worse and spoilt > 1))
 
 
 def _from_other_faults(moves: Moves, *, is_worse: bool) -> str:
@@ -82,7 +102,7 @@ class Wording:
     def finding(self, shift: Shift | None, row: int, *, is_whole: bool) -> str:
         """A change, and a shift that accounts for most of it or else for a part."""
         if shift is None:
-            return f"{self._change(row)}: no one kind of fault accounts for it.{self._found_and_false(row)}"
+            return sentences(f"{self._change(row)}. No main cause was found.", self._what_moved(row))
         if self._is_wider(shift, row):
             where = self._where(shift, row) or "overall, "
             result = "As a result" if is_whole else "Partly as a result"
@@ -98,7 +118,7 @@ class Wording:
         names = [self.dataset.classes[label] for label in (shift.label, shift.other_label) if label is not None]
         called = " as ".join(["any class"] * (shift.label is None and bool(names)) + names)
         what = ": ".join(filter(None, [kind, called]))
-        return f"{what}, in {first_names(_spoken(shift.place.key, shift.place.values)[1])}" if shift.place else what
+        return f"{what}, in {first_few(_spoken(shift.place.key, shift.place.values)[1])}" if shift.place else what
 
     def emptied_pages(self, *, is_worse: bool = True) -> str:
         """ "2 pages lost all their predictions (a.png and b.png)"."""
@@ -112,8 +132,8 @@ class Wording:
         if not is_worse:
             lost += f" before, and{self.now} {'has' if len(emptied) == 1 else 'have'} some"
         if len(emptied) > _NAMED and len(documents) < len(emptied):
-            return f"{lost}, in {first_names(documents)}"
-        return f"{lost} ({first_names([pages.names[page] for page in emptied])})"
+            return f"{lost}, in {first_few(documents)}"
+        return f"{lost} ({first_few([pages.names[page] for page in emptied])})"
 
     def vanished_classes(self) -> str:
         truth, names = self.dataset.truth, []
@@ -122,6 +142,13 @@ class Wording:
             found = (own & ~self.difference.baseline.is_unfound).sum()
             names.append(f"{self.dataset.classes[label]} ({found:,} of {own.sum():,} before)")
         return f"no longer finds any region of {listed(names, 'or')}"
+
+    def grown_fate(self, fate: int, sunk: Ints) -> str:
+        """ "16 regions are mixed, up from 5 (on a.png and b.png)"."""
+        runs, names = (self.difference.baseline, self.difference.candidate), self.dataset.pages.names
+        before, after = (int((run.evaluation.fates.fate == fate).sum()) for run in runs)
+        pages = first_few([names[page] for page in _commonest_first(self.dataset.truth.page[sunk])], 2)
+        return f"{after:,} regions are {FATES[fate]}, up from {f'{before:,}' if before else 'none'} (on {pages})"
 
     def _change(self, row: int, shift: Shift | None = None) -> str:
         """ "List-item AP in manuals fell from 0.500 to 0.463"."""
@@ -140,7 +167,7 @@ class Wording:
         for key, sign in zip(COTE_PARTS, (1, -1, -1), strict=False):
             before, after = (float(mean_of_defined(run.evaluation.page_cote[key][pages])) for run in runs)
             part = sign * (after - before) * np.sign(changes.change[row])
-            is_own = shift is not None and _PART_OF_COTE.get(shift.way) == key and part >= _VISIBLE
+            is_own = shift is not None and _PART_OF_COTE.get(shift.kind) == key and part >= _VISIBLE
             moves.append((is_own, part, self.columns[key].label, before, after))
         *_, name, before, after = max(moves)
         return f"{name} {moved(before, after)}"
@@ -166,16 +193,21 @@ class Wording:
         if quoted == (place.key, *place.values) and not self._is_wider(shift, row):
             return "there, "
         key, values = _spoken(place.key, place.values)
-        return f"in {first_names(values, _MOST_PLACES)}{f' ({key})' * (key != DOCUMENT)}, "
+        return f"in {first_few(values, _MOST_PLACES)}{f' ({key})' * (key != DOCUMENT)}, "
 
     def _cause(self, shift: Shift, row: int) -> str:
         is_worse, of_class = bool(self.difference.changes.change[row] < 0), self._of_class(shift)
         before, after = (shift.before, shift.after) if is_worse else (shift.after, shift.before)
         if shift.kind == EMPTY_PAGES:
             return self.emptied_pages(is_worse=is_worse)
+        if shift.kind == MISSING_CLASS:
+            return self._missing_classes(shift, is_worse=is_worse)
         if shift.kind == FIT:
-            how = f"{self._reshaped(shift.regions) or self.now} fit {'less' if is_worse else 'more'} closely"
+            closely = f"{'less' if is_worse else 'more'} closely"
+            if len(shift.regions) == 1:
+                return f"1 {of_class}box{self.now} fits {closely} (its IoU {moved(before, after)})"
             some = f"{len(shift.regions):,} " * (len(shift.regions) < _NEARLY_ALL * shift.chances)
+            how = f"{self._reshaped(shift.regions) or self.now} fit {closely}"
             return f"{some}{of_class}boxes{how} (their mean IoU {moved(before, after)})"
         if shift.kind == SCORES:
             was, now = (f"{each:.1%}" if abs(after - before) < 0.05 else percent(each) for each in (before, after))
@@ -192,15 +224,61 @@ class Wording:
                 return f"{regions} no matching box at all, not even one that {weak}"
             return f"{regions} a matching box, if only one that {weak}"
         if shift.way is None:
-            more = "more" if is_worse else "fewer"
-            boxes = counted(round(shift.size), f"{more} false box lies", f"{more} false boxes lie")
-            return f"{boxes} on {of_class}regions that were already wrong in the same way"
+            return self._extra_boxes(shift)
         worse = self.difference.ordered(worse=is_worse)[1]
         claim = self._claim(shift, shift.way, int(before), int(after), worse)
         claim = f"on the pages that both have boxes for, {claim}" if shift.skips_empty_pages else claim
+        claim += self._area(shift, row)
         if not is_worse:
             return claim
         return claim + self._below_threshold(shift) + self._taken_in(shift) + self._shrunk(shift) + self._pieces(shift)
+
+    def _missing_classes(self, shift: Shift, *, is_worse: bool) -> str:
+        better, worse = self.difference.ordered(worse=is_worse)
+        labels = _commonest_first(self.dataset.truth.label[shift.regions])
+        is_own = np.isin(self.dataset.truth.label, labels) & worse.diagnosis.judged.is_counted
+        names = first_few([self.dataset.classes[label] for label in labels], _MOST_PLACES, "or")
+        found = f"{(is_own & ~better.is_unfound).sum():,} of {counted(int(is_own.sum()), 'such region')}"
+        if not is_worse:
+            return f"the model{self.now} has boxes of class {names}, which it lacked before, and finds {found}"
+        box = worse.diagnosis.causes.truth.partner[shift.regions]
+        given = worse.dataset.predictions.label[box[box >= 0]]
+        claim = f"no box is{self.now} called {names} (before, {found} were found)"
+        if 2 * np.bincount(given).max(initial=0) <= len(box):
+            return claim
+        instead = self.dataset.classes[_commonest_first(given)[0]]
+        return f"{claim}. Most are called {instead}; if only the name differs, --class-map can join the classes"
+
+    def _extra_boxes(self, shift: Shift) -> str:
+        """Such as the pieces of tables that both models cut up."""
+        runs, label = (self.difference.baseline, self.difference.candidate), self.dataset.truth.label[shift.regions]
+        was, now = (
+            sum_in_groups(run.harms.region, run.false_boxes, len(self.dataset.truth))[shift.regions] for run in runs
+        )
+        by_class = np.abs(sum_by(label, now - was, 0))
+        main = f". Most of the change is on {self.dataset.classes[by_class.argmax()]} regions"
+        is_one_class = bool((label == label[0]).all())
+        regions = counted(len(label), f"{self.dataset.classes[label[0]]} " * is_one_class + "region")
+        boxes = counted(int(now.sum()), "false box", "false boxes")
+        return (
+            f"{regions} that both models get wrong{self.now} {'has' if len(label) == 1 else 'have'} {boxes}, "
+            f"{_since(was.sum(), now.sum())} {int(was.sum()):,}"
+        ) + main * bool(not is_one_class and 2 * by_class.max() > by_class.sum())
+
+    def _area(self, shift: Shift, row: int) -> str:
+        """COTe goes by area, and can move with the size of the regions while their number hardly does."""
+        changes, area = self.difference.changes, self.dataset.truth.area
+        if changes.figure[row] != COTE or shift.way in COUNTED_IN_BOXES or len(shift.gone) < len(shift.came) / 2:
+            return ""
+        is_worse = bool(changes.change[row] < 0)
+        better, worse = self.difference.ordered(worse=is_worse)
+        regions = [better.harms.region[shift.gone], worse.harms.region[shift.came]]
+        mended, new = regions if is_worse else regions[::-1]
+        mended_share, new_share = (percent(area[each].sum() / area.sum()) for each in (mended, new))
+        return (
+            f". It is gone from {counted(len(mended), 'region')}, with {mended_share} of the labelled area, "
+            f"and new on {len(new):,}, with {new_share}"
+        )
 
     def _reshaped(self, regions: Ints) -> str:
         """ " are 8% narrower, and", where most of the boxes of some regions changed in one way."""
@@ -283,18 +361,21 @@ class Wording:
         some = "the new ones" if len(found) == len(regions) else f"{len(found):,} of the new ones"
         return f". The boxes of {some}{how} still count as hits"
 
-    def _found_and_false(self, row: int) -> str:
-        """In a change's own pages and class, where it is one of F1 or AP."""
+    def _what_moved(self, row: int) -> str:
+        """In a change's own pages and class: the fates or, for F1 and AP, the hits and false boxes."""
         changes, counts = self.difference.changes, []
         if changes.figure[row] not in (MAP, F1):
-            return ""
+            is_inside = np.isin(self.dataset.truth.page, changes.scopes.pages(changes.scope[row]))
+            return _fate_moves(
+                *(run.evaluation.fates.fate[is_inside] for run in (self.difference.baseline, self.difference.candidate))
+            )
         for run in (self.difference.baseline, self.difference.candidate):
             own = run.scorecard.counts
             totals = changes.scopes.totals(own.page, own.label, own.hits, own.false, own.regions)
             counts.append(totals[:, changes.scope[row]].astype(int).tolist())
         (had, was_false, _), (has, false, regions) = counts
         return (
-            f" Of {counted(regions, 'region')}, {counted(has, 'is', 'are')}{self.now} found, from {had:,}; "
+            f"Of {counted(regions, 'region')}, {counted(has, 'is', 'are')}{self.now} found, from {had:,}; "
             f"{counted(false, 'box is', 'boxes are')} false, from {was_false:,}."
         )
 
@@ -305,17 +386,34 @@ class Wording:
             return ""
         harms, page = model.harms.harms.take(shift.came), model.harms.page[shift.came]
         share = model.dataset.predictions.area[harms.box] / self.dataset.pages.size.prod(axis=0)[page]
-        huge, mistaken = share > 1 / 2, int((model.evaluation.fates.fate[harms.region] == MISTAKEN).sum())
-        boxes = counted(len(np.unique(harms.box)), "box", "boxes")
-        text = f". The {counted(len(harms), 'new one lies', 'new ones lie')} under {boxes}"
-        if huge.any():
-            text += f", of which {counted(len(np.unique(harms.box[huge])), 'covers', 'cover')} most of a page"
+        huge, mistaken = share > 1 / 2, int(np.isin(model.evaluation.fates.fate[harms.region], (LOST, MISTAKEN)).sum())
+        boxes, parts = len(np.unique(harms.box)), []
+        if boxes < len(harms):
+            under = f"the {len(harms):,} new ones lie under {counted(boxes, 'box', 'boxes')}"
+            covering = f", of which {counted(len(np.unique(harms.box[huge])), 'covers', 'cover')} most of a page"
+            parts.append(under + covering * bool(huge.any()))
         if mistaken < _NEARLY_ALL * len(harms):
-            text += f"; {counted(len(harms) - mistaken, 'region has', 'regions have')} a box of the right kind as well"
-        return text
+            parts.append(
+                f"{counted(len(harms) - mistaken, 'region has', 'regions have')} a box of the right kind as well"
+            )
+        text = "; ".join(parts)
+        return text and f". {text[0].upper()}{text[1:]}"
 
     def _of_class(self, shift: Shift) -> str:
         return "" if shift.label is None else f"{self.dataset.classes[shift.label]} "
+
+
+def _fate_moves(was: Ints, now: Ints) -> str:
+    """The three fates whose numbers changed most."""
+    before, after = (count_fates(fate, 0 * fate, 1)[0] for fate in (was, now))
+    change = np.abs(after - before)[:INTACT]
+    moved_most = [fate for fate in np.argsort(-change, kind="stable")[:_NAMED] if change[fate]]
+    parts = [f"{after[fate]:,} {FATES[fate]} (from {before[fate]:,})" for fate in moved_most]
+    return f"Regions by fate: {listed(parts)}." * bool(parts)
+
+
+def _commonest_first(labels: Ints) -> list[int]:
+    return [label for label, _ in Counter(labels.tolist()).most_common()]
 
 
 def _mostly_fit(run: Run, shift: Shift) -> bool:
@@ -331,10 +429,6 @@ def moved(before: float, after: float) -> str:
 
 def _since(before: float, after: float) -> str:
     return "up from" if after > before else "down from"
-
-
-def first_names(names: list[str], most: int = _NAMED) -> str:
-    return listed([*names[:most], f"{len(names) - most:,} more"] if len(names) > most else names)
 
 
 def _spoken(key: str, values: Sequence[str]) -> tuple[str, list[str]]:

@@ -16,7 +16,7 @@ WAY_WORDS: dict[int, WayWords] = {
     Way.MISSED: WayWords("Missed", "missed"),
     Way.CALLED: WayWords("Wrong class", "under a box of another kind", "under a box called {}"),
     Way.MERGED: WayWords("Merge", "in a box that takes in a neighbour", "in a {} box that takes in a neighbour"),
-    Way.DOUBLED: WayWords("Duplicate", "given a second box", "also labelled {}"),
+    Way.DOUBLED: WayWords("Duplicate", "boxed twice", "also labelled {}"),
     Way.BROKEN: WayWords("Split", "cut into several boxes"),
     Way.CLIPPED: WayWords("Clipped", "partly cut off"),
     Way.TRIMMED: WayWords("Clipped", "cut off at the rim"),
@@ -32,7 +32,7 @@ WAY_WORDS: dict[int, WayWords] = {
     NAMING: WayWords("Naming only", "differ from the truth only in naming"),
 }
 NO_FAULT: dict[int | None, str] = {
-    Way.REGROUPED: "That counts against the scores, but does the content no harm.",
-    Way.OUTLYING: "That counts against the scores, but the truth may leave out running heads and page numbers.",
-    NAMING: "That counts against the scores, but is no fault: --class-map can join or drop such classes.",
+    Way.REGROUPED: "That moves the scores, but does the content no harm.",
+    Way.OUTLYING: "That moves the scores, but the truth may leave out running heads and page numbers.",
+    NAMING: "That moves the scores, but is no fault: --class-map can join or drop such classes.",
 }

@@ -10,7 +10,7 @@ from layout_report.metrics.diagnosis.causes import NO_CAUSE, Cause
 from layout_report.metrics.diagnosis.diagnosis import Diagnosis
 from layout_report.metrics.diagnosis.habits import Habit, chances_of, place_of
 from layout_report.metrics.diagnosis.harms import HARMLESS, WITHOUT_REGION, Way
-from layout_report.metrics.diagnosis.placement import speckled_text
+from layout_report.metrics.diagnosis.placement import boxes_inside, covered_share, speckled_text
 from layout_report.reporting.findings.faults import CAUSES
 
 _CAUSE_OF_WAY = {
@@ -89,9 +89,25 @@ class Evidence:
             called = self.dataset.predictions.label
             extra = np.flatnonzero(np.isin(self._speckled, self.regions) & np.isin(called, called[blamed]))
             return _each_once(np.append(blamed, extra))
+        if self.way == Way.CALLED:
+            return _each_once(np.append(blamed, self._further_pieces()))
         if self.way == Way.DOUBLED:
             return _each_once(np.append(blamed, self.further_copies))
         return _each_once(blamed)
+
+    @property
+    def is_in_pieces(self) -> bool:
+        """Do most of its regions lie under several of its boxes, rather than under one?"""
+        return bool(np.median(covered_share(self.dataset, self.regions, self.harms.box)) <= 1 / 2)
+
+    def _further_pieces(self) -> Ints:
+        """The wrong boxes inside its regions that have the role of the one that is blamed, as a table's cells do."""
+        region, box = boxes_inside(self.evaluation, self.regions)
+        role, blamed = self.evaluation.role[self.dataset.predictions.label], np.full(len(self.dataset.truth), -1)
+        blamed[self.harms.region] = self.harms.box
+        is_wrong: Bools = self.diagnosis.causes.predictions.cause[box] != NO_CAUSE
+        pieces: Ints = box[is_wrong & (role[box] == role[blamed[region]])]
+        return pieces
 
     @cached_property
     def further_copies(self) -> Ints:

@@ -4,16 +4,17 @@ import math
 
 import numpy as np
 
-from layout_report.metrics.arrays import Bools
+from layout_report.metrics.arrays import Bools, sum_by
 from layout_report.metrics.content.fates import REPEATED
 from layout_report.metrics.diagnosis.concentration import DOCUMENT
 from layout_report.metrics.diagnosis.costs import costs_of, cote_gain_without
 from layout_report.metrics.diagnosis.diagnosis import Diagnosis
 from layout_report.metrics.diagnosis.habits import Habit, by_harm, chances_of, find_habits, pooled
-from layout_report.metrics.diagnosis.harms import HARMLESS, Way, harms_to_content, harms_to_objects
+from layout_report.metrics.diagnosis.harms import HARMLESS, WITHOUT_REGION, Way, harms_to_content, harms_to_objects
 from layout_report.metrics.diagnosis.placement import boxes_over
 from layout_report.metrics.diagnosis.trials import WORTH_WITHOUT_CONTENT
 from layout_report.metrics.evaluation import Evaluation
+from layout_report.metrics.objects import shows_objects
 from layout_report.reporting.findings.evidence import CUT_OFF, Evidence
 from layout_report.reporting.findings.finding import GAINS, Finding
 from layout_report.reporting.findings.sentences import WORTH_SAYING, describe, worth
@@ -24,18 +25,20 @@ _LEADING = 5
 _FEW_REGIONS = 2
 _FEW_PAGES, _FEW_FINDINGS = 2, 3
 _NOTABLE, _MUCH = 0.005, 0.05  # of all regions
-_MUCH_OF_A_CLASS = 0.1
+_MUCH_OF_A_CLASS, _MOST_OF_A_CLASS = 0.1, 0.5
+_BESIDE_THE_FIRST = 0.05  # of its harm
 
 
-def rank_findings(diagnosis: Diagnosis, in_training: Bools | None, *, map_leads: bool) -> list[Finding[None]]:
+def rank_findings(diagnosis: Diagnosis, in_training: Bools | None) -> list[Finding[None]]:
     evaluation = diagnosis.evaluation
-    harms = (harms_to_objects if map_leads else harms_to_content)(evaluation, diagnosis.causes)
+    of_content = not shows_objects(evaluation)
+    harms = (harms_to_content if of_content else harms_to_objects)(evaluation, diagnosis.causes)
     habits = find_habits(evaluation, harms)
     leak = [] if in_training is None or not in_training.any() else [shared_documents(diagnosis, in_training)]
     harmful = _worth_telling(evaluation, _pool_small(evaluation, [each for each in habits if each.way not in HARMLESS]))
     harmless = [habit for habit in habits if habit.way in HARMLESS and (len(habit.harms) > _FEW_REGIONS or not harmful)]
     harmful = harmful[: MOST_FINDINGS - len(leak) - bool(harmless)]
-    findings = _findings([Evidence(diagnosis, habit, of_content=not map_leads) for habit in harmful + harmless])
+    findings = _findings([Evidence(diagnosis, habit, of_content=of_content) for habit in harmful + harmless])
     findings, notes = findings[: len(harmful)], findings[len(harmful) :]
     findings = [finding for finding in findings if _is_worth_mending(finding)] or findings[:1]
     notes = [note for note in notes if not harmful or note.gains["f1_gain"] >= WORTH_WITHOUT_CONTENT]
@@ -74,15 +77,23 @@ def _pool_small(evaluation: Evaluation, habits: list[Habit]) -> list[Habit]:
 
 
 def _stands_alone(evaluation: Evaluation, habit: Habit) -> bool:
-    is_several = round(habit.harm, 6) > _FEW_REGIONS
-    return is_several and _is_notable(evaluation, habit) and not _is_one_surplus_box(evaluation, habit)
+    return _recurs(evaluation, habit) and _is_notable(evaluation, habit) and not _is_one_surplus_box(evaluation, habit)
 
 
-def _is_notable(evaluation: Evaluation, habit: Habit) -> bool:
-    return bool(
-        habit.harm >= _NOTABLE * evaluation.is_counted.sum()
-        or len(habit.harms) >= _MUCH_OF_A_CLASS * chances_of(evaluation, habit).sum()
-    )
+def _recurs(evaluation: Evaluation, habit: Habit) -> bool:
+    """One or two mishaps each in several classes are no habit."""
+    harms, dataset = habit.harms, evaluation.dataset
+    label = dataset.predictions.label[harms.box] if habit.way in WITHOUT_REGION else dataset.truth.label[harms.region]
+    return bool(sum_by(label, harms.weight, 0).max().round(6) > _FEW_REGIONS)
+
+
+def _is_notable(evaluation: Evaluation, habit: Habit, first_harm: float = 0) -> bool:
+    least = max(_NOTABLE * evaluation.is_counted.sum(), _BESIDE_THE_FIRST * first_harm)
+    return bool(habit.harm >= least) or _share_of_class(evaluation, habit) >= _MUCH_OF_A_CLASS
+
+
+def _share_of_class(evaluation: Evaluation, habit: Habit) -> float:
+    return len(habit.harms) / max(float(chances_of(evaluation, habit).sum()), 1)
 
 
 def _worth_telling(evaluation: Evaluation, habits: list[Habit]) -> list[Habit]:
@@ -96,11 +107,13 @@ def _worth_telling(evaluation: Evaluation, habits: list[Habit]) -> list[Habit]:
         place, is_much = len(told), habit.harm >= _MUCH * regions
         if _is_one_surplus_box(evaluation, habit) and not is_small:
             return False
-        if round(habit.harm, 6) <= _FEW_REGIONS:
+        if not _recurs(evaluation, habit):
             return place < _FEW_FINDINGS and (is_small or is_much)
-        if place >= _LEADING or any(_are_akin(habit, other) for other in told):
+        if any(_are_akin(habit, other) for other in told):
             return is_much
-        return _is_notable(evaluation, habit)
+        if place >= _LEADING:
+            return is_much or _share_of_class(evaluation, habit) >= _MOST_OF_A_CLASS
+        return _is_notable(evaluation, habit, habits[0].harm)
 
     for habit in habits:
         if matters(habit):

@@ -6,14 +6,14 @@ import numpy as np
 
 from layout_report.metrics.arrays import Bools, Ints
 from layout_report.metrics.content import roles
-from layout_report.metrics.content.fates import MISTAKEN, MIXED
+from layout_report.metrics.content.fates import LOST, MISTAKEN, MIXED
 from layout_report.metrics.diagnosis.causes import NO_CAUSE, Cause
 from layout_report.metrics.diagnosis.concentration import DOCUMENT
 from layout_report.metrics.diagnosis.habits import MOSTLY
 from layout_report.metrics.diagnosis.harms import HARMLESS, SLIGHT, WITHOUT_REGION, Way
-from layout_report.metrics.diagnosis.placement import boxes_inside, is_cut_at_the_sides
+from layout_report.metrics.diagnosis.placement import boxes_inside, boxes_over, side_cut
 from layout_report.reporting.findings.evidence import Evidence, commonest
-from layout_report.reporting.wording import as_field_and_value, counted, listed, percent, sentences
+from layout_report.reporting.wording import as_field_and_value, counted, first_few, listed, percent, sentences
 
 _CHOICE = re.compile(r"(\w+)\|(\w+)")
 _NEARLY_ALL = 0.85
@@ -59,6 +59,7 @@ class _Description:
         self.labels = self.dataset.truth.label[self.regions]
         self.roles = case.evaluation.role[self.labels]
         self.noun = "region" if case.of_content else "object"
+        self.lacks_a_box = np.isin(case.fates, (LOST, MISTAKEN))  # of the right kind
         self.on_pages = f"on {counted(len(case.pages), 'page')}"
         self.twice = ", so its|their content is repeated" * case.of_content
 
@@ -118,6 +119,8 @@ class _Description:
     def unshared_class(self) -> str:
         """Where no class of the other side is known to stand for it."""
         habit, dataset, meanings = self.habit, self.dataset, self.dataset.meanings
+        if habit.way in (Way.CALLED, Way.MISSED) and (lacking := self._roles_that_the_model_lacks()):
+            return lacking
         if self.case.diagnosis.ignores_class or habit.way not in (Way.CALLED, Way.MISNAMED, Way.STRAY, Way.MISSED):
             return ""
         called = habit.label if habit.way == Way.STRAY else habit.called
@@ -129,6 +132,16 @@ class _Description:
         name = dataset.classes[habit.label]
         has_other_name = habit.way != Way.CALLED and any(ours == name for ours, _ in meanings.alike)
         return "" if has_other_name else f"The model has no class {name}."
+
+    def _roles_that_the_model_lacks(self) -> str:
+        """Such as text, for a detector of tables. No more training would find it."""
+        given = np.unique(self.case.evaluation.role[self.dataset.model_has])
+        is_known = self.roles < roles.ARTIFACT
+        lacking = self.labels[is_known & ~roles.agree(self.roles[:, None], given).any(axis=1)]
+        if len(lacking) < MOSTLY * self.count:
+            return ""
+        names = [self.dataset.classes[label] for label in np.unique(lacking)]
+        return f"The model has no class {first_few(names, 4, 'or')}."
 
     def _missed(self) -> str:
         is_bare = ~np.isin(self.case.page, self.dataset.predictions.page)
@@ -154,7 +167,7 @@ class _Description:
         called = self.dataset.predictions.label[self.blamed]
         role = self.case.evaluation.role[called]
         name = listed([self.dataset.classes[label] for label in _main(called, _NEARLY_ALL)[0]], "or")
-        mistaken = int((self.case.fates == MISTAKEN).sum())
+        mistaken = int(self.lacks_a_box.sum())
         of_boxes = self.causes.predictions
         fits = (of_boxes.partner[self.blamed] == self.regions) & (of_boxes.iou[self.blamed] >= _FITS)
         if (role != role[0]).any():
@@ -162,7 +175,7 @@ class _Description:
             return self._misnamed() if is_renamed else self._regions("lies|lie under a box of another kind")
         is_unread = role[0] == roles.PICTURE and (self.roles == roles.TEXT).mean() >= MOSTLY
         loss = ", so its|their text is never read" * bool(is_unread)
-        tables = int(((self.roles == roles.TABLE) & (self.case.fates == MISTAKEN)).sum()) * (role[0] == roles.TEXT)
+        tables = int(((self.roles == roles.TABLE) & self.lacks_a_box).sum()) * (role[0] == roles.TEXT)
         if tables == self.count:
             loss = ", so its|their rows and columns are lost"
         if fits.mean() >= _NEARLY_ALL and mistaken in (0, self.count):
@@ -170,6 +183,12 @@ class _Description:
                 f"is|are called {{}}{loss}" if mistaken else f"is|are also labelled {{}}{self.twice}", name=name
             )
         tally, under = f"{counted(len(self.case.boxes), 'box', 'boxes')} ", "lies|lie under a box called {}"
+        if len(self.case.boxes) > self.count:
+            under = "lies|lie under boxes called {}"
+        if self.case.is_in_pieces:
+            under = (
+                "is|are cut into boxes called {}" if mistaken == self.count else "has|have boxes called {} on it|them"
+            )
         if mistaken == self.count:
             claim = self._regions(f"{under}{loss}", tally, name)
         elif not mistaken:
@@ -210,7 +229,19 @@ class _Description:
         if len(np.unique(self.blamed[is_foreign])) >= _NEARLY_ALL * len(case.boxes):
             return self._taking_in(is_foreign)
         outcome = _agreeing(f"is|are mixed with {self._mixed_with()}", self.count)
-        return f"{head} ({self.on_pages}): {self._subject()} {outcome}."
+        return sentences(f"{head} ({self.on_pages}): {self._subject()} {outcome}.", self._held_besides())
+
+    def _held_besides(self) -> str:
+        """A region is counted for one box only, but the reader sees all that these boxes hold."""
+        evaluation = self.case.evaluation
+        blamed = evaluation.fates.box
+        is_theirs = (
+            (blamed >= 0) & ~np.isin(blamed, self.case.boxes) & np.isin(self.dataset.truth.page, self.case.pages)
+        )
+        region, box = boxes_over(evaluation, np.flatnonzero(is_theirs))
+        others = len(np.unique(region[np.isin(box, self.case.boxes)]))
+        held = _agreeing("The box|boxes also holds|hold", len(self.case.boxes))
+        return f"{held} {counted(others, 'region')} that other boxes harm as well." * (3 * others >= self.count)
 
     def _taking_in(self, is_foreign: Bools) -> str:
         """Such as pictures' boxes that have their captions in them."""
@@ -263,18 +294,17 @@ class _Description:
         is_narrow = self.case.harms.weight <= SLIGHT
         if is_narrow.all():
             return self._trimmed()
-        rows = np.flatnonzero((self.roles == roles.TEXT) & ~is_narrow)
-        ends = int(is_cut_at_the_sides(self.dataset, self.regions[rows], self.blamed[rows]).sum())
-        hits = int((self.causes.truth.cause[self.regions] == NO_CAUSE).sum())
-        if ends == self.count:
-            claim = self._regions("loses|lose the start or end of its|their lines")
+        is_lost = self.case.fates == LOST
+        is_cut_aside = (side_cut(self.dataset, self.regions, self.blamed) > 1) & (self.roles == roles.TEXT)
+        hits = self.causes.truth.cause[self.regions] == NO_CAUSE
+        ends = "is|are cut short at a side" if is_narrow.any() else "loses|lose the start or end of its|their lines"
+        details = {"loses|lose more than half": is_lost, "loses|lose only a strip that may be white": is_narrow}
+        if is_cut_aside.all():
+            claim = self._regions(ends)
         else:
-            lines = f"{self._some(ends, 'loses|lose the start or end of its|their lines')}."
-            slack = f"{self._some(int(is_narrow.sum()), 'loses|lose')} only a strip that may be white."
-            claim = sentences(
-                self._regions("has|have a part cut off"), lines * bool(ends), slack * bool(is_narrow.any())
-            )
-        return sentences(claim, "F1 does not show this, since the boxes still match." * (hits == self.count))
+            claim, details = self._regions("has|have a part cut off"), {ends: is_cut_aside, **details}
+        told = [f"{self._some(int(is_so.sum()), what)}." for what, is_so in details.items() if is_so.any()]
+        return sentences(claim, *told, "F1 does not show this, since the boxes still match." * bool(hits.all()))
 
     def _trimmed(self) -> str:
         claim = self._regions("has|have a box that is smaller than the label")

@@ -9,10 +9,9 @@ import numpy as np
 from layout_report.metrics.arrays import Floats
 from layout_report.metrics.comparison.shifts import EMPTY_PAGES
 from layout_report.reporting.blocks.column import Kind, format_value
-from layout_report.reporting.comparison.sentences import first_names
 from layout_report.reporting.history.ledger import Regression
 from layout_report.reporting.history.trend import Trend
-from layout_report.reporting.wording import counted
+from layout_report.reporting.wording import counted, first_few
 
 Status = Literal["open", "closed", "accepted"]
 
@@ -49,7 +48,7 @@ class LedgerLine:
         return cls(
             model=trend.model,
             status=ending if regression.ended else "open",
-            what=finding.change.summary + (f", in {first_names(list(finding.documents))}" if is_emptied else ""),
+            what=finding.change.summary + (f", in {first_few(list(finding.documents))}" if is_emptied else ""),
             identity=finding.identity,
             began=regression.began.date,
             opened=regression.opened.date,

@@ -344,10 +344,10 @@ def test_a_narrow_cut_at_the_sides_of_text_may_be_the_labels_slack():
     assert "may be only white space" in finding["text"]
 
 
-def test_narrow_and_deep_cuts_are_one_finding_and_only_the_deep_lose_letters():
+def test_narrow_and_deep_cuts_are_one_finding_and_the_narrow_are_hedged():
     predicted = [("Text", 75, 100, 360, 200), ("Text", 50, 400, 340, 200), *COLUMNS[2:]]
     (finding,) = scored([COLUMNS] * 4, [predicted] * 4).findings
-    assert "4 of them lose the start or end of their lines. 4 of them lose only a strip" in finding["text"]
+    assert "8 of 24 Text regions are cut short at a side (on 4 pages). 4 of them lose only a strip" in finding["text"]
 
 
 def test_a_cut_that_f1_does_not_show_is_worth_no_f1():
@@ -387,3 +387,42 @@ def test_text_under_a_picture_and_a_table_goes_with_the_commoner_habit():
     (finding,) = scored([COLUMNS] * 3 + [[]], [[picture]] * 2 + [[*CONFIDENT, picture, table], [picture]]).findings[:1]
     assert named(finding) == ("wrong_class", "Text", "Picture", 18)
     assert "So does 1 more Picture box, where the truth has no such region" in finding["text"]
+
+
+def test_tables_in_pieces_of_text_are_one_finding_however_much_white_they_have():
+    truth = [("Table", *COLUMNS[0][1:]), *COLUMNS[1:]]
+    _, left, top, width, height = truth[0]
+
+    def rows(share):
+        return [("Text", left, top + row * height / 4, width, share * height / 4) for row in range(4)]
+
+    (finding,) = scored([truth] * 6, [rows(share) + COLUMNS[1:] for share in (0.9, 0.45) * 3]).findings
+    assert finding["text"].startswith(
+        "All 6 Table regions are cut into boxes called Text, so their rows and columns are lost (24 boxes on 6 pages)."
+    )
+
+
+def test_a_detector_of_tables_is_said_to_have_no_class_for_the_rest():
+    page = [("Table", *COLUMNS[0][1:]), ("Picture", *COLUMNS[1][1:]), *COLUMNS[2:]]
+    tables = coco([page[:1]] * 4, ("Table",), (1000, 1000))
+    texts = [finding["text"] for finding in evaluate(coco([page] * 4, CLASSES, (1000, 1000)), tables).findings]
+    assert "The model has no class Text or Picture." in texts[0]
+
+
+def test_a_mishap_in_each_of_three_classes_is_no_habit():
+    pages = [[(name, *COLUMNS[0][1:]), *COLUMNS[1:]] for name in ("Text", "Table", "Picture")] + [COLUMNS] * 17
+    predicted = [page[1:] for page in pages[:3]] + [[*COLUMNS, COLUMNS[2]]] * 17
+    assert [finding["kind"] for finding in scored(pages, predicted).findings] == ["duplicate"]
+
+
+def test_the_largest_region_of_a_merge_shares_its_box_even_where_that_is_a_hit():
+    page = [("Text", 50, 100, 400, 300), ("Text", 50, 410, 400, 40)]
+    (note,) = scored([page] * 3, [[("Text", 50, 100, 400, 350)]] * 3).findings
+    assert note["text"].startswith("6 Text regions share a box with a neighbour (3 boxes on 3 pages)")
+
+
+def test_document_pages_are_judged_by_their_content_under_any_protocol():
+    merged = [("Text", 50, 100, 900, 200), *COLUMNS[1:3], *COLUMNS[4:]]
+    truth, boxes = (coco([page] * 4, CLASSES, (1000, 1000)) for page in (COLUMNS, merged))
+    coco_rules, voc_rules = (evaluate(truth, boxes, protocol=name).findings[0] for name in ("coco", "voc"))
+    assert voc_rules["fate"] == coco_rules["fate"] == "mixed"

@@ -8,16 +8,24 @@ from layout_report.metrics.arrays import Floats, Ints
 from layout_report.metrics.comparison.difference import Difference
 from layout_report.metrics.comparison.harm_table import CUT_OFF, NAMING
 from layout_report.metrics.comparison.run import Run
-from layout_report.metrics.comparison.shifts import EMPTY_PAGES, EXTRA_BOXES, FIT, SCORES, WEAK_BOXES, Shift
+from layout_report.metrics.comparison.shifts import (
+    EMPTY_PAGES,
+    EXTRA_BOXES,
+    FIT,
+    MISSING_CLASS,
+    SCORES,
+    WEAK_BOXES,
+    Shift,
+)
 from layout_report.metrics.comparison.turnover import kinds_of
 from layout_report.metrics.content.fates import INTACT
 from layout_report.metrics.diagnosis.harms import Way
 from layout_report.reporting.blocks.column import format_value
 from layout_report.reporting.blocks.pages import Mark
 from layout_report.reporting.comparison.findings import ChangeFinding
-from layout_report.reporting.comparison.sentences import KIND_LABELS, first_names
+from layout_report.reporting.comparison.sentences import KIND_LABELS
 from layout_report.reporting.views.page_view.boxes import in_units, scale_of
-from layout_report.reporting.wording import percent
+from layout_report.reporting.wording import first_few, percent
 
 MOST_MARKS = 500  # of one finding on one side of a page, and of the other faults there
 _SHOWN_BY_BOXES = (Way.CALLED, Way.MISNAMED, Way.SPECKLED, *CUT_OFF, NAMING)
@@ -43,12 +51,12 @@ def differing_marks(
             continue
         (better, worse), shift = difference.ordered(worse=finding.change.is_worse), finding.change.shift
         faults_behind = differing[worse] if shift is None else finding.faults
-        if shift and shift.kind == EXTRA_BOXES:
+        if shift and shift.kind in (EXTRA_BOXES, MISSING_CLASS):
             faults_behind = np.flatnonzero(np.isin(worse.diagnosis.faults.region, shift.regions))
         # A fault that both models have, with other fates, is framed only for want of a new one.
         own = {better: [], worse: take(worse, _alike(worse, differing[worse], faults_behind))}
         own[worse] = own[worse] or take(worse, faults_behind)
-        if shift and shift.way is not None and (shift.way in _SHOWN_BY_BOXES or not own[worse]):
+        if shift and shift.kind != EMPTY_PAGES and len(shift.came) and (shift.way in _SHOWN_BY_BOXES or not own[worse]):
             own[worse] = _of_blamed_boxes(worse, shift, page)
         elif shift and shift.kind != EMPTY_PAGES:
             own[worse] = [mark._replace(tag=KIND_LABELS[shift.kind]) for mark in own[worse]]
@@ -77,7 +85,7 @@ def _of_blamed_boxes(run: Run, shift: Shift, page: int) -> list[Mark]:
     )
     for box in np.setdiff1d(harms.box, -1)[:MOST_MARKS].tolist():
         under = run.dataset.truth.label[harms.region[(harms.box == box) & (harms.region >= 0)]]
-        names = first_names([classes[label] for label in np.unique(under)]) if len(under) else ""
+        names = first_few([classes[label] for label in np.unique(under)]) if len(under) else ""
         called = classes[run.dataset.predictions.label[box]]
         if shift.way in CUT_OFF:
             cut = run.evaluation.fates.share[harms.region[harms.box == box][0]]

@@ -13,6 +13,7 @@ from layout_report.metrics.comparison.significance import is_significant
 from layout_report.metrics.comparison.thresholds import Thresholds
 from layout_report.metrics.diagnosis.diagnosis import Diagnosis
 from layout_report.metrics.evaluation import Evaluation
+from layout_report.metrics.meanings import Meanings
 from layout_report.metrics.model import Grouping
 from layout_report.metrics.settings import Settings
 from support.simulation import TEXT, boxes_of, draw_model, draw_truth, relabelled, with_boxes, without, without_some
@@ -47,6 +48,7 @@ def test_the_compared_figures_are_those_of_the_models_own_report(protocol):
     _, model, _ = two_models(0, 60)
     ignored = np.arange(len(model.truth)) % 17 == 0
     model = replace(model, truth=replace(model.truth, crowd=ignored, difficult=np.roll(ignored, 1)))
+    model = replace(model, meanings=Meanings({"Text": "text"}))
     found = Scorecard.of(Diagnosis(evaluation := Evaluation(model, Settings(protocol=protocol))))
     figures = dict(zip(found.scopes.names, found.figures.T.tolist(), strict=True))
     category, documents = model.pages.attributes["category"], model.pages.documents

@@ -114,7 +114,36 @@ def test_another_name_for_a_class_is_no_fault(perfect):
     meanings = Meanings(perfect.meanings.roles | {"Body": "text"}, frozenset({("Text", "Body")}))
     renamed = with_a_class_of_its_own(perfect, "Body", perfect.predictions.label == TEXT, meanings)
     (finding,) = compared(perfect, renamed).findings
-    assert (finding["kind"], finding["count"]) == ("naming", (perfect.truth.label == TEXT).sum())
+    assert (finding["kind"], finding["count"]) == ("missing_class", (perfect.truth.label == TEXT).sum())
+    assert "Most are called Body; if only the name differs, --class-map can join the classes" in finding["text"]
+
+
+def test_a_class_that_is_gone_is_the_cause_of_its_fall_whatever_else_befalls_its_regions(perfect, tmp_path):
+    meanings = Meanings(perfect.meanings.roles | {"Body": "text"}, frozenset({("Text", "Body")}))
+    merged = merged_down_the_column(perfect)
+    renamed = with_a_class_of_its_own(merged, "Body", merged.predictions.label == TEXT, meanings)
+    worse, better = compared(perfect, renamed), compared(renamed, perfect)
+    assert "no box is now called Text" in worse.findings[0]["text"]
+    assert "has boxes of class Text, which it lacked before" in better.findings[0]["text"]
+    changes = worse.changes
+    assert set(changes[(changes["class"] == "Text") & (changes["metric"] == "ap")]["why"]) == {"Missing class: Text"}
+    worse.write(tmp_path)
+    store(tmp_path / "history", [perfect, renamed, renamed, perfect])
+    assert ("closed", "missing_class", day(1)) in ledger_of(weekly(tmp_path / "history"))
+
+
+def test_a_merge_that_is_still_a_hit_is_no_looser_fit(perfect):
+    assert [each["kind"] for each in compared(perfect, merged_down_the_column(perfect)).findings] == ["merge"]
+
+
+def test_a_fate_that_grows_behind_a_gain_in_another_gets_a_caution(perfect):
+    boxes, corners = perfect.predictions, perfect.predictions.corners.copy()
+    is_cut = np.arange(len(boxes)) % 20 == 0
+    corners[2] -= 0.1 * (corners[2] - corners[0]) * is_cut
+    narrower = replace(perfect, predictions=boxes_of(boxes.page, boxes.label, corners))
+    comparison = compared(missing(perfect, 0.5, ~is_cut), narrower)
+    assert comparison.verdict == "improved"
+    assert any(f"{is_cut.sum()} regions are clipped, up from none" in text for text in comparison.review.cautions)
 
 
 def test_a_cause_that_is_wider_than_the_figure_comes_before_it(perfect):
@@ -183,7 +212,8 @@ def test_more_false_boxes_on_wrong_regions_are_named_and_open_no_second_regressi
     is_table = perfect.predictions.label == TABLE
     few, many = (with_strips_of(perfect, is_table, strips) for strips in (3, 8))
     (finding,) = compared(few, many).findings
-    assert f"{5 * is_table.sum()} more false boxes lie on regions that were already wrong" in finding["text"]
+    tables = is_table.sum()
+    assert f"both models get wrong now have {8 * tables} false boxes, up from {3 * tables}" in finding["text"]
     store(tmp_path, [perfect, few, many])
     summary = weekly(tmp_path)
     assert ledger_of(summary) == [("open", "split", day(1))] and summary.ledger[0]["worsened"] == day(2)
