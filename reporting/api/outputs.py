@@ -3,7 +3,7 @@
 import math
 import numbers
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Literal
@@ -15,7 +15,7 @@ from layout_report.reporting.api.recipe_file import recipe_file
 from layout_report.reporting.box_tables import prediction_table, region_table
 from layout_report.reporting.errors import InputError
 from layout_report.reporting.files.folder import replacing
-from layout_report.reporting.files.writers import Job, Writers
+from layout_report.reporting.files.writers import Writers
 from layout_report.reporting.findings.advice import RECIPE_FILE
 from layout_report.reporting.progress import Progress
 from layout_report.reporting.render.csv import write_csv
@@ -69,57 +69,55 @@ def write_report(
     report: Report, folder: Path, options: OutputOptions, inputs: tuple[Path, ...], progress: Progress
 ) -> list[Path]:
     """Returns the paths written. The renderers are imported late, since scoring alone does not need their libraries."""
-    images, formats = {image.path for image in report.images.found if image}, options.formats
-    with replacing(folder, "report", (*inputs, *images)) as staging:
-        with report.images.kept_open(), Writers() as writers:
-            progress("Finding the causes")
-            _ = report.findings
-            shown: Ints = report.page_order[: options.most_views if "html" in formats else 0]
-            views = view_paths(report.dataset.pages, shown)
+    images = {image.path for image in report.images.found if image}
+    with replacing(folder, "report", (*inputs, *images)) as staging, report.images.kept_open():
+        progress("Finding the causes")
+        _ = report.findings
+        shown: Ints = report.page_order[: options.most_views if "html" in options.formats else 0]
+        views = view_paths(report.dataset.pages, shown)
+        with Writers() as writers:
             if len(shown):
                 from layout_report.reporting.render.html.page_files import write_page_files
 
                 write_page_files(page_set(report, views), report.name, staging, progress, writers.share)
             progress("Trying fixes")
-            _ = report.advice
-            steps: dict[str, Job] = {
-                "json": partial(_write_json, report, views, staging),
-                "xlsx": partial(writers.start, partial(_write_workbook, report, views, staging)),
-                "html": partial(_write_html, report, views, staging, options.max_html_mb),
-                "csv": partial(_write_csv, report, staging),
-                "md": lambda: (staging / "report.md").write_bytes(markdown(brief(report)).encode(errors="replace")),
-            }
-            # The JSON works out the figures for all, and the workbook is then written beside the rest.
-            # But drawing can show an image to be unreadable, which the others count.
-            for name in dict.fromkeys(["html", *steps] if images else steps):
-                if name in formats:
-                    progress(f"Writing the report: {name}")
-                    steps[name]()
-            if any(report.suggested_classes.values()):
-                (staging / CLASS_MAP_FILE).write_text(class_map_text(report.suggested_classes), encoding="utf-8")
+            _, unreadable = report.advice, report.images.blank_pages
+            progress("Writing the report")
+            _write_formats(report, views, staging, options, writers)
+        # Drawing can show an image to be unreadable, which the files that were written meanwhile did not count.
+        if report.images.blank_pages != unreadable:
+            with Writers() as writers:
+                _write_formats(report, views, staging, replace(options, formats=options.formats - {"html"}), writers)
+        if any(report.suggested_classes.values()):
+            (staging / CLASS_MAP_FILE).write_text(class_map_text(report.suggested_classes), encoding="utf-8")
         return [folder / name for name in REPORT_ENTRIES if (staging / name).exists()]
 
 
-def _write_json(report: Report, views: list[str | None], folder: Path) -> None:
-    (folder / "summary.json").write_bytes(indented(summary_json(report)))
-    write_lines(rows_of({**report.pages, "view": views}), folder / "pages.jsonl")
-    write_lines(rows_of(report.documents), folder / "documents.jsonl")
-    (folder / RECIPE_FILE).write_bytes(indented(msgspec.to_builtins(recipe_file(report))))
+def _write_formats(
+    report: Report, views: list[str | None], folder: Path, options: OutputOptions, writers: Writers
+) -> None:
+    """The JSON comes first, since it works out the figures for all."""
+    if "json" in options.formats:
+        (folder / "summary.json").write_bytes(indented(summary_json(report)))
+        write_lines(rows_of({**report.pages, "view": views}), folder / "pages.jsonl")
+        write_lines(rows_of(report.documents), folder / "documents.jsonl")
+        (folder / RECIPE_FILE).write_bytes(indented(msgspec.to_builtins(recipe_file(report))))
+    if "xlsx" in options.formats:
+        writers.start(partial(_write_workbook, report, views, folder / "report.xlsx"))
+    if "html" in options.formats:
+        from layout_report.reporting.render.html.document import html_within
+
+        versions = html_versions(report, page_set(report, views))
+        (folder / "report.html").write_bytes(html_within(versions, options.max_html_mb))
+    if "csv" in options.formats:
+        for name, build in (("regions.csv", region_table), ("boxes.csv", prediction_table)):
+            table = build(report.diagnosis, report.findings)
+            write_csv(table, values_of(table), folder / name)
+    if "md" in options.formats:
+        (folder / "report.md").write_bytes(markdown(brief(report)).encode(errors="replace"))
 
 
-def _write_workbook(report: Report, views: list[str | None], folder: Path) -> None:
+def _write_workbook(report: Report, views: list[str | None], path: Path) -> None:
     from layout_report.reporting.render.xlsx.workbook import write_workbook
 
-    write_workbook(workbook(report, views), folder / "report.xlsx")
-
-
-def _write_html(report: Report, views: list[str | None], folder: Path, max_mb: float) -> None:
-    from layout_report.reporting.render.html.document import html_within
-
-    (folder / "report.html").write_bytes(html_within(html_versions(report, page_set(report, views)), max_mb))
-
-
-def _write_csv(report: Report, folder: Path) -> None:
-    for name, build in (("regions.csv", region_table), ("boxes.csv", prediction_table)):
-        table = build(report.diagnosis, report.findings)
-        write_csv(table, values_of(table), folder / name)
+    write_workbook(workbook(report, views), path)

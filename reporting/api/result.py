@@ -19,9 +19,7 @@ from layout_report.reporting.api.overwriting import check_fixed_file, check_spar
 from layout_report.reporting.box_tables import error_table, prediction_table, region_table
 from layout_report.reporting.errors import InputError
 from layout_report.reporting.files.folder import write_file
-from layout_report.reporting.history.store import store_run
 from layout_report.reporting.inputs.page_names import numbered_apart
-from layout_report.reporting.labels.suspects import suspect_table, suspects_of
 from layout_report.reporting.options import PathLike
 from layout_report.reporting.paths import user_path
 from layout_report.reporting.progress import Progress, silent
@@ -107,6 +105,8 @@ class Result:
         """A row per likely error in the truth, the likeliest first. `audit` has a review of them."""
         import pandas as pd
 
+        from layout_report.reporting.labels.suspects import suspect_table, suspects_of
+
         models = [self._scores.inputs]
         return pd.DataFrame(suspect_table(suspects_of(models, self._scores.settings), models))
 
@@ -177,6 +177,8 @@ class Result:
 
     def store(self, history: PathLike) -> Path:
         """Add this run to a history folder, for `weekly`."""
+        from layout_report.reporting.history.store import store_run
+
         return store_run(self._scores, user_path(history))
 
     def __repr__(self) -> str:

@@ -42,6 +42,7 @@ def _outcome(arguments: list[str] | None) -> tuple[int, str]:
             with gc_paused():
                 from layout_report.reporting.cli.commands import app
 
+            gc.freeze()  # the modules are never garbage
             app(arguments, prog_name="layout-report")
     except SystemExit as finished:
         return (finished.code, "") if isinstance(finished.code, int) else (CRASHED, _about_crash(finished))
