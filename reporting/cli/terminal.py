@@ -6,20 +6,22 @@ import sys
 import textwrap
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import typer
 
 from layout_report.reporting.blocks.layout import Blocks
 from layout_report.reporting.cli.exit_status import INTERRUPTED
-from layout_report.reporting.findings.advice import promise
 from layout_report.reporting.progress import Progress, silent
-from layout_report.reporting.render.plain_text import lines_of
-from layout_report.reporting.report import Report
-from layout_report.reporting.views.model.documents import brief
 from layout_report.reporting.wording import counted, printable
+
+if TYPE_CHECKING:
+    from layout_report.reporting.report import Report
 
 
 class Terminal:
+    """The views are imported when they are shown, so that --help does not wait for them."""
+
     def __init__(self, quiet: bool) -> None:
         self.quiet = quiet
 
@@ -38,13 +40,18 @@ class Terminal:
             raise typer.Exit(INTERRUPTED) from None
 
     def show(self, blocks: Blocks) -> None:
+        from layout_report.reporting.render.plain_text import lines_of
+
         for line in () if self.quiet else lines_of(blocks):
             if line.is_heading:
                 self._heading(line.text)
             else:
                 self._paragraph(line.text, f"  {line.start}")
 
-    def show_report(self, report: Report, fixed: Path | None = None) -> None:
+    def show_report(self, report: "Report", fixed: Path | None = None) -> None:
+        from layout_report.reporting.findings.advice import promise
+        from layout_report.reporting.views.model.documents import brief
+
         if self.quiet:
             return
         totals = report.benchmark

@@ -5,7 +5,7 @@ import zipfile
 
 import pytest
 from lxml import etree
-from openpyxl.utils import range_boundaries
+from openpyxl.utils import coordinate_to_tuple, range_boundaries
 from openpyxl.utils.escape import unescape
 
 from layout_report import evaluate
@@ -81,3 +81,16 @@ def test_a_choice_fits_the_drop_down(parts):
     strings = ["".join(item.itertext()) for item in parts["xl/sharedStrings.xml"]]
     choices = [unescape(text) for text in strings if re.match("(Page|Document|Slice): ", text)]
     assert max(len(choice.encode("utf-16-le")) // 2 for choice in choices) <= 255
+
+
+def test_a_sheet_has_its_elements_and_cells_in_the_order_of_the_schema(parts):
+    order = "sheetPr dimension sheetViews sheetFormatPr cols sheetData autoFilter mergeCells conditionalFormatting"
+    order += " dataValidations hyperlinks printOptions pageMargins pageSetup headerFooter rowBreaks ignoredErrors"
+    order += " drawing extLst"
+    styles = len(parts["xl/styles.xml"].find("{*}cellXfs"))
+    for sheet in (part for name, part in parts.items() if re.fullmatch(r"xl/worksheets/sheet\d+\.xml", name)):
+        places = [order.split().index(etree.QName(element).localname) for element in sheet]
+        assert places == sorted(places)
+        cells = [coordinate_to_tuple(cell.get("r")) for cell in sheet.iter("{*}c")]
+        assert cells == sorted(set(cells))
+        assert max(int(cell.get("s")) for cell in sheet.iter("{*}c")) < styles
