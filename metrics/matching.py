@@ -22,6 +22,7 @@ from layout_report.metrics.arrays import (
     narrowed,
     place_in_run,
     stable_order,
+    unpack_bits,
 )
 
 COCO_IOUS = np.linspace(0.5, 0.95, 10)
@@ -58,9 +59,11 @@ def reachable(iou: float) -> float:
 
 def outside_band(area: Floats) -> Ints:
     """For each box, the conditions whose size band it is not in. Bands include both ends."""
-    outside = np.zeros(len(area), np.int64)
-    for band, (smallest, largest) in SIZE_BANDS.items():
-        outside += ((area < smallest) | (area > largest)) * as_mask(band_conditions(band))
+    combination = np.zeros(len(area), np.uint8)
+    for bit, (smallest, largest) in enumerate(SIZE_BANDS.values()):
+        combination += ((area < smallest) | (area > largest)) * np.uint8(1 << bit)
+    masks = [as_mask(band_conditions(band)) for band in SIZE_BANDS]
+    outside: Ints = (unpack_bits(np.arange(1 << len(masks)), len(masks)) @ masks).take(combination)
     return outside
 
 

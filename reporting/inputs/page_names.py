@@ -16,6 +16,7 @@ from layout_report.reporting.readers.source import SourcePages
 _ROBOFLOW = re.compile(rf"(?:_({'|'.join(SUFFIXES)}))?\.rf\.[0-9A-Za-z]+(?:\.\w+)?$", re.IGNORECASE)
 _LABEL_STUDIO = re.compile(r"(?:^|(?<=[/\\]))([0-9a-f]{8}|[0-9a-f]{32})(?:-|__)(?=[^/\\]+$)")
 _ROLE = re.compile(r"(?:\.(?:gt|ocr|pred|page|alto))+(?=(?:\.\w{3,4})?$)", re.IGNORECASE)
+_MARK = re.compile(r"\.(?=(rf\.|gt|ocr|pred|page|alto))")
 _QUERY = re.compile(r"^(\w+://[^?]*)\?.*")
 _ABSOLUTE = re.compile(r"^(?:~?[/\\]|[A-Za-z]:[/\\]|[a-z][a-z0-9+]*://.*/)", re.MULTILINE)
 
@@ -30,9 +31,10 @@ def original_names(names: Sequence[str]) -> Sequence[str]:
     everything = "\n".join(names).lower()
     if "?" in everything:
         names = list(map(_without_query, names))
-    if ".rf." in everything:
+    marks = set(_MARK.findall(everything))
+    if "rf." in marks:
         names = [_ROBOFLOW.sub(lambda found: f".{found[1]}" if found[1] else "", name) for name in names]
-    if any(role in everything for role in (".gt", ".ocr", ".pred", ".page", ".alto")):
+    if marks - {"rf."}:
         names = [_ROLE.sub("", name) for name in names]
     return [_LABEL_STUDIO.sub("", name) for name in names] if _are_uploads(names) else names
 
@@ -56,7 +58,8 @@ def without_shared_folder(names: Sequence[str]) -> Sequence[str]:
     They lose the folder that they share, and all but the last of the rest, unless more is needed to tell them apart.
     Without any such name, the result is `names` itself.
     """
-    if not _ABSOLUTE.search("\n".join(names)):
+    everything = "\n".join(names)
+    if not (("/" in everything or "\\" in everything) and _ABSOLUTE.search(everything)):
         return names
     paths = {name: with_slashes(_without_query(name)).split("/") for name in names if _ABSOLUTE.match(name)}
     levels = zip(*(parts[:-1] for parts in paths.values()), strict=False)

@@ -3,22 +3,25 @@
 import struct
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice
 from operator import attrgetter
 from types import NoneType
 from typing import Any
 
+import msgspec
 import numpy as np
 
 from layout_report.metrics.arrays import Floats, Ints
 from layout_report.reporting.errors import InputError
 from layout_report.reporting.readers.coco_outlines import Segmentations
 from layout_report.reporting.readers.coco_records import (
+    COMMON_FIELDS,
     Annotation,
     Attributes,
     Category,
     annotation_schema,
     decode_coco,
+    plain_decoder,
     shaped_schema,
     without_arrays,
 )
@@ -26,16 +29,17 @@ from layout_report.reporting.readers.json_files import Json, JsonFile, decode_le
 from layout_report.reporting.readers.json_pieces import Record, SparseColumns, Take, shared, transposed, without_records
 from layout_report.reporting.readers.source import Id
 from layout_report.reporting.readers.unread import SAMPLE_SIZE
-from layout_report.reporting.readers.values import number_in_order, unless_all_nan
+from layout_report.reporting.readers.values import number_in_order
 
 UNLISTED = -1
 
 LEADING_RECORDS = 10  # those whose keys say what the file calls its fields
 LEADING_IMAGES = 100
 _PIECE_RECORDS = 2_000
-_COMMON = ("id", "image_id", "category_id", "bbox", "score", "area", "attributes")
-_RARE = [field for field in Annotation.__struct_fields__ if field not in _COMMON]
+_RARE = [field for field in Annotation.__struct_fields__ if field not in (*COMMON_FIELDS, "attributes")]
 _NO_ATTRIBUTES = Attributes()
+_NAN = struct.pack("d", np.nan)
+_PACKED_BBOX = np.dtype([("length", "u1"), ("numbers", [("kind", "u1"), ("value", ">f8")], 4)])
 _NO_BBOX = (np.nan,) * 4
 
 
@@ -105,16 +109,22 @@ class Columns:
     def take(self, piece: bytes) -> None:
         if not self.count:
             self.start(leading_records(piece))
-        self.add(decode_leniently(piece, "", list[self.schema]))  # type: ignore[name-defined]
+        try:
+            keys = frozenset(chain.from_iterable(self.written[:LEADING_RECORDS]))
+            boxes, are_plain = plain_decoder(self.schema, keys).decode(piece), True
+        except (msgspec.DecodeError, UnicodeError, RecursionError):
+            boxes, are_plain = decode_leniently(piece, "", list[self.schema]), False  # type: ignore[name-defined]
+        self.add(boxes, are_plain=are_plain)
 
-    def add(self, boxes: list[Annotation]) -> None:
-        scores = [box.score for box in boxes]
-        self._scores += (packed := _packed(scores))
-        unscored = np.count_nonzero(np.isnan(np.frombuffer(packed)))
+    def add(self, boxes: list[Annotation], *, are_plain: bool = False) -> None:
+        # What no record has is a None of their class.
+        scores = [] if type(boxes[0]).score is None else [box.score for box in boxes]
+        areas = [] if type(boxes[0]).area is None else [box.area for box in boxes]
+        unscored = np.count_nonzero(np.isnan(_extend(self._scores, self.count, scores)))
         if unscored and unscored > scores.count(None) and self.first_nan_score is None:
             self.first_nan_score = self.count + next(row for row, score in enumerate(scores) if score != score)
-        self._areas += _packed([box.area for box in boxes])
-        self._bboxes += _packed(_bbox_numbers(boxes))
+        _extend(self._areas, self.count, areas)
+        self._bboxes += _bboxes(boxes).data
         self.image_ids.add([box.image_id for box in boxes])
         self.category_ids.add([box.category_id for box in boxes])
         if not self.count and isinstance(boxes[0].id, int | str):
@@ -123,7 +133,7 @@ class Columns:
             self.ids.add([box.id for box in boxes])
         if self.segmentations:
             self.segmentations.add(enumerate(boxes, self.count))
-        self.rare.add(len(boxes), {} if _are_plain(boxes) else _rare_fields(boxes))
+        self.rare.add(len(boxes), {} if are_plain or _are_plain(boxes) else _rare_fields(boxes))
 
     def bboxes(self) -> Floats:
         """(4, boxes). To be asked for once, since the columns let go of them."""
@@ -131,10 +141,10 @@ class Columns:
         return np.frombuffer(rows).reshape(-1, 4).T.copy()
 
     def scores(self) -> Floats | None:
-        return unless_all_nan(np.frombuffer(self._scores))
+        return _filled(self._scores, self.count) if self._scores else None
 
     def areas(self) -> Floats | None:
-        return unless_all_nan(np.frombuffer(self._areas))
+        return _filled(self._areas, self.count) if self._areas else None
 
 
 def read_columns(file: JsonFile, *, with_geometry: bool) -> tuple[list[Category], Columns]:
@@ -188,21 +198,30 @@ def _rare_fields(boxes: list[Annotation]) -> dict[str, list[Any]]:
     return {field: values for field, values in columns.items() if set(map(type, values)) != {NoneType}}
 
 
-def _bbox_numbers(boxes: list[Annotation]) -> list[float | None]:
-    """Four a box, with NaN for what a bbox lacks."""
-    numbers: list[float | None] = []
-    for box in boxes:
-        numbers += box.bbox
-    return numbers if len(numbers) == 4 * len(boxes) else [one for box in boxes for one in (box.bbox + _NO_BBOX)[:4]]
+def _bboxes(boxes: list[Annotation]) -> Floats:
+    """(boxes, 4), with NaN for what a bbox lacks. MessagePack lays the floats out in one call, at a fixed pitch."""
+    size = len(boxes) * _PACKED_BBOX.itemsize
+    packed = msgspec.msgpack.encode([box.bbox for box in boxes])
+    if len(packed) <= size:
+        packed = msgspec.msgpack.encode([(box.bbox + _NO_BBOX)[:4] for box in boxes])
+    return np.frombuffer(packed, _PACKED_BBOX, offset=len(packed) - size)["numbers"]["value"].astype(np.float64)
 
 
-def _packed(values: list[float | None]) -> bytes:
-    """NaN for a value that is missing."""
+def _extend(column: bytearray, rows: int, values: list[float | None]) -> Floats:
+    """Put `values` after so many rows, and return them, with NaN for what is missing. Nothing but NaN is left out."""
     try:
-        return struct.Struct(f"{len(values)}d").pack(*values)
+        numbers = np.frombuffer(struct.Struct(f"{len(values)}d").pack(*values))
     except struct.error:
-        is_empty = values.count(None) == len(values)
-        return (np.full(len(values), np.nan) if is_empty else np.array(values, np.float64)).tobytes()
+        numbers = np.full(len(values), np.nan) if values.count(None) == len(values) else np.array(values, np.float64)
+    if not np.isnan(numbers).all():
+        _filled(column, rows)
+        column += numbers.data
+    return numbers
+
+
+def _filled(column: bytearray, rows: int) -> Floats:
+    column += _NAN * (rows - len(column) // len(_NAN))
+    return np.frombuffer(column)
 
 
 def look_up(ids: list[Id | None], rows: dict[Id | None, int]) -> Ints:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from functools import lru_cache
 from numbers import Integral
-from typing import Annotated, Any, Generic, TypeVar
+from typing import Annotated, Any, Generic, Literal, TypeVar, get_type_hints
 
 import msgspec
 
@@ -16,6 +16,8 @@ from layout_report.reporting.readers.values import as_number
 from layout_report.reporting.readers.vocabulary import spelling_of
 
 Row = TypeVar("Row")
+
+COMMON_FIELDS = ("id", "image_id", "category_id", "bbox", "score", "area")
 
 
 class Attributes(msgspec.Struct, gc=False):
@@ -47,6 +49,15 @@ class Annotation(msgspec.Struct, gc=False):
     pose: Any = None
     order: Any = None
     attributes: Attributes | list[Any] | str | None = None
+
+
+class _Bbox(msgspec.Struct, array_like=True, forbid_unknown_fields=True, gc=False):
+    """Quicker to make than a tuple."""
+
+    x: float
+    y: float
+    width: float
+    height: float
 
 
 class Category(msgspec.Struct):
@@ -134,6 +145,24 @@ def shaped_schema(schema: type[Annotation]) -> type[Annotation]:
     fields = [(field, kind, None) for field, kind in Geometry.__annotations__.items()]
     shaped: Any = msgspec.defstruct("Annotation", fields, bases=(schema,), gc=False)
     return shaped  # type: ignore[no-any-return]
+
+
+@lru_cache(maxsize=32)
+def plain_decoder(schema: type[Annotation], keys: frozenset[str]) -> msgspec.json.Decoder[Any]:
+    """A quicker one, which refuses records that have other keys than these or say anything rare."""
+    kinds = get_type_hints(schema, include_extras=True)
+    kinds |= {"bbox": _Bbox, "iscrowd": Literal[0], "precedence": Literal[0]}
+    key_of = dict(zip(schema.__struct_fields__, schema.__struct_encode_fields__, strict=True))
+    plain = [field for field in (*COMMON_FIELDS, "iscrowd", "precedence") if key_of[field] in keys]
+    plain += [field for field in Geometry.__struct_fields__ if field in key_of]
+    fields: list[Any] = [(field, kinds[field], msgspec.NODEFAULT if field == "bbox" else None) for field in plain]
+    unread = {f"unread{at}": key for at, key in enumerate(filter(str.isidentifier, keys - {*key_of.values()}))}
+    fields += [(field, msgspec.Raw, msgspec.Raw()) for field in unread]
+    absent = {field: () if field == "bbox" else None for field in COMMON_FIELDS if field not in plain}
+    record = msgspec.defstruct(
+        "Plain", fields, rename=key_of | unread, namespace=absent, forbid_unknown_fields=True, kw_only=True, gc=False
+    )
+    return msgspec.json.Decoder(list[record], strict=False)  # type: ignore[valid-type]
 
 
 def key_for(schema: type[Annotation], field: str) -> str:

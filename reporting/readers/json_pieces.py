@@ -107,4 +107,7 @@ class SparseColumns:
 
 def shared(values: list[Any], texts: dict[str, str]) -> list[Any]:
     """With one copy of each text. `texts` has those seen so far."""
+    with suppress(TypeError):
+        "".join(values)  # the quickest test that all are text
+        return list(map(texts.setdefault, values, values))
     return [texts.setdefault(value, value) if type(value) is str else value for value in values]
