@@ -40,12 +40,19 @@ def suggest_classes(evaluation: Evaluation) -> dict[str, dict[str, str]]:
 
 def _share_covered(evaluation: Evaluation) -> Floats:
     """Per predicted class: how much of the units that its boxes lie on is under them."""
+    covered, whole = np.sum([_covered_and_whole(shard) for shard, _ in evaluation.shards()], axis=0)
+    return ratio(covered, whole)
+
+
+def _covered_and_whole(evaluation: Evaluation) -> Floats:
     dataset, claims, pieces = evaluation.dataset, evaluation.claims, evaluation.units.pieces
     unit_area = np.bincount(dataset.truth.unit[pieces.source], pieces.area, int(claims.owner.max(initial=0)) + 1)
     has_owner = claims.owner >= 0
     label, unit = np.unique([dataset.predictions.label[has_owner], claims.owner[has_owner]], axis=1)
     classes = len(dataset.classes)
-    return ratio(sum_by(dataset.predictions.label, claims.on_units, classes), sum_by(label, unit_area[unit], classes))
+    return np.array(
+        [sum_by(dataset.predictions.label, claims.on_units, classes), sum_by(label, unit_area[unit], classes)]
+    )
 
 
 def looks_reordered(paired: Floats) -> bool:

@@ -1,8 +1,9 @@
 """Measures a data set: the geometry and the matching behind its `Statistics`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import starmap
 from typing import Any, cast
 
 import numpy as np
@@ -50,16 +51,19 @@ class Evaluation:
     def kept_rows(self) -> Ints:
         return np.flatnonzero(self.is_kept)
 
-    def in_shards(self, work: Callable[["Evaluation", FirstRows], Columns]) -> Columns:
-        """What `work` gives for each shard, `joined`. A small data set is its own shard."""
+    def shards(self) -> Iterator[tuple["Evaluation", FirstRows]]:
+        """A small data set is its own shard, and so keeps its geometry."""
         if not self._is_large:
-            return work(self, FirstRows())
-        return joined(work(self._shard(dataset), first) for dataset, first in shards_of(self.dataset))
+            yield self, FirstRows()
+            return
+        for dataset, first in shards_of(self.dataset):
+            shard = Evaluation(dataset, self.settings)
+            shard._is_large = False
+            yield shard, first
 
-    def _shard(self, dataset: Dataset) -> "Evaluation":
-        shard = Evaluation(dataset, self.settings)
-        shard._is_large = False
-        return shard
+    def in_shards(self, work: Callable[["Evaluation", FirstRows], Columns]) -> Columns:
+        """What `work` gives for each shard, `joined`."""
+        return joined(starmap(work, self.shards())) if self._is_large else work(self, FirstRows())
 
     def _scored(self, metric: Metric) -> Any:
         """A shard's geometry is not kept, so it serves all of the settings' metrics at once."""

@@ -9,7 +9,7 @@ _STACKED, _STACKED_IF_UNKNOWN = 0.7, 0.95
 
 
 def shows_objects(evaluation: Evaluation) -> bool:
-    ceiling = mean_of_defined(evaluation.units.ceiling)
+    ceiling = mean_of_defined(evaluation.page_cote["cote_ceiling"])
     if evaluation.dataset.poses or ceiling < _STACKED:
         return True
     has_page_classes = (evaluation.role < ANY).any()

@@ -220,7 +220,7 @@ class Effects:
             box = run.region_cote.trespasser[rows]
             harm, region = run.harms.of_prediction[box], run.diagnosis.causes.predictions.partner[box]
             source[rows] = np.where((harm >= 0) & is_changed[first + harm], first + harm, own[region])
-        amount = np.nan_to_num(ratio(loss, self._worse.evaluation.units.area[truth.page]))
+        amount = np.nan_to_num(ratio(loss, self._worse.evaluation.cote_areas.units[truth.page]))
         return Losses(source, truth.page, truth.label, amount)
 
 

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from layout_report.metrics.arrays import Bools, Floats, Ints, best_in_group, concat_columns, take_or
+from layout_report.metrics.arrays import Bools, Floats, Ints, best_in_group, concat_columns, narrowed, take_or
 from layout_report.metrics.content.roles import ARTIFACT
 from layout_report.metrics.diagnosis.diagnosis import Diagnosis
 from layout_report.metrics.diagnosis.harms import WITHOUT_REGION, Harms, Way, harms_to_content, harms_to_objects
@@ -70,7 +70,9 @@ def harm_table(model: Diagnosis, is_unfound: Bools, is_false: Bools, *, of_conte
     of_truth = _or(of_truth, take_or(of_prediction, np.where(is_unfound, model.causes.truth.partner, -1)))
 
     page = np.where(region >= 0, take_or(truth.page, region), take_or(predictions.page, box))
-    return HarmTable(harms, page, *classes_of(harms, evaluation.dataset), of_truth, of_fate, of_prediction)
+    return HarmTable(
+        harms, page, *classes_of(harms, evaluation.dataset), *map(narrowed, (of_truth, of_fate, of_prediction))
+    )
 
 
 def classes_of(harms: Harms, dataset: Dataset) -> tuple[Ints, Ints]:

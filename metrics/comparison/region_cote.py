@@ -8,6 +8,7 @@ from layout_report.metrics.arrays import Floats, Ints, best_in_group, sum_by
 from layout_report.metrics.cells import Cells, map_cells
 from layout_report.metrics.evaluation import Evaluation
 from layout_report.metrics.pairs import Overlaps, map_overlaps
+from layout_report.metrics.shards import FirstRows, in_whole
 
 # One running sum holds the region's number + 1 in its high bits, and the count of predictions in its low ones.
 _ONE_REGION = 1 << 32
@@ -29,6 +30,10 @@ class RegionCote:
 
 
 def region_cote(evaluation: Evaluation) -> RegionCote:
+    return evaluation.in_shards(_of_shard)
+
+
+def _of_shard(evaluation: Evaluation, first: FirstRows) -> RegionCote:
     truth, pieces, shapes = evaluation.dataset.truth, evaluation.units.pieces, evaluation.kept_on_page
     owner = evaluation.claims.owner
 
@@ -36,9 +41,9 @@ def region_cote(evaluation: Evaluation) -> RegionCote:
         rows = np.flatnonzero(owner[pairs.first] != truth.unit[pairs.second])
         return pairs.first[rows], pairs.second[rows], pairs.area[rows]
 
-    regions = replace(pieces, source=(pieces.source + 1) * _ONE_REGION)
+    regions = replace(pieces, source=(pieces.source.astype(np.int64) + 1) * _ONE_REGION)
     covered, overlap, trespass = np.zeros((3, len(truth)))
-    for rows, once, again in map_cells([regions, replace(shapes, source=np.ones_like(shapes.source))], _captured):
+    for rows, once, again in map_cells([regions, replace(shapes, source=np.ones(len(shapes), np.int64))], _captured):
         covered[rows] += once
         overlap[rows] += again
     trespasser = np.full(len(truth), -1)
@@ -46,7 +51,8 @@ def region_cote(evaluation: Evaluation) -> RegionCote:
         np.add.at(trespass, region, area)
         largest = best_in_group(region, area)
         trespasser[region[largest]] = prediction[largest]
-    return RegionCote(sum_by(pieces.source, pieces.area, len(truth)), covered, overlap, trespass, trespasser)
+    area = sum_by(pieces.source, pieces.area, len(truth))
+    return RegionCote(area, covered, overlap, trespass, in_whole(trespasser, first.prediction))
 
 
 def _captured(cells: Cells) -> tuple[Ints, Floats, Floats]:

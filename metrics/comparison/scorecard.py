@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from layout_report.metrics.arrays import Floats, Ints, mean_of_defined, number_distinct, ratio, sum_by
+from layout_report.metrics.arrays import Floats, Ints, mean_of_defined, narrowed, number_distinct, ratio, sum_by
 from layout_report.metrics.box_counts import BoxCounts
 from layout_report.metrics.comparison.ap_credit import ap_credit
 from layout_report.metrics.comparison.ranking import RankedBoxes, share_of_thresholds
@@ -77,7 +77,7 @@ def box_keys(boxes: Boxes) -> Floats:
 
 def matches_of_regions(detection: Detection) -> Ints:
     """Per truth box: the prediction that matches it at any score, or -1."""
-    hits, match = np.flatnonzero(detection.matches.is_hit()), np.full(len(detection.dataset.truth), -1)
+    hits, match = np.flatnonzero(detection.matches.is_hit()), narrowed(np.full(len(detection.dataset.truth), -1))
     match[detection.matches.truth[hits]] = hits
     return match
 

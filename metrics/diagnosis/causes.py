@@ -20,11 +20,21 @@ from enum import IntEnum
 
 import numpy as np
 
-from layout_report.metrics.arrays import Bools, Floats, Ints, best_in_group, concat_columns, ratio, stable_order, sum_by
+from layout_report.metrics.arrays import (
+    Bools,
+    Floats,
+    Ints,
+    best_in_group,
+    concat_columns,
+    narrowed,
+    ratio,
+    stable_order,
+    sum_by,
+)
 from layout_report.metrics.evaluation import Evaluation
 from layout_report.metrics.matching import reachable
-from layout_report.metrics.model import Dataset
 from layout_report.metrics.pairs import Overlaps
+from layout_report.metrics.shards import FirstRows, in_whole
 
 _MOST = 0.5
 _NEAR_IOU = 0.1  # below this, a box that is not inside a region has nothing to do with it
@@ -74,16 +84,16 @@ class _NearPairs:
     covers: Bools  # most of the region is in the prediction
 
 
-def find_causes(evaluation: Evaluation, named: Dataset) -> Causes:
-    """`named` has the same boxes in their own classes, even if the evaluation takes them all for one."""
-    return _Rules(evaluation, named).apply()
+def find_causes(evaluation: Evaluation) -> Causes:
+    return evaluation.in_shards(lambda shard, first: _Rules(shard).apply(first))
 
 
 class _Rules:
     """`cause` and `region` have a row per prediction; `truth_cause` and `partner` have one per truth box."""
 
-    def __init__(self, evaluation: Evaluation, named: Dataset) -> None:
+    def __init__(self, evaluation: Evaluation) -> None:
         self.dataset = evaluation.dataset
+        named = self.dataset.erased_from or self.dataset
         self.may_be_unlabelled = named.meanings.is_unlabelled(named.classes)[named.predictions.label]
         self.pairs, self.is_counted, self.settings = evaluation.pairs, evaluation.is_counted, evaluation.settings
         self.truth, self.predictions = evaluation.dataset.truth, evaluation.dataset.predictions
@@ -98,7 +108,7 @@ class _Rules:
         hits = np.flatnonzero(matches.is_hit() & evaluation.is_kept)
         self.region[hits], self.partner[matches.truth[hits]] = matches.truth[hits], hits
 
-    def apply(self) -> Causes:
+    def apply(self, first: FirstRows) -> Causes:
         self._other_names()
         merger = self._merges()
         self._wrong_classes()
@@ -110,11 +120,13 @@ class _Rules:
         unfound = np.flatnonzero(self.is_counted & (self.partner < 0))
         self.truth_cause[unfound] = np.where(merger[unfound] >= 0, Cause.MERGE, Cause.MISSED)
         self.partner[unfound] = merger[unfound]
+        truth_iou = self._iou(self.partner, np.arange(len(self.truth)))
+        predicted_iou = self._iou(np.arange(len(self.predictions)), self.region)
         return Causes(
-            BoxCauses(self.truth_cause, self.partner, self._iou(self.partner, np.arange(len(self.truth)))),
-            BoxCauses(self.cause, self.region, self._iou(np.arange(len(self.predictions)), self.region)),
+            BoxCauses(narrowed(self.truth_cause, np.int8), in_whole(self.partner, first.prediction), truth_iou),
+            BoxCauses(narrowed(self.cause, np.int8), in_whole(self.region, first.region), predicted_iou),
             is_split,
-            self._hosts(),
+            in_whole(self._hosts(), first.region),
             was_unexplained & (self.cause == NO_CAUSE),
         )
 

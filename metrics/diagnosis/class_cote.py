@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
+from functools import reduce
 from typing import Self
 
 import numpy as np
@@ -45,6 +46,11 @@ class ClassCoteAreas:
 
     @classmethod
     def of(cls, evaluation: Evaluation) -> Self:
+        parts = (vars(cls._of_shard(shard)).values() for shard, _ in evaluation.shards())
+        return cls(*reduce(lambda total, part: list(map(np.add, total, part)), map(list, parts)))
+
+    @classmethod
+    def _of_shard(cls, evaluation: Evaluation) -> Self:
         dataset, pieces, classes = evaluation.dataset, evaluation.units.pieces, len(evaluation.dataset.classes)
         parts = class_set_matrices(dataset, pieces, evaluation.kept_on_page, _each_with_each)
         under = GroupMatrices.summed(classes + 1, parts).total()

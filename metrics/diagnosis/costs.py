@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from layout_report.metrics.arrays import Floats, Ints, members_of, ratio, stable_order, sum_by, take_or
+from layout_report.metrics.arrays import Floats, Ints, count_by, members_of, ratio, stable_order, sum_by, take_or
 from layout_report.metrics.average_precision import Curves
 from layout_report.metrics.box_counts import BoxCounts
 from layout_report.metrics.diagnosis.causes import Cause
@@ -50,7 +50,8 @@ def _boxes_by_scenario(fault_of_box: Ints, scenarios: list[Ints], faults: int) -
 def _map_costs(evaluation: Evaluation, faults: Faults, removed: list[Ints], added: list[Ints]) -> Floats:
     """One table holds the real predictions and every replacement, so a scenario only changes which rows count."""
     truth, predictions = evaluation.dataset.truth, evaluation.dataset.predictions
-    matches, rank = evaluation.detection.matches, evaluation.pairs.rank
+    matches, rank = evaluation.detection.matches, np.empty(len(predictions), np.int64)
+    rank[evaluation.detection.ranked] = np.arange(len(rank))
     mendable = np.flatnonzero(faults.of_truth >= 0)
     replacement_rank = take_or(rank, faults.replaced[mendable], len(evaluation.kept_rows) - 1)
     ranked = stable_order(np.concatenate([rank, replacement_rank]) + 1)
@@ -84,33 +85,34 @@ def _map_costs(evaluation: Evaluation, faults: Faults, removed: list[Ints], adde
 
 
 def _cote_costs(evaluation: Evaluation, faults: Faults, removed: list[Ints], added: list[Ints]) -> Floats:
-    units = evaluation.units
-    kept = PenalisedShapes(evaluation.kept_on_page, evaluation.claims.penalty)
-    truth_shapes = evaluation.truth_shapes.of_sources(faults.of_truth >= 0)
-    truth = PenalisedShapes.of(units, truth_shapes.clipped(units.page_size), len(faults.of_truth))
+    def reshaping(boxes: list[Ints], fault_of_box: Ints) -> list[Ints]:
+        return [some[faults.cause[fault_of_box[some]] != Cause.WRONG_CLASS] for some in boxes]
 
-    def reshaping(boxes: list[Ints], fault_of_box: Ints) -> tuple[Ints, Ints]:
-        scenario, box = _flattened(boxes)
-        rows = np.flatnonzero(faults.cause[fault_of_box[box]] != Cause.WRONG_CLASS)
-        return scenario[rows], box[rows]
-
-    edits = [
-        Edits(kept, *reshaping(removed, faults.of_prediction), -1),
-        Edits(truth, *reshaping(added, faults.of_truth), 1),
-    ]
-    return _cote_changes(evaluation, edits, len(removed))
+    return cote_changes(evaluation, reshaping(removed, faults.of_prediction), reshaping(added, faults.of_truth))
 
 
-def cote_gain_without(evaluation: Evaluation, boxes: Ints) -> float:
-    kept = PenalisedShapes(evaluation.kept_on_page, evaluation.claims.penalty)
-    return float(_cote_changes(evaluation, [Edits(kept, np.zeros_like(boxes), boxes, -1)], 1)[0])
+def cote_changes(evaluation: Evaluation, removed: list[Ints], added: list[Ints]) -> Floats:
+    """For each scenario: if some predictions were removed, and some regions added as predictions."""
+    total, pages, sides = np.zeros(len(removed)), 0, (_flattened(removed), _flattened(added))
+    for shard, first in evaluation.shards():
+        units, dataset = shard.units, shard.dataset
+        gone = _within(*sides[0], first.prediction, len(dataset.predictions))
+        new = _within(*sides[1], first.region, len(dataset.truth))
+        shapes = shard.truth_shapes.of_sources(count_by(new[1], len(dataset.truth)) > 0).clipped(units.page_size)
+        edits = [
+            Edits(PenalisedShapes(shard.kept_on_page, shard.claims.penalty), *gone, -1),
+            Edits(PenalisedShapes.of(units, shapes, len(dataset.truth)), *new, 1),
+        ]
+        scenario, page, change = net_area_changes(units, shard.kept_on_page, edits)
+        total += sum_by(scenario, np.nan_to_num(ratio(change, units.area[page])), len(removed))
+        pages += int(np.count_nonzero(units.area))
+    return ratio(total, pages)
 
 
-def _cote_changes(evaluation: Evaluation, edits: list[Edits], scenarios: int) -> Floats:
-    units = evaluation.units
-    scenario, page, change = net_area_changes(units, evaluation.kept_on_page, edits)
-    page_change = np.nan_to_num(ratio(change, units.area[page]))
-    return ratio(sum_by(scenario, page_change, scenarios), np.count_nonzero(units.area))
+def _within(scenario: Ints, box: Ints, first: int, boxes: int) -> tuple[Ints, Ints]:
+    """Those of a shard's boxes, as it numbers them."""
+    rows = np.flatnonzero((box >= first) & (box < first + boxes))
+    return scenario[rows], box[rows] - first
 
 
 def _f1_costs(evaluation: Evaluation, removed: list[Ints], added: list[Ints]) -> Floats:

@@ -54,7 +54,7 @@ class Diagnosis:
 
     @cached_property
     def causes(self) -> Causes:
-        return find_causes(self.judged, self.evaluation.dataset)
+        return find_causes(self.judged)
 
     @cached_property
     def faults(self) -> Faults:
@@ -86,7 +86,7 @@ class Diagnosis:
         """Each fault's rough part of its class's cost, for ranking: mAP shared evenly, and COTe by share of page."""
         group, first = self._cause_and_class
         costs, faults = self._costs.by_class, self.faults
-        size = np.nan_to_num(ratio(faults.area, self.evaluation.units.area[faults.page]))
+        size = np.nan_to_num(ratio(faults.area, self.evaluation.cote_areas.units[faults.page]))
         of_map = (costs.map / np.bincount(group, minlength=len(first)))[group]
         of_cote = size * ratio(costs.cote, sum_by(group, size, len(first)))[group]
         cost: Floats = np.nan_to_num(of_map).clip(0) + np.nan_to_num(of_cote).clip(0)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from layout_report.metrics.arrays import Floats, Ints, best_in_group, take_or
+from layout_report.metrics.arrays import Floats, Ints, best_in_group, narrowed, take_or
 from layout_report.metrics.diagnosis.causes import NO_CAUSE, Cause, Causes
 from layout_report.metrics.evaluation import Evaluation
 
@@ -47,18 +47,18 @@ def find_faults(evaluation: Evaluation, causes: Causes) -> Faults:
 
     replaced = np.where(of_truth >= 0, causes.truth.partner, -1)
     parts = np.flatnonzero((prediction_anchor >= 0) & (prediction_anchor < len(truth)))
-    strongest = parts[best_in_group(prediction_anchor[parts], -evaluation.pairs.rank[parts].astype(float))]
+    strongest = parts[best_in_group(prediction_anchor[parts], predictions.score[parts])]
     replaced[prediction_anchor[strongest]] = strongest
     return Faults(
-        cause=cause_at[anchors],
+        cause=cause_at[anchors].astype(np.int64),
         page=np.concatenate([truth.page, predictions.page])[anchors],
         region=region,
         label=np.where(region >= 0, take_or(truth.label, region), predicted_label),
         predicted_label=predicted_label,
         area=np.concatenate([truth.area, predictions.area])[anchors],
-        of_prediction=of_prediction,
-        of_truth=of_truth,
-        replaced=replaced,
+        of_prediction=narrowed(of_prediction),
+        of_truth=narrowed(of_truth),
+        replaced=narrowed(replaced),
     )
 
 

@@ -89,7 +89,11 @@ class _Advisor:
         if "class_thresholds" in choices and not choices["class_thresholds"].recipe:
             del choices["class_thresholds"]
         processor, settings = self._bench.processor, self._named.settings
-        curve = self._curve([choice.recipe for choice in choices.values()])
+        recipes = [{}, *(choice.recipe for choice in choices.values())]
+        curve = self._curve(recipes)
+        # Together, they take one pass over a large data set.
+        self._bench.trials.matching.prepare([*map(processor.kept, recipes), *map(processor.survivors, recipes)])
+        self._bench.trials.of(list(map(processor.kept, recipes)))
         single = {rule: self._measured(choice) for rule, choice in choices.items()}
         best = self._together({rule: fix for rule, fix in single.items() if fix.recommended})
         recipe = best.recipe if best else {}
@@ -107,7 +111,7 @@ class _Advisor:
 
     def _map_among(self, predictions: Bools) -> float:
         if (key := key_of(predictions)) not in self._maps:
-            detection = self._bench.trials.detection_among(predictions)
+            detection = self._bench.trials.matching.among(predictions)
             self._maps[key] = float(detection.benchmark_ap.mean_over_classes(1)[0])
         return self._maps[key]
 
@@ -161,7 +165,7 @@ class _Advisor:
         thresholds = sorted({*THRESHOLDS, self._named.settings.min_score})
         kept = [dataset.predictions.score >= threshold for threshold in thresholds]
         # One pass over the pages gives COTe for the curve and for the recipes.
-        cote = self._bench.trials.subsets.cote([*kept, *map(self._bench.processor.kept, [{}, *recipes])])
+        cote = self._bench.trials.subsets.cote([*kept, *map(self._bench.processor.kept, recipes)])
         counts = [self._detection.page_counts(is_kept).of_pages(slice(None)) for is_kept in kept]
         return {
             "threshold": np.array(thresholds),

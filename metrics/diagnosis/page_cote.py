@@ -3,6 +3,8 @@
 A page's matrix adds up to its figure. Class c is row and column c + 1, as in the matrices that have Background.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
 from layout_report.metrics.arrays import Floats, Ints
@@ -10,9 +12,20 @@ from layout_report.metrics.cells import Cells, map_cells
 from layout_report.metrics.evaluation import Evaluation
 from layout_report.metrics.matrices import GroupMatrices
 from layout_report.metrics.pairs import Overlaps, map_overlaps
+from layout_report.metrics.shards import FirstRows
 
 
-def overlap_by_page(evaluation: Evaluation) -> GroupMatrices:
+def overlap_and_trespass(evaluation: Evaluation) -> tuple[GroupMatrices, GroupMatrices]:
+    def of_shard(shard: Evaluation, first: FirstRows) -> tuple[GroupMatrices, GroupMatrices]:
+        overlap, trespass = (
+            replace(each, group=each.group + first.page) for each in (_overlap(shard), _trespass(shard))
+        )
+        return overlap, trespass
+
+    return evaluation.in_shards(of_shard)
+
+
+def _overlap(evaluation: Evaluation) -> GroupMatrices:
     """The boxes on an area have even parts of its overlap."""
     dataset, classes = evaluation.dataset, len(evaluation.dataset.classes)
     has_overlap = evaluation.cote_areas.overlap > 0
@@ -42,7 +55,7 @@ def overlap_by_page(evaluation: Evaluation) -> GroupMatrices:
     return GroupMatrices.summed(classes + 1, [part for found in map_cells([pieces, boxes], parts) for part in found])
 
 
-def trespass_by_page(evaluation: Evaluation) -> GroupMatrices:
+def _trespass(evaluation: Evaluation) -> GroupMatrices:
     truth, claims = evaluation.dataset.truth, evaluation.claims
 
     def parts(pairs: Overlaps) -> GroupMatrices:

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from layout_report.metrics.arrays import Bools, Floats, Ints, PageRatio, ratio, sum_by
 from layout_report.metrics.content.fates import CLIPPED, INTACT, LOST, MISTAKEN
 from layout_report.metrics.content.revised_fates import FateCodes
-from layout_report.metrics.detection import Detection
 from layout_report.metrics.diagnosis.calibration import could_be_right
+from layout_report.metrics.diagnosis.revised_matches import RevisedMatches
 from layout_report.metrics.diagnosis.subsets import Subsets, key_of
 from layout_report.metrics.evaluation import Evaluation
 from layout_report.metrics.resampling import Resampling
@@ -55,28 +55,19 @@ class Trials:
         self.judged, self.named = judged, named
         self.subsets, self._could_be_right = Subsets(named, is_in_reach), could_be_right(judged)
         self._known: dict[bytes, Trial] = {}
+        self.matching = RevisedMatches(judged)
 
     def of(self, kept: list[Bools]) -> list[Trial]:
         keys = list(map(key_of, kept))
         new = {key: is_kept for key, is_kept in zip(keys, kept, strict=True) if key not in self._known}
         subsets = list(new.values())
+        self.matching.prepare(subsets)
         for key, cote, fates in zip(new, self.subsets.cote(subsets), self.subsets.fates(subsets), strict=True):
             self._known[key] = self._trial(new[key], cote, fates)
         return [self._known[key] for key in keys]
 
-    def detection_among(self, survives: Bools) -> Detection:
-        """A match never depends on weaker boxes, so thresholds alone leave the matches as they are."""
-        whole, boxes = self.judged.detection_by_score, self.judged.dataset.predictions
-        if survives.all():
-            return whole
-        weakest = np.full(len(self.judged.dataset.classes), np.inf)
-        np.minimum.at(weakest, boxes.label[survives], boxes.score[survives])
-        if np.array_equal(survives, boxes.score >= weakest[boxes.label]):
-            return replace(whole, ranked=whole.ranked[survives[whole.ranked]])
-        return self.judged.pairs.among(survives).detection()
-
     def _trial(self, is_kept: Bools, cote: PageRatio, fates: FateCodes) -> Trial:
-        detection, is_unread = self.detection_among(is_kept), (fates == LOST) | (fates == MISTAKEN)
+        detection, is_unread = self.matching.among(is_kept), (fates == LOST) | (fates == MISTAKEN)
         boxes = detection.page_counts(is_kept)
         false = detection.matches.is_false() & is_kept & self._could_be_right
         fair = replace(boxes, false=sum_by(self.judged.dataset.predictions.page, false, len(boxes.false)))

@@ -60,7 +60,7 @@ class PairAgreement:
             figures.append([evaluation.totals[key][0] for key in FIGURES])
             class_figures.append([by_class["ap"], by_class["f1"], _cote_by_class(dataset)])
             is_unmatched.append(marked(dataset.predictions.position[evaluation.detection.matches.is_false()], len(own)))
-        copies = find_copies(dataset, evaluation.pairs.candidates)
+        copies = find_copies(evaluation)
         unmatched = is_unmatched[0], is_unmatched[1]
         means = (mean_of_defined(np.array(both, float), axis=0) for both in (figures, class_figures))
         return cls(

@@ -7,7 +7,7 @@ import numpy as np
 from layout_report.metrics.arrays import Bools, sum_by
 from layout_report.metrics.content.fates import REPEATED
 from layout_report.metrics.diagnosis.concentration import DOCUMENT
-from layout_report.metrics.diagnosis.costs import costs_of, cote_gain_without
+from layout_report.metrics.diagnosis.costs import costs_of, cote_changes
 from layout_report.metrics.diagnosis.diagnosis import Diagnosis
 from layout_report.metrics.diagnosis.habits import Habit, by_harm, chances_of, find_habits, pooled
 from layout_report.metrics.diagnosis.harms import HARMLESS, WITHOUT_REGION, Way, harms_to_content, harms_to_objects
@@ -154,7 +154,8 @@ def _finding(case: Evidence, gains: dict[str, float]) -> Finding[None]:
         gains["cote_gain"] = math.nan  # only wrong boxes are mended, and some of these are hits
     if habit.way == Way.DOUBLED and case.of_content and not case.has_only_duplicates:
         # Mending these boxes' faults would undo merges too, which deleting the boxes does not.
-        gains = dict.fromkeys(GAINS, math.nan) | {"cote_gain": cote_gain_without(case.evaluation, case.boxes)}
+        (without_them,) = cote_changes(case.evaluation, [case.boxes], [case.boxes[:0]]).tolist()
+        gains = dict.fromkeys(GAINS, math.nan) | {"cote_gain": without_them}
     return Finding(
         kind=case.kind,
         tag=case.tag,

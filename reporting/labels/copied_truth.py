@@ -14,7 +14,7 @@ from layout_report.reporting.wording import counted, listed, sentences
 def copied_truth_checks(evaluation: Evaluation) -> list[Check]:
     """The boxes cannot tell which side came first, so neither does the sentence."""
     dataset = evaluation.dataset
-    if (copies := find_copies(dataset, evaluation.pairs.candidates)) is None:
+    if (copies := find_copies(evaluation)) is None:
         return []
     total, edited = len(dataset.truth), int(copies.is_edited.sum())
     how_many = f"All {total:,}" if copies.count == total else f"{copies.count:,} of the {total:,}"

@@ -45,11 +45,11 @@ def sides_of(report: Report, pages: Ints, *, with_cases: bool = False) -> list[V
     names = [each["name"] for each in truth], [each["name"] for each in predictions]
     marker = Marker(report, shown.truth, shown.predictions, names)
     parts = zip(
-        *_states(report.evaluation, pages, shown.scale),
+        *_states(shown.alone, report.evaluation.page_cote["excess"][pages], shown.scale),
         truth,
         predictions,
         np.bincount(shown.dropped.page, minlength=len(pages)).tolist(),
-        marker.faults(),
+        marker.faults(by_cost=with_cases),
         marker.cases() if with_cases else [[] for _ in truth],
         shown.near_misses(),
         strict=True,
@@ -63,6 +63,7 @@ class _Shown:
     def __init__(self, report: Report, pages: Ints) -> None:
         dataset, is_kept = report.dataset, report.evaluation.is_kept
         self.report, self.evaluation, self.causes = report, report.evaluation, report.diagnosis.causes
+        self.alone = report.evaluation.on_pages(pages)  # for geometry, which a large data set does not keep
         self.scale, self.names = scale_of(dataset, pages), np.array(dataset.classes, object)
         self.truth = ShownBoxes.of(dataset.truth, pages, self.scale)
         self.predictions = ShownBoxes.of(dataset.predictions, pages, self.scale, is_kept)
@@ -82,7 +83,7 @@ class _Shown:
         columns = self._columns(self.predictions, self.truth, causes, is_ignored)
         if self.report.dataset.scored:
             columns["score"] = thousandths(self.predictions.boxes.score[rows]).astype(np.int64)
-        return columns | {"unit": self.evaluation.claims.owner[rows]}
+        return columns | {"unit": self.alone.claims.owner[self.alone.is_kept]}
 
     def near_misses(self) -> list[Lists]:
         """For each region that no kept box matches, the box below the threshold that comes closest to doing so."""
@@ -134,14 +135,14 @@ class _Shown:
         return ious
 
 
-def _states(evaluation: Evaluation, pages: Ints, scale: Floats) -> tuple[list[list[str]], list[list[str]]]:
+def _states(evaluation: Evaluation, excess: Floats, scale: Floats) -> tuple[list[list[str]], list[list[str]]]:
     """Per page and state: its path, and its share."""
-    overlay, states = evaluation.on_pages(pages).overlay(), len(State)
-    layer, layers = overlay.page * states + overlay.source, len(pages) * states
+    overlay, states = evaluation.overlay(), len(State)
+    layer, layers = overlay.page * states + overlay.source, len(scale) * states
     numbers = in_units(overlay.corners, scale[overlay.page])[[0, 1, 2, 3, 0]].T.ravel().tolist()
     paths = [RECTANGLE * (end - first) % tuple(numbers[5 * first : 5 * end]) for first, end in spans(layer, layers)]
-    shares = ratio(sum_by(layer, overlay.area, layers).reshape(-1, states), evaluation.units.area[pages, None])
-    shares[:, State.EXCESS] = evaluation.page_cote["excess"][pages]
+    shares = ratio(sum_by(layer, overlay.area, layers).reshape(-1, states), evaluation.units.area[:, None])
+    shares[:, State.EXCESS] = excess
     return (
         [paths[first : first + states] for first in range(0, layers, states)],
         format_rows(shares, "share"),

@@ -7,7 +7,7 @@ import numpy as np
 from layout_report.metrics.arrays import Ints, number_distinct, sum_in_groups
 from layout_report.metrics.content.fates import NO_FATE
 from layout_report.metrics.diagnosis.causes import NO_CAUSE
-from layout_report.metrics.diagnosis.page_cote import overlap_by_page, trespass_by_page
+from layout_report.metrics.diagnosis.page_cote import overlap_and_trespass
 from layout_report.metrics.matrices import GroupMatrices
 from layout_report.reporting.blocks.pages import DocumentRows, Groups, PageAmounts, PageList
 from layout_report.reporting.blocks.table import Field
@@ -61,8 +61,7 @@ def _cells(report: Report) -> dict[str, PageAmounts]:
     pixels, fate = evaluation.pixels, evaluation.fates.fate
     shares = {
         "pixel": replace(pixels, value=pixels.value / np.ceil(dataset.pages.size).prod(axis=0)[pixels.group]),
-        "overlap": overlap_by_page(evaluation),
-        "trespass": trespass_by_page(evaluation),
+        **dict(zip(("overlap", "trespass"), overlap_and_trespass(evaluation), strict=True)),
     }
     has_fate, is_renamed = fate != NO_FATE, (faults.predicted_label >= 0) & (faults.predicted_label != faults.label)
     counts = {

@@ -41,8 +41,8 @@ class Marker:
         self.report, self.truth, self.predictions = report, truth, predictions
         self.region_names, self.box_names = names
 
-    def faults(self) -> list[list[Mark]]:
-        """Per page, the costliest first."""
+    def faults(self, *, by_cost: bool) -> list[list[Mark]]:
+        """Per page, the costliest first, or else the largest."""
         diagnosis, classes = self.report.diagnosis, self.report.dataset.classes
         faults, truth, predictions = diagnosis.faults, self.truth, self.predictions
         regions = truth.rows[faults.of_truth[truth.rows] >= 0]
@@ -56,7 +56,7 @@ class Marker:
             _Members(place[len(region_fault) :], np.append(boxes, mergers.rows)),
         )
         about = [found, *(each[found] for each in (faults.cause, faults.label, faults.predicted_label))]
-        order = np.lexsort((found, -faults.area[found], -diagnosis.fault_cost[found]))
+        order = np.lexsort((found, -faults.area[found], -diagnosis.fault_cost[found] if by_cost else 0 * found))
         marks: list[list[Mark]] = [[] for _ in self.region_names]
         causes = [(key, words.label) for key, words in CAUSES.items()]
         for at, fault, cause, label, called in np.array([np.arange(len(found)), *about]).T[order].tolist():

@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 import layout_report
-from layout_report.metrics.diagnosis.page_cote import overlap_by_page, trespass_by_page
+from layout_report.metrics.diagnosis.page_cote import overlap_and_trespass
 from layout_report.reporting.palette import FATES
 from layout_report.reporting.tables import view_paths
 from support.browser import opened
@@ -84,8 +84,7 @@ def test_a_cote_cell_lists_the_most_of_it_first_and_shades_it(report_of):
 def test_a_page_s_cote_cells_add_up_to_its_figures():
     truth = laid_out()
     result = layout_report.evaluate(truth, predict(truth, noise=0.3) + predict(truth, seed=1))
-    for key, by_page in (("overlap", overlap_by_page), ("trespass", trespass_by_page)):
-        cells = by_page(result.report.evaluation)
+    for key, cells in zip(("overlap", "trespass"), overlap_and_trespass(result.report.evaluation), strict=True):
         assert np.bincount(cells.group, cells.value, 12) == pytest.approx(result.pages[key].to_numpy())
         assert cells.value.sum() > 0.1
 

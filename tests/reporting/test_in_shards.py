@@ -1,0 +1,54 @@
+"""A report or comparison of a data set that is diagnosed shard by shard says what it says of the whole."""
+
+import json
+
+import numpy as np
+import pytest
+
+from layout_report import compare, evaluate
+from layout_report.metrics import shards
+from layout_report.metrics.diagnosis.page_cote import overlap_and_trespass
+from layout_report.sample_data import FOLDER
+from support.scenes import messy_scene
+
+GEOMETRY = {"pairs", "units", "claims", "kept_on_page", "truth_shapes", "predicted_shapes"}
+
+
+def written(thing, folder, name, **options):
+    thing.write(folder, **options)
+    return json.loads((folder / name).read_text(encoding="utf-8"), parse_float=lambda text: round(float(text), 7) + 0)
+
+
+def in_other_classes():
+    truth, predictions = messy_scene(3, pages=24)
+    names = [each | {"name": f"other {each['id']}"} for each in truth["categories"]]
+    return truth, truth | {"categories": names, "annotations": predictions}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "sides", [(FOLDER / "truth.json", FOLDER / "model_a.json"), messy_scene(3, pages=24), in_other_classes()]
+)
+def test_a_report_is_the_same(sides, tmp_path, monkeypatch):
+    whole = evaluate(*sides)
+    expected = written(whole, tmp_path / "whole", "summary.json", formats="json")
+    monkeypatch.setattr(shards, "BOXES_A_SHARD", 150)
+    result = evaluate(*sides)
+    assert written(result, tmp_path / "shards", "summary.json", formats="json,html") == expected
+    assert result.boxes.equals(whole.boxes) and result.regions["cause"].equals(whole.regions["cause"])
+    for cells, wanted in zip(*(overlap_and_trespass(each.report.evaluation) for each in (result, whole)), strict=True):
+        np.testing.assert_allclose(np.bincount(cells.group, cells.value), np.bincount(wanted.group, wanted.value))
+    assert not GEOMETRY & {*vars(result.report.evaluation), *vars(result.report.diagnosis.judged)}
+
+
+@pytest.mark.slow
+def test_a_comparison_is_the_same(tmp_path, monkeypatch):
+    def compared(folder):
+        results = [evaluate(FOLDER / "truth.json", FOLDER / f"model_{name}.json") for name in "ab"]
+        return written(compare(*results), tmp_path / folder, "comparison.json"), results
+
+    expected, _ = compared("whole")
+    monkeypatch.setattr(shards, "BOXES_A_SHARD", 150)
+    found, results = compared("shards")
+    assert found == expected and found["findings"]
+    assert not GEOMETRY & {key for result in results for key in vars(result.report.evaluation)}
