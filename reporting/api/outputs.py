@@ -5,6 +5,7 @@ import numbers
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from operator import call
 from pathlib import Path
 from typing import Literal
 
@@ -35,6 +36,7 @@ REPORT_ENTRIES = (
     *("summary.json", "pages.jsonl", "documents.jsonl", RECIPE_FILE),
     *("regions.csv", "boxes.csv", "report.md", CLASS_MAP_FILE),
 )
+_MOST_PAGES_AT_ONCE = 20_000  # writing the workbook beside the HTML takes 2.5 KB more for each
 PageChoice = Literal["all", "none"] | int
 
 
@@ -103,7 +105,8 @@ def _write_formats(
         write_lines(rows_of(report.documents), folder / "documents.jsonl")
         (folder / RECIPE_FILE).write_bytes(indented(msgspec.to_builtins(recipe_file(report))))
     if "xlsx" in options.formats:
-        writers.start(partial(_write_workbook, report, views, folder / "report.xlsx"))
+        run = writers.start if len(views) <= _MOST_PAGES_AT_ONCE else call
+        run(partial(_write_workbook, report, views, folder / "report.xlsx"))
     if "html" in options.formats:
         from layout_report.reporting.render.html.document import html_within
 

@@ -50,10 +50,12 @@ class Writers:
         job()
 
     def share(self, write: Callable[[Sequence[Item]], object], items: Sequence[Item]) -> None:
-        """A job for each core."""
-        cores = _CORES.get()
-        for first in range(min(cores, len(items))):
-            self.start(partial(write, items[first::cores]))
+        """A job for each core. A single item is not worth a fork."""
+        if (jobs := min(_CORES.get(), len(items))) < 2:
+            write(items)
+            return
+        for first in range(jobs):
+            self.start(partial(write, items[first::jobs]))
 
     def __enter__(self) -> Self:
         return self
