@@ -59,9 +59,8 @@ def collect_files(format: Format, files: Iterable[Any], request: Request) -> Sou
     if not len(into) and format in ENGINES:
         advice = getattr(reader, "NO_BOXES", "Check that it is the whole file, as it was first saved.")
         raise InputError(f"{request.name} is {format.name} output with no boxes. {advice}")
-    has_scores = bool(into.scores)
     source, sample = into.finish(), FieldSample.of_records(sampled)
-    if not has_scores:
+    if not into.has_scores:
         refuse_unread_scores(source.name, sample)
     if hasattr(reader, "PAGE_FIX"):
         refuse_unread_page_numbers(source.name, sample, reader.PAGE_FIX)

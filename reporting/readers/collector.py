@@ -8,11 +8,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from layout_report.metrics.arrays import Bools, Floats, Ints
+from layout_report.metrics.arrays import Bools, Floats, Ints, concat_columns
 from layout_report.metrics.model import Outlines
 from layout_report.reporting.errors import InputError
 from layout_report.reporting.readers.files import as_text
 from layout_report.reporting.readers.formats import Format
+from layout_report.reporting.readers.json_pieces import SparseColumns, shared
 from layout_report.reporting.readers.shapes import corners_and_outlines, joined
 from layout_report.reporting.readers.source import (
     Id,
@@ -27,6 +28,7 @@ from layout_report.reporting.readers.values import (
     Number,
     as_flag,
     as_id,
+    as_numbers,
     as_order,
     as_pose,
     attribute_columns,
@@ -38,7 +40,7 @@ from layout_report.reporting.readers.values import (
 )
 from layout_report.reporting.readers.vocabulary import PAGE_INDEX, spelling_of
 
-_BATCH = 10_000
+_BATCH = 20_000  # numbers
 
 
 RENAMED = Note(
@@ -67,13 +69,14 @@ class Page(NamedTuple):
 
 
 class Collector:
-    """Numbers are kept as the file has them and converted in batches, which is faster than one at a time."""
+    """Only the latest batch of boxes is kept as Python's objects, which take ten times the memory of columns."""
 
     def __init__(self, format: Format, request: Request) -> None:
         self.name, self.format = request.name, format
         self.polygons, self.as_predictions = request.polygons is not False, request.as_predictions
         self.normalised = False
         self.missing_score = np.nan  # for a box without one, among boxes that have
+        self.has_scores = False  # as written, once `finish` has been called
         self.score_field: str | None = None  # what the first boxes call their score, if they have one
         self.file, self._request = request.name, request
         self.notes: Counter[Note] = Counter()
@@ -82,15 +85,17 @@ class Collector:
         self._page_files: list[str] = []
         self._page_starts: list[int] = []
         self._labels: list[Any] = []
-        # Text takes eight times the memory of its number, so only the latest batch is kept as it was written.
-        self._written: list[Number] = []
-        self._converted: list[Floats] = []
         self._places: list[object] = []
+        self._texts: dict[str, str] = {}
+        self._columns = SparseColumns()  # it has a row for each box that is converted
+        self._numbers: list[tuple[Floats, Floats, Floats, Bools]] = []  # corners, orders, scores, and which have one
+        self._outlines: list[Outlines] = []
+        self._written: list[Number] = []
         self._ring_boxes: list[int] = []
         self._ring_sizes: list[int] = []
         self._masks: list[Outlines] = []
         self._scales: dict[int, tuple[float, float]] = {}  # by page
-        # By box, for the few boxes or formats that have them.
+        # By box, for the few boxes or formats that have them. Only those of the latest page may be set.
         self.scores: dict[int, Number] = {}
         self.score_kinds: dict[int, str] = {}  # where an engine may score some kinds of region and not others
         self.units: dict[int, Id] = {}
@@ -188,12 +193,15 @@ class Collector:
 
     def farthest_coordinate(self) -> float:
         self._convert()
-        return float(np.abs(np.concatenate(self._converted)).max(initial=0))
+        return float(np.max([np.abs(corners).max(initial=0) for corners, *_ in self._numbers]))
 
     def finish(self) -> Source:
         pages = self._page_columns()
         label, classes = self._class_columns()
-        corners, outlines = self._geometry()
+        self._convert()
+        corners, order, score, has_score = concat_columns(self._numbers)
+        outlines = joined(self._outlines + self._masks)
+        self._numbers, self._outlines, self._masks, self.has_scores = [], [], [], bool(has_score.any())
         page = np.repeat(np.arange(len(self.pages)), np.diff([*self._page_starts, len(self)]))
         if self._scales:
             scale = np.array([self._scales.get(at, (1, 1)) for at in range(len(self.pages))], np.float64).T[:, page]
@@ -206,25 +214,22 @@ class Collector:
             box_format="xyxy",
             locate=self.locate,
             normalised=self.normalised,
-            score=self._score_column(),
+            score=self._score_column(score, has_score),
             crowd=self._flags(self.crowd),
             difficult=self._flags(self.difficult),
-            unit=self._column(self.units),
-            pose=self._column(self.poses),
+            unit=self._column("unit"),
+            pose=self._column("pose"),
             outlines=outlines,
-            order=as_order(self._column(self.order) or ()),
-            ids=self._column(self.ids),
+            order=as_order(order),
+            ids=self._column("id"),
         )
         # `locate` keeps this object alive, but has no use for the bulk of it.
-        self._converted, self._masks, self.scores, self.order, self.ids = [], [], {}, {}, {}
+        self._labels, self._texts, self._columns = [], {}, SparseColumns()
         checks = tuple(note.check(self.name, count) for note, count in self.notes.items() if count)
         return Source(self.name, self.format, pages, classes, boxes, checks)
 
-    def _column(self, by_box: Mapping[int, Any]) -> list[Any] | None:
-        """Readers fill these in box by box, so a full one is in order."""
-        if len(by_box) == len(self):
-            return unless_all_none(list(by_box.values()))
-        return unless_all_none(list(map(by_box.get, range(len(self))))) if by_box else None
+    def _column(self, key: str) -> list[Any] | None:
+        return unless_all_none(self._columns.get(key))
 
     def _page_columns(self) -> SourcePages:
         self._settle_names()
@@ -272,46 +277,48 @@ class Collector:
         ids = [class_id for name in names if (class_id := self.classes.get(name)) is not None]
         return merged[label], SourceClasses(names, ids if ids and len(ids) == len(names) else None)
 
-    def _sizes(self) -> Ints:
-        """How many coordinates each box has."""
-        size = np.full(len(self), 4)
-        size[self._ring_boxes] = self._ring_sizes
-        return size
-
     def _convert(self) -> None:
-        def locate(at: int) -> str:
-            coordinate = sum(map(len, self._converted)) + at
-            return self.locate(int(np.searchsorted(np.cumsum(self._sizes()), coordinate, "right")))
+        first, boxes = self._columns.count, range(self._columns.count, len(self))
+        self._labels[first:] = shared(self._labels[first:], self._texts)
+        self._places[first:] = shared(self._places[first:], self._texts)
+        corners, scored = self._corners(first), np.fromiter(self.scores, np.int64, len(self.scores))
+        order, score = np.full((2, len(boxes)), np.nan)
+        order[np.fromiter(self.order, np.int64) - first] = as_numbers(list(self.order.values()))
+        score[scored - first] = to_floats([*self.scores.values()], lambda at: self.locate(int(scored[at])), "the score")
+        self._numbers.append((corners, order, score, np.bincount(scored - first, minlength=len(boxes)) > 0))
+        sparse: dict[str, Mapping[int, Any]]
+        sparse = {"unit": self.units, "pose": self.poses, "id": self.ids, "score_kind": self.score_kinds}
+        self._columns.add(len(boxes), {key: list(map(each.get, boxes)) for key, each in sparse.items() if each})
+        self._written, self._ring_boxes, self._ring_sizes = [], [], []
+        self.scores, self.score_kinds, self.units, self.poses, self.order, self.ids = {}, {}, {}, {}, {}, {}
 
-        self._converted.append(to_floats(self._written, locate, "a coordinate"))
-        self._written = []
+    def _corners(self, first: int) -> Floats:
+        """Of the boxes from `first` on. It keeps their outlines."""
+        size, rings = np.full(len(self) - first, 4), np.array(self._ring_boxes, np.int64) - first
+        size[rings] = self._ring_sizes
 
-    def _geometry(self) -> tuple[Floats, Outlines]:
-        self._convert()
-        numbers, size = np.concatenate(self._converted), self._sizes()
-        if not self._ring_boxes:
-            return numbers.reshape(-1, 4).T.copy(), joined(self._masks)
+        def locate(coordinate: int) -> str:
+            return self.locate(first + int(np.searchsorted(np.cumsum(size), coordinate, "right")))
+
+        numbers = to_floats(self._written, locate, "a coordinate")
+        if not len(rings):
+            return numbers.reshape(-1, 4).T.copy()
         if len(broken := np.flatnonzero((size == 0) | (size % 2 == 1))):
             raise InputError(
-                f"{self.locate(int(broken[0]))}: the outline is not a list of x and y pairs. "
+                f"{self.locate(first + int(broken[0]))}: the outline is not a list of x and y pairs. "
                 "Mend that record, or export again."
             )
-        is_ring = np.bincount(self._ring_boxes, minlength=len(self)) > 0
+        is_ring = np.bincount(rings, minlength=len(size)) > 0
         in_ring = np.repeat(is_ring, size)
-        corners, points = np.empty((4, len(self))), numbers[in_ring].reshape(-1, 2).T.copy()
+        corners, points = np.empty((4, len(size))), numbers[in_ring].reshape(-1, 2).T.copy()
         corners[:, ~is_ring] = numbers[~in_ring].reshape(-1, 4).T
-        corners[:, is_ring], outlines = corners_and_outlines(np.flatnonzero(is_ring), size[is_ring] // 2, points)
-        return corners, joined([outlines, *self._masks] if self.polygons else self._masks)
+        corners[:, rings], outlines = corners_and_outlines(rings + first, size[rings] // 2, points)
+        self._outlines += [outlines] * self.polygons
+        return corners
 
-    def _score_column(self) -> Floats | None:
-        if not self.scores:
-            return None
-        boxes = np.fromiter(self.scores, np.int64, len(self.scores))
-        score = np.full(len(self), np.nan)
-        score[boxes] = to_floats(list(self.scores.values()), lambda at: self.locate(int(boxes[at])), "the score")
-        is_stated = np.bincount(boxes, minlength=len(self)) > 0
-        for kind in set(self.score_kinds.values()):
-            rows = [box for box, own in self.score_kinds.items() if own == kind]
+    def _score_column(self, score: Floats, is_stated: Bools) -> Floats | None:
+        kind, kinds = number_in_order(self._columns.get("score_kind"), [None])
+        for rows in (np.flatnonzero(kind == number) for number in range(1, len(kinds))):
             if is_placeholder(score[rows]):
                 is_stated[rows] = False
                 self.notes[PLACEHOLDERS] += len(rows)

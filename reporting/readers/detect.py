@@ -18,7 +18,7 @@ from layout_report.reporting.readers.class_list import YAML_SUFFIXES
 from layout_report.reporting.readers.collecting import collect_files
 from layout_report.reporting.readers.collector import PLACEHOLDERS, is_placeholder
 from layout_report.reporting.readers.files import SPLITS, File, as_text, list_files
-from layout_report.reporting.readers.formats import COCO, ENGINES, FORMATS, JSON_RECORDS, TABLE, Format
+from layout_report.reporting.readers.formats import COCO, ENGINES, FORMATS, JSON_RECORDS, TABLE, TEXTRACT, Format
 from layout_report.reporting.readers.json_files import (
     LARGE_BYTES,
     JsonFile,
@@ -137,8 +137,8 @@ def _read_file(request: Request) -> Source:
         raise InputError(f"{file.name} is empty. Export it again.")
     if file.suffix in _JSON or start in (b"{", b"[") or content.startswith(b"```json"):
         large = parse_start(file, content) if file.content is None and len(content) > LARGE_BYTES // 2 else None
-        if large and format_of_json(large.content) is COCO:
-            return _read_as(COCO, [large], request)
+        if large and format_of_json(large.content) in (COCO, JSON_RECORDS):  # whose readers take it piece by piece
+            return _read_json(large, request)
         return _read_json(parse_json(file, file.read()), request)
     if file.suffix == ".xml" or start == b"<":
         from layout_report.reporting.readers.xml_files import parse_xml
@@ -166,7 +166,7 @@ class _Folder:
 
     def read(self) -> Source:
         name = self._request.name
-        files = chain(self._xml_files(), self._json_files(), self._other_files())
+        files = chain(self._xml_files(), self._json_files(), self._textract_jobs(), self._other_files())
         first = next(files, None)
         if self._format is None:
             raise InputError(f"The folder {name} holds no labels. Give {_KNOWN}.")
@@ -206,6 +206,17 @@ class _Folder:
             yield from (json_in_memory(file.name, []) for file in empty)
         else:
             self._skipped += empty
+
+    def _textract_jobs(self) -> Iterator[object]:
+        """In S3, a job's output is a folder of parts called 1, 2, 3…, which together are one document."""
+        jobs: dict[str, list[File]] = {}
+        for file in self._ending_in(""):
+            if file.base_name.isdecimal():
+                jobs.setdefault(file.name.rpartition("/")[0] or self._request.name, []).append(file)
+        for name, parts in jobs.items():
+            if format_of_json(parts[0].read()) is TEXTRACT:
+                self._admit(TEXTRACT, parts[0])
+                yield TEXTRACT.reader.joined_parts(name, parts)
 
     def _other_files(self) -> Iterator[object]:
         """Beside another format, text files and tables are transcripts or logs unless they read as labels."""

@@ -60,8 +60,9 @@ _LINE_OF_PIXELS = (
     rb"\A\s*+[^\s\d.<#+-][^\n,;<]{0,80}?(?:[ \t]+-?\d[-.\de]*){3}[ \t]+[1-9]\d[\d. \t]*+(?:difficult)?(?:[\r\n]|\Z)"
 )
 
+TEXTRACT = Format("AWS Textract", "engines.textract", signature=rb'BlockType":|DocumentMetadata":')
 ENGINES = (
-    Format("AWS Textract", "engines.textract", signature=rb'BlockType":|DocumentMetadata":'),
+    TEXTRACT,
     Format("Azure Document Intelligence", "engines.azure", signature=_AZURE),
     Format("Google Document AI", "engines.google", signature=rb'text(?:A|_a)nchor":|document(?:L|_l)ayout":'),
     Format("PaddleX", "engines.paddle", signature=_PADDLE),

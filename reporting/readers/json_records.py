@@ -8,10 +8,14 @@ They become a table's rows, so that a key means what a column of that name does.
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from array import array
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from typing import Any
 
+import numpy as np
+
+from layout_report.reporting.errors import InputError
 from layout_report.reporting.readers.formats import COCO, FORMATS, JSON_RECORDS, Format
 from layout_report.reporting.readers.json_files import (
     Json,
@@ -22,7 +26,7 @@ from layout_report.reporting.readers.json_files import (
     recognise_json,
 )
 from layout_report.reporting.readers.json_lines import place_of
-from layout_report.reporting.readers.json_pieces import Record, transposed
+from layout_report.reporting.readers.json_pieces import Record, transposed, without_records
 from layout_report.reporting.readers.source import Locate, Request, Source
 from layout_report.reporting.readers.values import flattened
 from layout_report.reporting.readers.vocabulary import IMAGE, box_columns, key_of, spelling_of
@@ -108,24 +112,42 @@ def _boxes_within(page: Record) -> tuple[str | None] | None:
 def read(files: Iterable[JsonFile], request: Request) -> Source:
     # Not at the top, since every JSON file comes here to be recognised, and Arrow is slow to import.
     from layout_report.reporting.readers.table import read_tables
-    from layout_report.reporting.readers.table_files import RawTable, from_columns
+    from layout_report.reporting.readers.table_files import RawTable, TablePieces
 
     tables: list[RawTable] = []
-    for name, content, *_ in files:
-        tables.append(tables[0].as_blank_page(name) if content == [] else from_columns(name, *_rows(content, name)))
+    for file in files:
+        if file.content == []:
+            tables.append(tables[0].as_blank_page(file.name))
+            continue
+        try:
+            pieces = TablePieces()
+            place = _add_records(file, pieces.add)
+        except InputError:  # only the whole file gives a message the right record and line
+            pieces = TablePieces()
+            place = _add_records(file.whole(), pieces.add)
+        tables.append(pieces.table(file.name, place))
     return read_tables(tables, request, files_name_pages=request.given_as != "data")
 
 
-def _rows(content: Json, name: str) -> tuple[dict[str, list[Any]], Locate]:
-    """The columns by their headings, and each row's place in the file."""
-    records = decode_leniently(content, name, list[Record])
-    are_boxes = any(map(_has_a_box, records[:1]))
-    within = None if are_boxes else next(filter(None, map(_boxes_within, records[:100])), None)
-    if within is None:
-        return dict(_columns(records)), lambda row: place_of(content, row)
-    pages = [_rows_of_page(record, *within) for record in records]
-    record_of = [record for record, rows in enumerate(pages) for _ in rows]
-    return dict(_columns(list(chain.from_iterable(pages)))), lambda row: place_of(content, record_of[row])
+def _add_records(file: JsonFile, add: Callable[[int, dict[str, list[Any]]], None]) -> Locate:
+    """`add` is given a number of rows, and their columns by heading. Returns each row's place in the file."""
+    name, reopen = file.name, file.reopen
+    rows_of_record = array("q")
+    within: tuple[str | None] | None = None
+
+    def take(piece: Json) -> None:
+        nonlocal within
+        rows = records = decode_leniently(piece, name, list[Record])
+        if not rows_of_record and not any(map(_has_a_box, records[:1])):
+            within = next(filter(None, map(_boxes_within, records[:100])), None)
+        if within:
+            pages = [_rows_of_page(record, *within) for record in records]
+            rows = list(chain.from_iterable(pages))
+        rows_of_record.extend(map(len, pages) if within else [1] * len(records))
+        add(len(rows), dict(_columns(rows)))
+
+    take(without_records(file.chunks(), {"": take}) if file.large_file else file.content)
+    return lambda row: place_of(reopen().content, int(np.searchsorted(np.cumsum(rows_of_record), row, "right")))
 
 
 def _rows_of_page(page: Record, key: str | None) -> list[Record]:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from layout_report.metrics.arrays import Floats, Ints
 from layout_report.reporting.errors import InputError
@@ -33,7 +34,9 @@ def own_files(files: list[File], request: Request, alone: bool) -> list[File]:
 
 
 def read(files: Iterable[File], request: Request) -> Source:
-    return read_tables(list(map(load_table, files)), request, files_name_pages=request.given_as == "folder")
+    source = read_tables(list(map(load_table, files)), request, files_name_pages=request.given_as == "folder")
+    pa.default_memory_pool().release_unused()  # nothing else would use it
+    return source
 
 
 def read_data_frame(frame: Any, request: Request) -> Source:
@@ -51,13 +54,13 @@ def read_tables(tables: list[RawTable], request: Request, *, files_name_pages: b
     )
     rows.refuse(has_box & np.isnan(coordinates).any(axis=0), "a coordinate is missing. Fill it in, or remove the row.")
     page, pages = read_pages(rows, has_box, files_name_pages)
-    kept = np.flatnonzero(has_box)
+    kept, locate = np.flatnonzero(has_box), rows.locate
     boxes = SourceBoxes(
         page=page[kept],
         label=label[kept],
         coordinates=coordinates[:, kept],
         box_format=box_format,
-        locate=lambda box: rows.locate(int(kept[box])),
+        locate=lambda box: locate(int(kept[box])),
         score=rows.stated_numbers(vocabulary.SCORE, kept),
         stated_area=rows.stated_numbers(vocabulary.AREA, kept),
         crowd=rows.flags(vocabulary.CROWD, kept),

@@ -13,6 +13,7 @@ import pyarrow as pa
 
 from layout_report.reporting.errors import InputError
 from layout_report.reporting.readers.files import File
+from layout_report.reporting.readers.json_pieces import MOST_KEYS
 from layout_report.reporting.readers.source import Locate
 from layout_report.reporting.readers.table_lists import as_doclaynet, with_a_row_a_box, with_class_labels
 from layout_report.reporting.readers.vocabulary import IMAGE, LABEL, NUMERIC, box_columns, key_of
@@ -71,14 +72,38 @@ def from_data_frame(frame: Any) -> RawTable:
     return RawTable("DataFrame", "DataFrame", headings, columns, lambda row: f"row {index[row]}")
 
 
-def from_columns(name: str, columns: dict[str, list[Any]], place: Locate) -> RawTable:
-    if not _is_header(columns):
-        raise InputError(
-            f"{name} is in no known format. Give each box the keys image, label, and either "
-            "x, y, width, height or x1, y1, x2, y2."
-        )
-    arrays = as_doclaynet({heading: _column(cells, heading) for heading, cells in columns.items()})
-    return RawTable(name, "JSON records", list(arrays), list(arrays.values()), place)
+class TablePieces:
+    """Takes JSON's rows a piece at a time, and holds them as Arrow's columns."""
+
+    def __init__(self) -> None:
+        self._pieces: list[tuple[int, dict[str, Any]]] = []
+
+    def add(self, rows: int, columns: dict[str, list[Any]]) -> None:
+        self._pieces.append((rows, {heading: _column(cells, heading) for heading, cells in columns.items()}))
+
+    def table(self, name: str, place: Locate) -> RawTable:
+        headings = list(dict.fromkeys(heading for _, piece in self._pieces for heading in piece))[:MOST_KEYS]
+        # A key that holds an object has a column of its own only from pieces in which it is null throughout.
+        nested = {heading.partition(".")[0] for heading in headings if "." in heading}
+        columns = {heading: self._joined(heading) for heading in headings}
+        columns = {key: each for key, each in columns.items() if key not in nested or each.null_count < len(each)}
+        if not _is_header(columns):
+            raise InputError(
+                f"{name} is in no known format. Give each box the keys image, label, and either "
+                "x, y, width, height or x1, y1, x2, y2."
+            )
+        arrays = as_doclaynet(columns)
+        return RawTable(name, "JSON records", list(arrays), list(arrays.values()), place)
+
+    def _joined(self, heading: str) -> Any:
+        parts = [piece.pop(heading) if heading in piece else pa.nulls(rows) for rows, piece in self._pieces]
+        if len(parts) == 1:
+            return parts[0]
+        try:
+            joined = pa.concat_tables([pa.table({"": part}) for part in parts], promote_options="permissive")
+            return joined.column(0).combine_chunks()
+        except pa.ArrowException:
+            return _column([cell for part in parts for cell in part.to_pylist()], heading)
 
 
 def _is_header(cells: Iterable[object]) -> bool:

@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from itertools import accumulate
 from typing import Any
 
@@ -53,7 +54,8 @@ class Rows:
     def __init__(self, tables: list[RawTable]) -> None:
         self.tables = tables
         lengths = [len(table.columns[0]) for table in tables]
-        self._starts = [0, *accumulate(lengths)]
+        # It outlives the table, so it holds none of the columns.
+        self.locate: Locate = partial(_locate, [(each.name, each.place) for each in tables], [0, *accumulate(lengths)])
         self.table = np.repeat(np.arange(len(tables)), lengths)
         self.headings = {key_of(heading): heading.strip() for table in tables for heading in table.headings}
         self.headings.pop("", None)
@@ -65,10 +67,6 @@ class Rows:
 
     def __len__(self) -> int:
         return len(self.table)
-
-    def locate(self, row: int) -> str:
-        table = bisect_right(self._starts, row) - 1
-        return f"{self.tables[table].name}, {self.tables[table].place(row - self._starts[table])}"
 
     def refuse(self, wrong: Bools, problem: str) -> None:
         if wrong.any():
@@ -107,7 +105,7 @@ class Rows:
                 return order[texts.index[rows]]
         return None
 
-    def ids(self, rows: Ints) -> list[Id | None] | None:
+    def ids(self, rows: Ints) -> list[Id | None] | Ints | None:
         if (key := self.find(BOX_ID)) is None:
             return None
         column = self._column(key).take(rows)
@@ -117,6 +115,8 @@ class Rows:
         if not _is_text(column) and not pa.types.is_integer(column.type):
             return None
         del self.unread[key]
+        if pa.types.is_signed_integer(column.type) and len(column) and not column.null_count:
+            return np.array(column, np.int64)
         return unless_all_none([None if cell == "" else cell for cell in column.to_pylist()])
 
     def tag_lists(self, key: str) -> Categorical | None:
@@ -185,6 +185,12 @@ class Rows:
         column = joined.column(0)
         column = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
         return column.dictionary_decode() if pa.types.is_dictionary(column.type) else column
+
+
+def _locate(tables: list[tuple[str, Locate]], starts: list[int], row: int) -> str:
+    table = bisect_right(starts, row) - 1
+    name, place = tables[table]
+    return f"{name}, {place(row - starts[table])}"
 
 
 def _is_text(column: Any) -> bool:

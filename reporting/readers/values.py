@@ -67,12 +67,17 @@ def as_pose(text: str | None) -> str | None:
     return None if pose.lower() in ("", "unspecified") else pose
 
 
-def as_order(places: Sequence[object]) -> Ints | None:
-    """Whole numbers in the same order, with -1 for what is missing or negative. None unless two of them differ."""
+def as_numbers(values: Sequence[object] | Floats) -> Floats:
+    """NaN for what is not a number."""
     try:
-        numbers = np.array(places, np.float64).reshape(len(places))
+        return np.array(values, np.float64).reshape(len(values))
     except (TypeError, ValueError, OverflowError):
-        numbers = np.array(list(map(as_number, places)))
+        return np.array(list(map(as_number, values)))
+
+
+def as_order(places: Sequence[object] | Floats) -> Ints | None:
+    """Whole numbers in the same order, with -1 for what is missing or negative. None unless two of them differ."""
+    numbers = as_numbers(places)
     stated = numbers[numbers >= 0]
     if not len(stated) or stated.min() == stated.max():
         return None

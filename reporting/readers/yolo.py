@@ -4,12 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 from pathlib import Path
 
 import numpy as np
 
-from layout_report.metrics.arrays import Floats, Ints, expand_ranges
+from layout_report.metrics.arrays import Floats, Ints, concat_columns, expand_ranges
 from layout_report.metrics.model import Outlines
 from layout_report.reporting.errors import InputError
 from layout_report.reporting.paths import user_path
@@ -56,7 +57,7 @@ NO_SPLIT = Note(
     prominent=True,
 )
 
-
+_FILES_AT_ONCE = 200
 _ROW = re.compile(rb"\s*[.\d][-+.,\deE]*([ \t]+[-+.,\deE]+){4}")
 _COMPANIONS = re.compile(
     r"(classes|labels|names|notes|train|val|valid|test|trainval|requirements|readme.*|licen[cs]e.*)\.txt", re.IGNORECASE
@@ -108,17 +109,9 @@ def _read_split(split: Split, request: Request) -> Source:
     class_lists = find_class_lists(files, request)
     # The model's own list can give a kpt_shape too.
     model_lists = [user_path(request.class_list)] if request.as_predictions and request.class_list else []
-    page, line, length, values = _read_rows(files)
-
-    def locate(box: int) -> str:
-        return f"{files[page[box]].name}, line {line[box]}"
-
-    if len(short := np.flatnonzero(length < 5)):
-        raise InputError(
-            f"{locate(int(short[0]))}: this is not a YOLO row (class, centre x, centre y, width, height). "
-            "Mend it, or move the file away if it holds no labels."
-        )
-    numbers = to_floats(values, lambda at: locate(int(np.searchsorted(np.cumsum(length), at, "right"))), "a value")
+    batches = range(0, max(len(files), 1), _FILES_AT_ONCE)
+    page, line, length, numbers = concat_columns([_read_rows(files, first) for first in batches])
+    locate = partial(_locate, files, page, line)
     rows, notes = _plain_rows(NumberRows(numbers, length), class_lists + model_lists)
     scored = rows.length % 2 == 0
     label, classes = _classes(rows.column(0), class_lists[0] if class_lists else None, locate)
@@ -168,20 +161,32 @@ def _fields(length: Ints, notes: Counter[Note], class_lists: list[Path]) -> Fiel
     return Fields(tuple(field for field, is_read in is_there.items() if is_read), tuple(unread))
 
 
-def _read_rows(files: list[File]) -> tuple[Ints, Ints, Ints, list[str]]:
-    """Each row's page, line number and count of values, and then all the values."""
+def _locate(files: list[File], page: Ints, line: Ints, box: int) -> str:
+    return f"{files[page[box]].name}, line {line[box]}"
+
+
+def _read_rows(files: list[File], first: int) -> tuple[Ints, Ints, Ints, Floats]:
+    """Of a batch of the files: each row's page, line number and count of values, and then all the values."""
     line_counts = []
     lengths: list[int] = []
     values: list[str] = []
-    for file in files:
+    for file in files[first : first + _FILES_AT_ONCE]:
         # Spaces part the values, so a comma can only be a decimal one.
         rows = [line.split() for line in file.text().replace(",", ".").splitlines()]
         line_counts.append(len(rows))
         lengths += map(len, rows)
         values += chain.from_iterable(rows)
-    page, line = expand_ranges(np.ones(len(files), np.int64), np.array(line_counts, np.int64))
+    page, line = expand_ranges(np.ones(len(line_counts), np.int64), np.array(line_counts, np.int64))
     length = np.array(lengths, np.int64)
-    return page[length > 0], line[length > 0], length[length > 0], values
+    page, line, length = page[length > 0] + first, line[length > 0], length[length > 0]
+    locate = partial(_locate, files, page, line)
+    if len(short := np.flatnonzero(length < 5)):
+        raise InputError(
+            f"{locate(int(short[0]))}: this is not a YOLO row (class, centre x, centre y, width, height). "
+            "Mend it, or move the file away if it holds no labels."
+        )
+    numbers = to_floats(values, lambda at: locate(int(np.searchsorted(np.cumsum(length), at, "right"))), "a value")
+    return page, line, length, numbers
 
 
 def _geometry(numbers: Floats, first: Ints, pairs: Ints, locate: Locate) -> tuple[Floats, Outlines]:

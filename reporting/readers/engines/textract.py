@@ -1,8 +1,12 @@
 """AWS Textract: a response, or the list of those that one job gives. Its layout blocks come in reading order."""
 
+import msgspec
+
+from layout_report.reporting.errors import InputError
 from layout_report.reporting.readers.collector import Collector
 from layout_report.reporting.readers.engines.common import PARTS, Record, add_page
-from layout_report.reporting.readers.json_files import JsonFile
+from layout_report.reporting.readers.files import File
+from layout_report.reporting.readers.json_files import JsonFile, decode
 
 NO_BOXES = "Ask Textract for the feature LAYOUT."
 
@@ -37,6 +41,17 @@ class _Response(Record, rename="pascal"):
 
 
 SCHEMA = _Response
+
+
+def joined_parts(name: str, parts: list[File]) -> JsonFile:
+    """The list of a job's responses, from files that are named by their numbers."""
+    by_number = {int(part.base_name): part for part in parts}
+    responses = []
+    for number in range(1, len(parts) + 1):
+        if not (part := by_number.get(number)):
+            raise InputError(f"{name} lacks part {number} of Textract's output. Download the whole folder again.")
+        responses.append(decode(part.read(), part.name, msgspec.Raw))
+    return JsonFile(name, msgspec.json.encode(responses), lambda: joined_parts(name, parts))
 
 
 def collect(file: JsonFile, into: Collector) -> None:

@@ -92,6 +92,35 @@ def test_a_file_a_page_goes_by_its_name(name, tmp_path):
     assert set(read_source(WRITERS[name](pages, tmp_path), as_predictions=True).pages.names) == {"scan", "PMC7_00004"}
 
 
+def test_textracts_parts_in_s3_are_one_document(tmp_path):
+    response = engines.textract("", [ONE] * 8)
+    whole = read_source(write(tmp_path / "report.json", json.dumps(response)))
+    job = tmp_path / "jobs" / "report"
+    write(job / ".s3_access_check", "")
+    for number in range(12):  # the parts end in the middle of pages
+        write(job / str(number + 1), json.dumps(response | {"Blocks": response["Blocks"][2 * number :][:2]}))
+    for folder in (job, job.parent):
+        assert boxes_of(read_source(folder), (1, 1)) == boxes_of(whole, (1, 1))
+    write(job / "7", "{")
+    with pytest.raises(InputError, match="7 is damaged"):
+        read_source(job)
+    (job / "7").unlink()
+    with pytest.raises(InputError, match="report lacks part 7"):
+        read_source(job)
+
+
+@pytest.mark.parametrize("name", ["textract", "hocr", "mineru_middle", "page_xml", "voc", "omnidocbench", "yolo"])
+def test_the_size_of_a_batch_changes_nothing(name, tmp_path, monkeypatch):
+    path = (formats.WRITERS | WRITERS)[name](PAGES, tmp_path)
+    whole = read_source(path, as_predictions=True).boxes
+    monkeypatch.setattr("layout_report.reporting.readers.collector._BATCH", 20)
+    monkeypatch.setattr("layout_report.reporting.readers.yolo._FILES_AT_ONCE", 3)
+    batched = read_source(path, as_predictions=True).boxes
+    for column in ("page", "label", "coordinates", "score", "order", "ids"):
+        np.testing.assert_equal(getattr(batched, column), getattr(whole, column))
+    assert batched.locate(len(whole) - 1) == whole.locate(len(whole) - 1)
+
+
 def test_textracts_list_is_one_region_and_responses_are_joined(tmp_path):
     first, second = (engines.textract("", [ONE]) for _ in range(2))
     first["Blocks"][1]["Relationships"] = [{"Type": "CHILD", "Ids": ["1-1"]}]

@@ -295,6 +295,6 @@ def test_check_prints_the_fields_and_counts_slices_as_read(tmp_path):
     stream = io.StringIO()
     print_inspection(inspect_inputs(PAGED_TRUTH | {"images": images}, tmp_path, InputOptions()), Console(file=stream))
     printed = " ".join(stream.getvalue().split())
-    assert "Read images: id, file_name, width, height, language" in printed
+    assert "Read images: id, file_name, width, height and language" in printed
     assert "Not read images: license" in printed
-    assert "Read file, label, page, bbox, score Not read note Other files text.xml" in printed
+    assert "Read file, label, page, bbox and score Not read note Other files text.xml" in printed

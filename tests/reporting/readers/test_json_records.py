@@ -79,6 +79,26 @@ def test_records_mean_what_a_tables_rows_do(record, tmp_path):
         assert (boxes_of(source), source.boxes.score.tolist()) == ([("a", "text", 1, 2, 4, 6)], [0.5])
 
 
+@pytest.mark.parametrize("by_page", [False, True])
+def test_a_large_file_is_read_in_pieces_whose_columns_differ(by_page, tmp_path, monkeypatch):
+    def record(at):
+        box = {"label": 3 if at < 700 else "text", "box": CORNERS | {"x2": 4 + at // 900 / 2}}
+        box |= {"score": 0.5, "order": at} if at > 800 else {"score": 1}
+        return {"image": f"{at}.png", **({"boxes": [box, box]} if by_page else box)}
+
+    records = list(map(record, range(1500)))
+    for name, size in (("detect.LARGE_BYTES", 9000), ("json_files._CHUNK_BYTES", 3000)):
+        monkeypatch.setattr(f"layout_report.reporting.readers.{name}", size)
+    path, whole = write(tmp_path / "a.jsonl", lines(*records)), read_source(records)
+    with monkeypatch.context() as patch:
+        patch.setattr("layout_report.reporting.readers.files.File.read", None)
+        pieced = read_source(path)
+    assert (boxes_of(pieced), pieced.boxes.order.tolist()) == (boxes_of(whole), whole.boxes.order.tolist())
+    assert pieced.boxes.locate(1200 * (1 + by_page)) == "a.jsonl, line 1201"
+    with pytest.raises(InputError, match="line 1401: the JSON is damaged"):
+        read_source(write(path, lines(*records[:1400]) + "{oops}\n" + lines(*records[1400:])))
+
+
 def test_a_pages_record_gives_its_size_and_can_be_blank():
     box = {"label": "text", "x": 1, "y": 2, "width": 3, "height": 4}
     pages = [{"image": name, "width": 10, "height": 20, "boxes": boxes} for name, boxes in (("a", []), ("b", [box]))]
