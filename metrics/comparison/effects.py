@@ -5,6 +5,7 @@ scaled to add up to it where they come near.
 """
 
 from dataclasses import replace
+from itertools import starmap
 
 import numpy as np
 
@@ -37,7 +38,7 @@ class Effects:
         self._drop_of = np.full((len(DECIDING), len(self._scopes) + 1), -1)
         self._drop_of[figure, scope] = np.arange(len(scope))
 
-        parts = self._of_every_figure(weak_regions=shifts.weak_losses.source)
+        parts = self._of_every_figure(shifts.weak_losses.source, shifts.rank_losses)
         self._drop, losses = np.concatenate([drop for drop, _ in parts]), Losses.joined(*(each for _, each in parts))
         # Boxes below the threshold are priced by their own place on the curve, and take no share of the others' error.
         self._is_estimate = ~np.isin(losses.source, self._first_region + shifts.weak_losses.source)
@@ -78,7 +79,7 @@ class Effects:
         """-1 for a source that is no harm."""
         return np.append(per_harm, -1).take(source.clip(-1, self._first_region))
 
-    def _of_every_figure(self, weak_regions: Ints) -> list[tuple[Ints, Losses]]:
+    def _of_every_figure(self, weak_regions: Ints, in_rank: Losses) -> list[tuple[Ints, Losses]]:
         scopes, counts, f1 = self._scopes, self._better.scorecard.counts, self._worse.scorecard.figures[F1]
         (boxes,) = scopes.totals(counts.page, counts.label, counts.hits + counts.false + counts.regions)
         unfound, false = self._unfound_and_false()
@@ -88,9 +89,9 @@ class Effects:
         of_boxes = Losses.joined(self._ap_of_regions(precision, weak_regions), self._ap_of_false_boxes(false, price))
         parts += self._spread(MAP, of_boxes, np.ones(len(scopes)))
         for partition in self._partitions(MAP):
-            of_rank = rank_losses(self._better, self._worse, scopes.page_groups[partition])
+            of_rank = rank_losses(self._better, self._worse, scopes.page_groups[partition]) if partition else in_rank
             of_rank = replace(of_rank, amount=of_rank.amount * price[of_rank.label])
-            parts += self._spread(MAP, of_rank, np.ones(len(scopes)), [partition])
+            parts += starmap(_summed_by_class, self._spread(MAP, of_rank, np.ones(len(scopes)), [partition]))
 
         if self._partitions(COTE):
             has_cote = ~np.isnan(self._worse.scorecard.page_cote)
@@ -175,7 +176,7 @@ class Effects:
         amount = (was - now) * precision[truth.label]
         if is_weak.any():
             amount[is_weak] = (better.credit - worse.credit)[is_weak]
-        return Losses(source, truth.page, truth.label, amount)
+        return Losses(source, truth.page, truth.label, amount).where(amount != 0)
 
     def _ap_of_false_boxes(self, false: Losses, price: Floats) -> Losses:
         """Those of one cause and class all get one price: it is their number that counts here, not their rank."""
@@ -221,7 +222,15 @@ class Effects:
             harm, region = run.harms.of_prediction[box], run.diagnosis.causes.predictions.partner[box]
             source[rows] = np.where((harm >= 0) & is_changed[first + harm], first + harm, own[region])
         amount = np.nan_to_num(ratio(loss, self._worse.evaluation.cote_areas.units[truth.page]))
-        return Losses(source, truth.page, truth.label, amount)
+        return Losses(source, truth.page, truth.label, amount).where(amount != 0)
+
+
+def _summed_by_class(drop: Ints, losses: Losses) -> tuple[Ints, Losses]:
+    """For losses of one source, whose pages no longer matter."""
+    row, first = number_distinct(drop * (losses.label.max(initial=0) + 1) + losses.label)
+    return drop[first], Losses(
+        losses.source[first], losses.page[first], losses.label[first], sum_by(row, losses.amount, 0)
+    )
 
 
 def _source(first: int, rows: Ints) -> Ints:

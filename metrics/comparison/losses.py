@@ -1,6 +1,6 @@
 """What one model loses against another, box by box: by its harms, in fit, and in rank."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Self
 
 import numpy as np
@@ -10,6 +10,7 @@ from layout_report.metrics.arrays import (
     Floats,
     Ints,
     count_by,
+    narrowed,
     number_distinct,
     ratio,
     sum_by,
@@ -99,17 +100,34 @@ def rank_losses(better: Run, worse: Run, page_group: Ints | None = None) -> Loss
 
     So more boxes of one kind are no loss here, but only higher ones. Ranks are within groups of pages, if given.
     """
-    parts, kinds, outranks = [], [], []
-    for run, sign in ((better, -1), (worse, 1)):
-        ranking = run.ranking if page_group is None else RankedBoxes.of(run.diagnosis.judged.detection, page_group)
+    runs, classes = (better, worse), len(worse.dataset.classes)
+    rankings = [
+        run.ranking if page_group is None else RankedBoxes.of(run.diagnosis.judged.detection, page_group)
+        for run in runs
+    ]
+    kinds, count = [_way_and_class(run) for run in runs], (len(WAYS) + 2) * classes
+    heights, weights = np.zeros((2, count))
+    for kind, ranking in zip(kinds, rankings, strict=True):
+        heights += sum_by(kind, ranking.wrong * ranking.outranks, count)
+        weights += sum_by(kind, ranking.wrong, count)
+    usual = ratio(heights, weights)
+    parts = []
+    for run, ranking, kind, sign in zip(runs, rankings, kinds, (-1, 1), strict=True):
         boxes, rows = run.dataset.predictions, np.flatnonzero(ranking.wrong)
-        parts.append(Losses(rows, boxes.page[rows], boxes.label[rows], sign * ranking.wrong[rows]))
-        harm = np.where(run.is_false, take_or(run.harms.cause, run.harms.of_prediction), -1)
-        way = np.where(run.evaluation.is_kept, harm + 1, len(WAYS) + 1)
-        kinds.append((way * len(run.dataset.classes) + boxes.label)[rows])
-        outranks.append(ranking.outranks[rows])
-    wrong, kind, height = Losses.joined(*parts), np.concatenate(kinds), np.concatenate(outranks)
-    usual = ratio(sum_by(kind, np.abs(wrong.amount) * height, 0), sum_by(kind, np.abs(wrong.amount), 0))
-    row, first = number_distinct(wrong.page * len(worse.dataset.classes) + wrong.label)
-    amount = sum_by(row, wrong.amount * (height - usual[kind]), 0).round(9)
-    return Losses(np.full(len(first), RANK), wrong.page[first], wrong.label[first], amount)
+        amount = sign * ranking.wrong[rows] * (ranking.outranks[rows] - usual[kind[rows]])
+        parts.append(_by_page_and_class(boxes.page[rows], boxes.label[rows], amount, classes))
+    both = Losses.joined(*parts)
+    net = _by_page_and_class(both.page, both.label, both.amount, classes)
+    return replace(net, amount=net.amount.round(9))
+
+
+def _way_and_class(run: Run) -> Ints:
+    """Per prediction, a number for the two together. Being right, or below the threshold, is a way too."""
+    harm = np.where(run.is_false, take_or(run.harms.cause, run.harms.of_prediction), -1)
+    way = np.where(run.evaluation.is_kept, harm + 1, len(WAYS) + 1)
+    return narrowed(way * len(run.dataset.classes) + run.dataset.predictions.label)
+
+
+def _by_page_and_class(page: Ints, label: Ints, amount: Floats, classes: int) -> Losses:
+    row, first = number_distinct(page.astype(np.int64) * classes + label)
+    return Losses(np.full(len(first), RANK), page[first], label[first], sum_by(row, amount, 0))

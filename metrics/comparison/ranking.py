@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from layout_report.metrics.arrays import Bools, Floats, Ints, ratio, sum_by
+from layout_report.metrics.average_precision import Curves
 from layout_report.metrics.detection import Detection
 from layout_report.metrics.matching import as_mask
 
@@ -21,34 +22,43 @@ def share_of_thresholds(detection: Detection, masks: NDArray[Any]) -> Floats:
 class RankedBoxes:
     """A row per prediction. A loose box is right at some of AP's thresholds and wrong at the others."""
 
-    right: Floats  # the share of thresholds
-    wrong: Floats
+    wrong: Floats  # the share of thresholds
     outranks: Floats  # the share of its class's right boxes that come after it
-    outranked: Floats  # the share of its class's wrong boxes that come before it
 
     @classmethod
     def of(cls, detection: Detection, page_group: Ints | None = None) -> Self:
         """Within each group of pages, if there are groups. A page of group -1 takes no part."""
-        curves, matches = detection.curves(page_group), detection.matches
-        rows, curve = curves.prediction, curves.curve
-        right = share_of_thresholds(detection, matches.hit[rows])
-        wrong = share_of_thresholds(detection, ~(matches.hit | matches.ignored)[rows])
-
-        def share_before(amount: Floats) -> Floats:
-            before = np.cumsum(amount) - amount
-            within = before - before[curves.first_row[curve]] + amount / 2
-            return ratio(within, sum_by(curve, amount, len(curves.key))[curve])
-
-        columns = np.zeros((4, len(matches.hit)))
-        columns[:, rows] = right, wrong, np.nan_to_num(1 - share_before(right)), np.nan_to_num(share_before(wrong))
-        return cls(*columns)
+        curves = detection.curves(page_group)
+        right, wrong = _right_and_wrong(detection, curves)
+        return cls(*(_by_box(detection, curves, each) for each in (wrong, 1 - _share_before(curves, right))))
 
     def misranked(self, is_chosen: Bools) -> float:
         """How often a wrong box, of those chosen, comes before a right one of its class."""
         return float(ratio(self.wrong[is_chosen] @ self.outranks[is_chosen], self.wrong[is_chosen].sum()))
 
-    @property
-    def blame(self) -> Floats:
-        """For wrong boxes near the top, and right ones near the bottom. A box of middling quality has none."""
-        lead = self.right - self.wrong
-        return np.where(lead > 0, lead * self.outranked / 2, -lead * self.outranks)
+
+def blame_for_ranking(detection: Detection, page_group: Ints) -> Floats:
+    """Per prediction: high for a wrong one near the top, or a right one near the bottom. A middling one has none."""
+    curves = detection.curves(page_group)
+    right, wrong = _right_and_wrong(detection, curves)
+    lead = right - wrong
+    blame = np.where(lead > 0, _share_before(curves, wrong) / 2, _share_before(curves, right) - 1) * lead
+    return _by_box(detection, curves, blame)
+
+
+def _right_and_wrong(detection: Detection, curves: Curves) -> tuple[Floats, Floats]:
+    hit, ignored = detection.matches.hit[curves.prediction], detection.matches.ignored[curves.prediction]
+    return share_of_thresholds(detection, hit), share_of_thresholds(detection, ~(hit | ignored))
+
+
+def _share_before(curves: Curves, amount: Floats) -> Floats:
+    """Per row: of all that its curve has."""
+    before = np.cumsum(amount) - amount
+    before -= before[curves.first_row[curves.curve]]
+    return ratio(before + amount / 2, sum_by(curves.curve, amount, len(curves.key))[curves.curve])
+
+
+def _by_box(detection: Detection, curves: Curves, per_row: Floats) -> Floats:
+    column = np.zeros(len(detection.matches.hit))
+    column[curves.prediction] = np.nan_to_num(per_row)
+    return column

@@ -20,7 +20,7 @@ from layout_report.metrics.comparison.losses import (
     rank_losses,
     weak_losses,
 )
-from layout_report.metrics.comparison.ranking import RankedBoxes
+from layout_report.metrics.comparison.ranking import RankedBoxes, blame_for_ranking
 from layout_report.metrics.comparison.run import Run
 from layout_report.metrics.comparison.scorecard import box_keys
 from layout_report.metrics.comparison.selections import MINOR, NEARLY_ALL, Selection, selections_among
@@ -139,10 +139,15 @@ class Shifts:
 
     def of_ranking(self, label: int | None, place: Subset | None) -> Shift:
         group = self._is_inside(place) - 1
-        was, now = (RankedBoxes.of(run.diagnosis.judged.detection, group) for run in self._runs)
-        was_chosen, is_chosen = (_is_of(run.dataset.predictions.label, label) for run in self._runs)
-        before, after, blame = was.misranked(was_chosen), now.misranked(is_chosen), now.blame * is_chosen
-        boxes = np.argsort(-blame, kind="stable")[: np.count_nonzero(blame)]
+        before, after = (
+            RankedBoxes.of(run.diagnosis.judged.detection, group).misranked(
+                _is_of(run.dataset.predictions.label, label)
+            )
+            for run in self._runs
+        )
+        blame = blame_for_ranking(self.worse.diagnosis.judged.detection, group)
+        boxes = np.flatnonzero(blame * _is_of(self.worse.dataset.predictions.label, label))
+        boxes = boxes[np.argsort(-blame[boxes], kind="stable")]
         losses = rank_losses(self.better, self.worse, group) if place else self.rank_losses
         is_by_scores = after > before and self._are_rescored(label, place)
         per_page = self._per_page(self._within(losses, label, place)) * is_by_scores

@@ -50,7 +50,7 @@ def first_as_good(values: list[float]) -> int:
 def _figure(evaluation: Evaluation, figure: Figure, kept: list[Bools]) -> list[PageRatio]:
     subsets = Subsets(evaluation, np.any(kept, axis=0))
     if figure == "cote":
-        return subsets.cote(kept)
+        return list(map(PageRatio.mean_of, subsets.cote(kept)))
     if figure == "f1":
         return [evaluation.detection.page_counts(is_kept).ratios["f1"] for is_kept in kept]
     return [subsets.share_of(fate == INTACT) for fate in subsets.fates(kept)]

@@ -50,21 +50,15 @@ def _boxes_by_scenario(fault_of_box: Ints, scenarios: list[Ints], faults: int) -
 def _map_costs(evaluation: Evaluation, faults: Faults, removed: list[Ints], added: list[Ints]) -> Floats:
     """One table holds the real predictions and every replacement, so a scenario only changes which rows count."""
     truth, predictions = evaluation.dataset.truth, evaluation.dataset.predictions
-    matches, rank = evaluation.detection.matches, np.empty(len(predictions), np.int64)
-    rank[evaluation.detection.ranked] = np.arange(len(rank))
-    mendable = np.flatnonzero(faults.of_truth >= 0)
-    replacement_rank = take_or(rank, faults.replaced[mendable], len(evaluation.kept_rows) - 1)
-    ranked = stable_order(np.concatenate([rank, replacement_rank]) + 1)
-    label = np.concatenate([predictions.label, truth.label[mendable]])
-    curves = Curves.of(truth.label[evaluation.is_counted], ranked, label[ranked])
+    matches, mendable = evaluation.detection.matches, np.flatnonzero(faults.of_truth >= 0)
+    curves = _curves_with_replacements(evaluation, mendable, faults.replaced[mendable])
 
     # -1 stands for no box, and for a box that is on no curve.
-    row = np.full(len(label) + 1, -1)
+    row = np.full(len(predictions) + len(mendable) + 1, -1, np.int32)
     row[curves.prediction] = np.arange(len(curves.prediction))
-    replacement, found_by = np.full(len(truth), -1), np.full(len(truth), -1)
+    replacement, found_by = np.full((2, len(truth)), -1, np.int32)
     replacement[mendable] = len(predictions) + np.arange(len(mendable))
-    hits = np.flatnonzero(matches.is_hit())
-    found_by[matches.truth[hits]] = hits
+    found_by[matches.truth[matches.is_hit()]] = np.flatnonzero(matches.is_hit())
     unused, protocol = np.zeros(len(mendable), bool), evaluation.settings.protocol
     was_hit = np.concatenate([matches.is_hit(), unused])[curves.prediction]
     was_ignored = ~np.concatenate([matches.is_hit() | matches.is_false(), unused])[curves.prediction]
@@ -82,6 +76,17 @@ def _map_costs(evaluation: Evaluation, faults: Faults, removed: list[Ints], adde
         return float((some.average_precision(hit, ignored, protocol) - before[affected]).sum())
 
     return ratio([summed_gain(*edit) for edit in zip(removed, added, strict=True)], len(before))
+
+
+def _curves_with_replacements(evaluation: Evaluation, regions: Ints, replaced: Ints) -> Curves:
+    """The regions' boxes are numbered after the predictions, and each ranks just behind the one that it replaces."""
+    truth, predictions = evaluation.dataset.truth, evaluation.dataset.predictions
+    rank = np.empty(len(predictions), np.int64)
+    rank[evaluation.detection.ranked] = np.arange(len(rank))
+    ranked = stable_order(np.append(rank, take_or(rank, replaced, int(evaluation.is_kept.sum()) - 1)) + 1)
+    return Curves.of(
+        truth.label[evaluation.is_counted], ranked, np.append(predictions.label, truth.label[regions])[ranked]
+    )
 
 
 def _cote_costs(evaluation: Evaluation, faults: Faults, removed: list[Ints], added: list[Ints]) -> Floats:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from layout_report.metrics.arrays import Bools, Floats
+from layout_report.metrics.arrays import Bools, Floats, mean_of_defined
 from layout_report.metrics.diagnosis.best_threshold import AS_GOOD, THRESHOLDS
 from layout_report.metrics.diagnosis.class_thresholds import ClassCurves
 from layout_report.metrics.diagnosis.folds import Folds
@@ -169,7 +169,7 @@ class _Advisor:
         counts = [self._detection.page_counts(is_kept).of_pages(slice(None)) for is_kept in kept]
         return {
             "threshold": np.array(thresholds),
-            "cote": np.array([each.over(np.sum) for each in cote[: len(kept)]]),
+            "cote": np.array([mean_of_defined(each) for each in cote[: len(kept)]]),
             **{key: np.array([getattr(some, key) for some in counts]) for key in ("f1", "precision", "recall")},
             "map50": self._detection.map50_above(thresholds),
         }

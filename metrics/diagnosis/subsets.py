@@ -27,12 +27,13 @@ class Subsets:
         self._whole = _Geometry(evaluation, self._is_in_reach, evaluation)
         self._cote: dict[bytes, Floats] = {}
 
-    def cote(self, subsets: list[Bools]) -> list[PageRatio]:
+    def cote(self, subsets: list[Bools]) -> list[Floats]:
+        """Each page's, for each subset."""
         new = {key_of(subset): subset for subset in subsets if key_of(subset) not in self._cote}
         for first in range(0, len(new), _MOST_AT_ONCE):
             keys = list(new)[first : first + _MOST_AT_ONCE]
             self._cote.update(zip(keys, self._in_shards(_Geometry.cote, [new[key] for key in keys]), strict=True))
-        return [PageRatio.mean_of(self._cote[key_of(subset)]) for subset in subsets]
+        return [self._cote[key_of(subset)] for subset in subsets]
 
     def fates(self, subsets: list[Bools]) -> tuple[FateCodes, ...]:
         return self._in_shards(_Geometry.fates, subsets) if subsets else ()

@@ -66,13 +66,13 @@ class Trials:
             self._known[key] = self._trial(new[key], cote, fates)
         return [self._known[key] for key in keys]
 
-    def _trial(self, is_kept: Bools, cote: PageRatio, fates: FateCodes) -> Trial:
+    def _trial(self, is_kept: Bools, cote: Floats, fates: FateCodes) -> Trial:
         detection, is_unread = self.matching.among(is_kept), (fates == LOST) | (fates == MISTAKEN)
         boxes = detection.page_counts(is_kept)
         false = detection.matches.is_false() & is_kept & self._could_be_right
         fair = replace(boxes, false=sum_by(self.judged.dataset.predictions.page, false, len(boxes.false)))
         shares = map(self.subsets.share_of, (fates == INTACT, is_unread))
-        figures = [*shares, cote, boxes.ratios["f1"], fair.ratios["f1"]]
+        figures = [*shares, PageRatio.mean_of(cote), boxes.ratios["f1"], fair.ratios["f1"]]
         counts = np.array([[each.numerator for each in figures], [each.denominator for each in figures]])
         is_unfound = self.judged.is_counted.copy()
         is_unfound[detection.matches.truth[detection.matches.is_hit() & is_kept]] = False
