@@ -16,8 +16,10 @@ from layout_report.reporting.inputs.limits import (
     FARTHEST_COORDINATE,
     LONGEST_OUTLINES_A_PAGE,
     LONGEST_PAGE_SIDE,
+    MOST_BOXES,
     MOST_BOXES_A_PAGE,
     MOST_CLASSES,
+    MOST_PAGES,
 )
 from layout_report.reporting.inputs.page_names import plain_names
 from layout_report.reporting.readers.source import Source
@@ -34,8 +36,13 @@ def refuse(problems: Iterable[str]) -> None:
 def side_problems(source: Source, *, is_truth: bool) -> Iterator[str]:
     if is_truth and not len(source.pages):
         yield f"{source.name} has no pages. The truth comes first, then the predictions."
-    if len(source.classes) > MOST_CLASSES:
-        yield f"{source.name} has {len(source.classes):,} classes, and the limit is {MOST_CLASSES:,}. Check its labels."
+    for count, limit, what, fix in (
+        (len(source.classes), MOST_CLASSES, "classes", "Check its labels."),
+        (len(source.pages), MOST_PAGES, "pages", "Score it in parts."),
+        (len(source.boxes), MOST_BOXES, "boxes", "Leave out the weakest, or score it in parts."),
+    ):
+        if count > limit:
+            yield f"{source.name} has {count:,} {what}, and the limit is {limit:,}. {fix}"
     yield from _page_problems(source)
     yield from _coordinate_problems(source)
     if is_truth:

@@ -40,12 +40,13 @@ def mask_rectangles(masks: Sequence[Rle]) -> tuple[Ints, Ints]:
         raise MaskError(number, f"the mask is {size[1]} × {size[0]}, and the limit is {limit} megapixels")
     height, width = height.astype(np.int64), width.astype(np.int64)
     texts = [text if type(text := rle.counts) is str else _as_text(at, rle) for at, rle in enumerate(masks)]
-    for number in (at for at, text in enumerate(texts) if not "0" <= text[-1:] <= "O"):  # the last count is unfinished
-        raise _damaged(number, masks[number])
     length = np.fromiter(map(len, texts), np.int64, len(texts))
 
     def decode(batch: slice) -> tuple[Ints, Ints]:
         text = "".join(texts[batch]).encode("latin-1", "replace")
+        last = np.frombuffer(text or b" ", np.uint8)[np.cumsum(length[batch]) - 1]
+        for number in np.flatnonzero((length[batch] == 0) | (last - np.uint8(ord("0")) >= _MORE)).tolist():
+            raise _damaged(batch.start + number, masks[batch.start + number])  # its last count is unfinished
         mask, gap, run, repeats, is_damaged = _stretches(text, length[batch])
         is_damaged[mask[(gap < 0) | (run < 0)]] = True
         is_damaged |= np.bincount(mask, (gap + run) * repeats.astype(float)) != height[batch] * width[batch]

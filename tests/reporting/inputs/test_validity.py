@@ -6,6 +6,7 @@ from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 
 from layout_report import evaluate
+from layout_report.reporting.errors import InputError
 from support.coco_data import box, data_set, laid_out, load, predict, refusal
 
 NAN, INFINITY = float("nan"), float("inf")
@@ -107,3 +108,13 @@ def test_a_polygon_is_checked_only_when_it_is_used():
 )
 def test_an_option_that_makes_no_sense_is_named(option, value):
     assert refusal(data_set(), [], **{option: value}).startswith(f"--{option.replace('_', '-')} ")
+
+
+@pytest.mark.parametrize(("limit", "what"), [("MOST_PAGES", "pages"), ("MOST_BOXES", "boxes")])
+def test_a_side_may_reach_its_limit_and_not_pass_it(limit, what, monkeypatch):
+    truth = data_set(["a.png", "b.png"], [box(1), box(2)])
+    monkeypatch.setattr(f"layout_report.reporting.inputs.validity.{limit}", 2)
+    load(truth, [])
+    monkeypatch.setattr(f"layout_report.reporting.inputs.validity.{limit}", 1)
+    with pytest.raises(InputError, match=f"has 2 {what}, and the limit is 1"):
+        load(truth, [])
