@@ -129,7 +129,9 @@ def is_run_start(*keys: NDArray[Any]) -> Bools:
 def place_in_run(sorted_key: NDArray[Any]) -> Ints:
     """0, 1, 2… along each run of equal keys."""
     row = np.arange(len(sorted_key))
-    return row - np.maximum.accumulate(row * is_run_start(sorted_key))
+    start = row * is_run_start(sorted_key)
+    row -= np.maximum.accumulate(start, out=start)
+    return row
 
 
 def stable_order(key: Ints) -> Ints:
@@ -164,7 +166,12 @@ def unpack_bits(masks: NDArray[Any], bits: int) -> Bools:
 
 def dense_rank(values: Floats) -> Ints:
     """Each value's place among the distinct values, from 0."""
-    return np.unique(values, return_inverse=True)[1]
+    order = np.argsort(values)
+    starts = is_run_start(values[order])
+    starts[:1] = False
+    rank = np.empty(len(order), np.int64)
+    rank[order] = np.cumsum(starts, dtype=np.int32)
+    return rank
 
 
 def best_in_group(group: Ints, value: Floats) -> Ints:

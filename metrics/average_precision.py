@@ -109,10 +109,17 @@ class Curves:
         of_hit = precision + from_here_on(pull) + of_false
         # The rows up to a step share its values, and those after a curve's last step have none.
         start = np.where(is_run_start(curve), self.first_row[curve], np.roll(peak[step], 1) + 1)
-        which, rows = expand_ranges(start, peak[step] + 1 - start)
-        influence = np.zeros(len(hit))
-        influence[rows] = np.where(hit[rows], of_hit[which], of_false[which])
-        return influence * ~ignored
+        lengths = np.diff(np.column_stack([start, peak[step] + 1]).ravel(), prepend=0, append=len(hit))
+
+        def per_row(per_step: Floats) -> Floats:
+            with_gaps = np.zeros(len(lengths))
+            with_gaps[1::2] = per_step
+            return np.repeat(with_gaps, lengths)
+
+        influence = per_row(of_false)
+        np.copyto(influence, per_row(of_hit), where=hit)
+        influence[ignored] = 0
+        return influence
 
     def average_precision(self, hit: Bools, ignored: Bools, protocol: Protocol) -> Floats:
         """Each curve's AP."""

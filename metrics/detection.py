@@ -88,7 +88,8 @@ class Detection:
     @cached_property
     def ranked_within_cap(self) -> Ints:
         """The predictions that `map` uses, best first."""
-        if not (self.is_coco and self.settings.capped) or self.place.max(initial=0) < COCO_CAP:
+        could_bind = np.bincount(self.dataset.predictions.page).max(initial=0) > COCO_CAP
+        if not (self.is_coco and self.settings.capped and could_bind) or self.place.max(initial=0) < COCO_CAP:
             return self.ranked
         return self.ranked[self.place[self.ranked] < COCO_CAP]
 
@@ -121,8 +122,9 @@ class Detection:
             offset = page_group * len(self.dataset.classes)
             truth_key = truth_key + offset[truth.page[self.counted]]
             ranked_key = ranked_key + offset[predictions.page[ranked]]
-            grouped = np.flatnonzero(ranked_key >= 0)
-            truth_key, ranked, ranked_key = truth_key[truth_key >= 0], ranked[grouped], ranked_key[grouped]
+            if page_group.min(initial=0) < 0:
+                grouped = np.flatnonzero(ranked_key >= 0)
+                truth_key, ranked, ranked_key = truth_key[truth_key >= 0], ranked[grouped], ranked_key[grouped]
         return Curves.of(truth_key, ranked, ranked_key)
 
     def outcomes(self, curves: Curves, conditions: range) -> Iterator[tuple[Bools, Bools]]:
@@ -135,8 +137,9 @@ class Detection:
 
     def class_ap(self, page_group: Ints | None = None, *, capped: bool = True) -> ClassAp:
         curves = self.curves(page_group, capped=capped)
+        ap = self._ap(curves, self.ap_conditions)
         group, label = np.divmod(curves.key, max(len(self.dataset.classes), 1))
-        return ClassAp(group, label, self._ap(curves, self.ap_conditions))
+        return ClassAp(group, label, ap)
 
     @cached_property
     def benchmark_ap(self) -> ClassAp:
@@ -204,5 +207,7 @@ class Detection:
 
     def _ap(self, curves: Curves, conditions: range) -> Floats:
         """(curves, conditions)"""
-        outcomes = self.outcomes(curves, conditions)
-        return np.column_stack([curves.average_precision(*outcome, self.settings.protocol) for outcome in outcomes])
+        ap = np.empty((len(curves.key), len(conditions)))
+        for column, outcome in zip(ap.T, self.outcomes(curves, conditions), strict=True):
+            column[:] = curves.average_precision(*outcome, self.settings.protocol)
+        return ap

@@ -18,9 +18,11 @@ from layout_report.metrics.arrays import (
     rows_with,
     sum_by,
 )
+from layout_report.metrics.batches import cut_by_work
 from layout_report.metrics.model import Manifest, renumbering
 
 BACKGROUND = 0  # class c is row and column c + 1
+_ENTRIES_A_BATCH = 100_000
 
 
 @dataclass(frozen=True)
@@ -64,7 +66,7 @@ class GroupMatrices:
 
     def regrouped(self, new_group: Ints) -> Self:
         """The matrices of larger groups. `new_group` has an entry per present group; -1 leaves that group out."""
-        group = new_group[self.group]
+        group = narrowed(new_group)[self.group]
         rows = slice(None) if new_group.min(initial=0) >= 0 else np.flatnonzero(group >= 0)
         return self.added_up(self.side, group[rows], self.row[rows], self.column[rows], self.value[rows])
 
@@ -85,8 +87,13 @@ class GroupMatrices:
 
     def mean_f1(self, groups: int) -> Floats:
         """Each group's F1, averaged over the classes present on either side, without Background."""
-        group, _, diagonal, both_sums = self._class_totals()
-        return ratio(sum_by(group, 2 * diagonal / both_sums, groups), np.bincount(group, minlength=groups))
+        mean = np.full(groups, np.nan)
+        for rows in cut_by_work(np.ones(len(self.group), np.int64), _ENTRIES_A_BATCH, together=self.group):
+            some = type(self)(self.side, self.group[rows], self.row[rows], self.column[rows], self.value[rows])
+            group, _, diagonal, both_sums = some._class_totals()
+            present, group = np.unique(group, return_inverse=True)
+            mean[present] = sum_by(group, 2 * diagonal / both_sums, 0) / np.bincount(group)
+        return mean
 
     def weighted_mean_f1(self, weights: Floats) -> Floats:
         """The same for weighted sums of the groups' matrices. `weights` is (sums, groups)."""

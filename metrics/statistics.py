@@ -115,8 +115,10 @@ class Statistics:
         if detection := self._class_aware_detection:
             ap = detection.benchmark_ap if page_group is None else detection.class_ap(page_group)
             figures |= {"map": ap.mean_over_classes(groups), "map50": ap.mean_over_classes(groups, 0)}
+            del ap  # by page, it is the largest table of all
         if pixels := self._class_aware_pixels:
-            figures["pixel_f1"] = pixels.regrouped(group).mean_f1(groups)
+            is_by_page = np.array_equal(group, np.arange(len(pages)))
+            figures["pixel_f1"] = (pixels if is_by_page else pixels.regrouped(group)).mean_f1(groups)
         return figures
 
     def benchmark_only_figures(self) -> tuple[dict[str, float], list[float]]:
@@ -154,13 +156,14 @@ class Statistics:
     def class_figures_in_groups(self, page_group: Ints, groups: int) -> dict[str, Floats | Ints]:
         """A row for each `group` and `label` that has a counted region. A page of group -1 is left out."""
         truth, classes = self.manifest.truth, len(self.manifest.classes)
-        regions = np.flatnonzero(counted_regions(truth, self.settings.protocol) & (page_group[truth.page] >= 0))
-        key = page_group[truth.page[regions]] * classes + truth.label[regions]
-        keys, row, count = np.unique(key, return_inverse=True, return_counts=True)
-        figures: dict[str, Floats | Ints] = {"group": keys // classes, "label": keys % classes, "truth_boxes": count}
+        is_counted = counted_regions(truth, self.settings.protocol) & (page_group >= 0)[truth.page]
+        key = (page_group[truth.page] * classes + truth.label)[is_counted]
+        keys = np.flatnonzero(count := np.bincount(key))
+        figures: dict[str, Floats | Ints] = {"group": keys // classes, "label": keys % classes}
+        figures["truth_boxes"] = count[keys]
         figures |= {name: np.full(len(keys), np.nan) for name in ("intact", "ap", "precision", "recall", "f1")}
         if self.fates is not None:
-            counts_of_fates = count_fates(self.fates[regions], row, len(keys))
+            counts_of_fates = count_fates(self.fates[is_counted], key, len(count))[keys]
             figures["intact"] = ratio(counts_of_fates[:, INTACT], counts_of_fates.sum(axis=1))
         if detection := self._class_aware_detection:
             ap, counts = detection.class_ap(page_group), detection.class_counts_in_groups(page_group, groups)

@@ -51,6 +51,8 @@ def build_boxes(
     shape_area = area if boxes.mask_fill is None else np.round(area * boxes.mask_fill, 6)
     if stated_area is not None and np.isnan(stated_area).any():
         stated_area = np.where(np.isnan(stated_area), shape_area, stated_area)
+    elif stated_area is not None and np.array_equal(stated_area, area):
+        stated_area = area
     is_scored = not is_truth and has_scores(boxes)
     return Boxes(
         page=boxes.page,
