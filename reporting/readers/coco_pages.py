@@ -10,7 +10,7 @@ from layout_report.metrics.arrays import Ints
 from layout_report.reporting.errors import InputError
 from layout_report.reporting.readers import vocabulary
 from layout_report.reporting.readers.coco_columns import UNLISTED, Columns, first_row, look_up, stated
-from layout_report.reporting.readers.coco_records import Image, key_for
+from layout_report.reporting.readers.coco_records import Image, ListedImages, key_for
 from layout_report.reporting.readers.json_files import decode
 from layout_report.reporting.readers.json_pieces import Record, transposed
 from layout_report.reporting.readers.source import Id, Locate, SourcePages
@@ -85,7 +85,7 @@ def _checked(images: Images, name: str) -> Images:
         records = [
             {key: value for key, value in zip(images, row, strict=True) if value is not None} for _, *row in rows
         ]
-        decode({"images": records}, name, dict[str, list[Image]])
+        decode({"images": records}, name, ListedImages)
         raise
 
 

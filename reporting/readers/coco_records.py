@@ -75,6 +75,10 @@ class Image(msgspec.Struct, gc=False):
     precedence: int | None = None
 
 
+class ListedImages(msgspec.Struct):
+    images: list[Image]
+
+
 class Rle(msgspec.Struct, gc=False):
     size: tuple[int, int]  # height, width
     counts: Any  # text, bytes or a list

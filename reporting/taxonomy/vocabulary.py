@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
 Concept = tuple[str, ...]  # the path from the top of the tree, such as ("text", "caption", "table")
@@ -69,7 +69,7 @@ def roles(classes: Sequence[str]) -> list[str | None]:
 
 @cache
 def vocabulary_file() -> dict[str, Any]:
-    return tomllib.loads(files(__package__).joinpath("vocabulary.toml").read_text(encoding="utf-8"))
+    return tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 
 
 @cache

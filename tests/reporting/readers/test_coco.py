@@ -333,3 +333,8 @@ def test_real_files_give_every_box_and_an_outline_for_each(real_data, path):
 def test_a_score_may_be_called_confidence():
     results = [{"image_id": 1, "category_id": 1, "bbox": [0, 0, 1, 1], "confidence": value} for value in (1, 0.5)]
     assert read_coco(results, "a.json", polygons=False).boxes.score.tolist() == [1, 0.5]
+
+
+def test_a_wrong_value_of_an_image_is_named_with_its_place():
+    with pytest.raises(InputError, match=r"images\[1\]\.width: Expected"):
+        read(data_set(["a.png", {"file_name": "b.png", "width": "wide"}], [box()]))
