@@ -10,6 +10,7 @@ from layout_report.metrics.arrays import Bools, Floats, Ints
 
 Protocol = Literal["coco", "voc", "voc07"]
 IouType = Literal["bbox", "segm"]
+Figure = Literal["intact", "cote", "f1", "map", "order"]  # to rank by
 Metric = Literal["ap", "pixel", "cote", "fates"]
 ALL_METRICS: tuple[Metric, ...] = ("ap", "pixel", "cote", "fates")
 

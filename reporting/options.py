@@ -7,6 +7,8 @@ from typing import Literal, Self, TypedDict
 
 from layout_report.metrics.settings import IouType, Protocol
 
+AUDIT_TOP, AUDIT_HTML_MB = 200, 30  # a page's image takes about 0.15 MB, and a close-up must be legible
+
 PathLike = str | os.PathLike[str]
 Only = str | Collection[str | int]  # KEY=VALUE, "predicted", or a list of such choices or of pages
 Classes = PathLike | Mapping[int, str] | Sequence[str]

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal, Self, get_args
+from typing import Self, get_args
 
 import numpy as np
 
@@ -12,8 +12,8 @@ from layout_report.metrics.content.fates import INTACT, NO_FATE, count_fates
 from layout_report.metrics.content.roles import ANY, ARTIFACT, ROLES
 from layout_report.metrics.detection import Detection
 from layout_report.metrics.evaluation import Evaluation
+from layout_report.metrics.settings import Figure
 
-Figure = Literal["intact", "cote", "f1", "map", "order"]
 FIGURES: tuple[Figure, ...] = get_args(Figure)
 _NO_CLASS = "\0"  # a name that no class of a user's has
 

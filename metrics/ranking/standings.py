@@ -9,9 +9,10 @@ from itertools import combinations, permutations
 import numpy as np
 
 from layout_report.metrics.arrays import Bools, Floats, Ints, PageRatio, ratio, sum_by
-from layout_report.metrics.ranking.entrant import Entrant, Figure, Terms
+from layout_report.metrics.ranking.entrant import Entrant, Terms
 from layout_report.metrics.ranking.sign_flips import SignFlips
 from layout_report.metrics.resampling import Resampling, interval
+from layout_report.metrics.settings import Figure
 
 
 @dataclass(frozen=True)

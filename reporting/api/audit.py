@@ -20,15 +20,13 @@ from layout_report.reporting.labels.audit import LabelAudit, fingerprint
 from layout_report.reporting.labels.coco_truth import CocoTruth
 from layout_report.reporting.labels.decisions import read_decisions
 from layout_report.reporting.labels.mending import Mending, mend
-from layout_report.reporting.options import InputOptions, PathLike, ReadingKeywords
+from layout_report.reporting.options import AUDIT_HTML_MB, AUDIT_TOP, InputOptions, PathLike, ReadingKeywords
 from layout_report.reporting.paths import user_path
 from layout_report.reporting.render.json import indented
 from layout_report.reporting.views.labels import audit as views
 
 if TYPE_CHECKING:
     import pandas as pd
-
-TOP, MAX_HTML_MB = 200, 30  # a page's image takes about 0.15 MB, and a close-up must be legible
 
 
 class Audit:
@@ -61,7 +59,9 @@ class Audit:
 
         return pd.DataFrame(self.labels.pages)
 
-    def write(self, folder: PathLike = "audit", *, top: int = TOP, max_html_mb: float = MAX_HTML_MB) -> list[Path]:
+    def write(
+        self, folder: PathLike = "audit", *, top: int = AUDIT_TOP, max_html_mb: float = AUDIT_HTML_MB
+    ) -> list[Path]:
         """Write audit.html, with the `top` suspects to review, and audit.xlsx and .json with all."""
         from layout_report.reporting.render.html.document import html_within
         from layout_report.reporting.render.xlsx.workbook import write_workbook

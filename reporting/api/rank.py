@@ -4,8 +4,8 @@ import datetime
 from pathlib import Path
 from typing import Any, Unpack
 
-from layout_report.metrics.ranking.entrant import FIGURES, Figure
-from layout_report.metrics.settings import Settings
+from layout_report.metrics.ranking.entrant import FIGURES
+from layout_report.metrics.settings import Figure, Settings
 from layout_report.reporting.api.evaluate import checked_date, checked_settings, paths_among
 from layout_report.reporting.api.min_scores import MinScore, file_named_by, parse_min_score, with_known_classes
 from layout_report.reporting.api.outputs import checked_size

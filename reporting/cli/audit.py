@@ -5,12 +5,10 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from layout_report.reporting.api import audit as api
 from layout_report.reporting.cli import options as opt
 from layout_report.reporting.cli.terminal import Terminal
 from layout_report.reporting.errors import InputError
-from layout_report.reporting.views.labels.audit import brief
-from layout_report.reporting.views.labels.mending import mending_blocks
+from layout_report.reporting.options import AUDIT_HTML_MB, AUDIT_TOP
 
 
 @opt.with_reading_options
@@ -22,17 +20,21 @@ def audit(
     output: opt.Output = Path("audit"),
     apply: Annotated[Path | None, Option(metavar="DECISIONS", help="The file downloaded from audit.html.")] = None,
     write_truth: Annotated[Path | None, Option(metavar="FILE", help="Where --apply writes the mended truth.")] = None,
-    top: Annotated[int, Option(metavar="N", help="How many suspects audit.html shows.")] = api.TOP,
+    top: Annotated[int, Option(metavar="N", help="How many suspects audit.html shows.")] = AUDIT_TOP,
     min_score: opt.MinScore = "0.25",
     protocol: opt.ProtocolChoice = None,
     iou: opt.Iou = 0.5,
-    max_html_mb: opt.MaxHtmlMb = api.MAX_HTML_MB,
+    max_html_mb: opt.MaxHtmlMb = AUDIT_HTML_MB,
     date: opt.Date = None,
     open_: opt.Open = False,
     quiet: opt.Quiet = False,
     **reading: Any,
 ) -> None:
     """Find likely errors in the labels, review them, and write the mended truth."""
+    from layout_report.reporting.api import audit as api
+    from layout_report.reporting.views.labels.audit import brief
+    from layout_report.reporting.views.labels.mending import mending_blocks
+
     if (apply is None) != (write_truth is None):
         raise InputError("--apply and --write-truth go together: the decisions, and a file for the mended truth.")
     terminal = Terminal(quiet)

@@ -7,8 +7,6 @@ import typer
 from typer import Argument, Option
 from typer.core import TyperGroup
 
-from layout_report.reporting.api import evaluate as api
-from layout_report.reporting.api.overwriting import check_apart_from_report
 from layout_report.reporting.cli import options as opt
 from layout_report.reporting.cli.agree import agree
 from layout_report.reporting.cli.audit import audit
@@ -96,6 +94,9 @@ def evaluate(
     **reading: Any,
 ) -> None:
     """Score one model, and write its workbook, HTML and JSON."""
+    from layout_report.reporting.api import evaluate as api
+    from layout_report.reporting.api.overwriting import check_apart_from_report
+
     terminal = Terminal(quiet)
     if write_fixed is not None:
         write_fixed = user_path(write_fixed)

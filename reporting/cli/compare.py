@@ -7,15 +7,10 @@ import typer
 from typer import Argument
 
 from layout_report.metrics.comparison.thresholds import MAX_DROP, MIN_CHANGE
-from layout_report.reporting.api.compare import compare_files
-from layout_report.reporting.api.evaluate import checked_date, checked_settings
-from layout_report.reporting.api.outputs import checked_size
 from layout_report.reporting.cli import options as opt
 from layout_report.reporting.cli.exit_status import REGRESSION
 from layout_report.reporting.cli.terminal import Terminal
-from layout_report.reporting.comparison.review import checked_thresholds
 from layout_report.reporting.options import InputOptions
-from layout_report.reporting.views.review.documents import ReviewDocuments
 
 
 @opt.with_reading_options
@@ -38,6 +33,12 @@ def compare(
     **reading: Any,
 ) -> None:
     """Say whether candidates are worse than a baseline, where, and why."""
+    from layout_report.reporting.api.compare import compare_files
+    from layout_report.reporting.api.evaluate import checked_date, checked_settings
+    from layout_report.reporting.api.outputs import checked_size
+    from layout_report.reporting.comparison.review import checked_thresholds
+    from layout_report.reporting.views.review.documents import ReviewDocuments
+
     options = InputOptions(protocol=protocol, iou_type=iou_type, **reading)
     settings, terminal = checked_settings(min_score, iou), Terminal(quiet)
     thresholds, max_html_mb = checked_thresholds(min_change, max_drop), checked_size(max_html_mb)

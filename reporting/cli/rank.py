@@ -5,12 +5,9 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from layout_report.metrics.ranking.entrant import Figure
-from layout_report.reporting.api import rank as api
-from layout_report.reporting.api.outputs import checked_size
+from layout_report.metrics.settings import Figure
 from layout_report.reporting.cli import options as opt
 from layout_report.reporting.cli.terminal import Terminal
-from layout_report.reporting.views.ranking.documents import in_terminal
 
 
 @opt.with_reading_options
@@ -34,6 +31,10 @@ def rank(
     **reading: Any,
 ) -> None:
     """Say which of several engines to choose, and why."""
+    from layout_report.reporting.api import rank as api
+    from layout_report.reporting.api.outputs import checked_size
+    from layout_report.reporting.views.ranking.documents import in_terminal
+
     terminal, max_html_mb = Terminal(quiet), checked_size(max_html_mb)
     with terminal.working() as progress:
         ranking = api.rank(

@@ -7,13 +7,11 @@ import typer
 from typer import Argument, Option
 
 from layout_report.metrics.comparison.thresholds import MAX_DROP, MIN_CHANGE
-from layout_report.reporting.api import weekly as summaries
 from layout_report.reporting.blocks.text import Text
 from layout_report.reporting.cli import options as opt
 from layout_report.reporting.cli.exit_status import REGRESSION
 from layout_report.reporting.cli.terminal import Terminal
 from layout_report.reporting.errors import InputError
-from layout_report.reporting.views.review.documents import WeeklyDocuments
 
 
 def weekly(
@@ -31,6 +29,9 @@ def weekly(
     quiet: opt.Quiet = False,
 ) -> None:
     """Say what each model's latest stored run changed, and which regressions are still open."""
+    from layout_report.reporting.api import weekly as summaries
+    from layout_report.reporting.views.review.documents import WeeklyDocuments
+
     terminal = Terminal(quiet)
     with terminal.working() as progress:
         progress("Comparing the stored runs")

@@ -10,9 +10,9 @@ from layout_report.metrics.diagnosis.best_threshold import Figure as Aim
 from layout_report.metrics.diagnosis.best_threshold import best_threshold
 from layout_report.metrics.evaluation import Evaluation
 from layout_report.metrics.model import Dataset
-from layout_report.metrics.ranking.entrant import Entrant, Figure
+from layout_report.metrics.ranking.entrant import Entrant
 from layout_report.metrics.ranking.standings import Standings
-from layout_report.metrics.settings import Settings
+from layout_report.metrics.settings import Figure, Settings
 from layout_report.reporting.blocks.column import Column
 from layout_report.reporting.errors import InputError
 from layout_report.reporting.inputs.load import load_together

@@ -8,9 +8,10 @@ import numpy as np
 
 from layout_report.metrics.arrays import mean_of_defined
 from layout_report.metrics.content.fates import FATES, INTACT
-from layout_report.metrics.ranking.entrant import Entrant, Figure
+from layout_report.metrics.ranking.entrant import Entrant
 from layout_report.metrics.ranking.sign_flips import FEWEST_DIFFERING
 from layout_report.metrics.ranking.standings import ClassOrSlice, Edge
+from layout_report.metrics.settings import Figure
 from layout_report.reporting.blocks.column import format_value
 from layout_report.reporting.ranking.contest import NEEDS, Contest
 from layout_report.reporting.wording import as_field_and_value, counted, first_few, listed, percent, sentences
