@@ -134,14 +134,20 @@ class Effects:
     def _unfound_and_false(self) -> tuple[Losses, Losses]:
         """Both models' unfound regions, and their false boxes. Each is a loss of 1, or of -1 in the better model.
 
-        A region that neither finds costs nothing, whatever became of it.
+        A region that neither finds costs nothing, whatever became of it. So where a new harm takes an old one's place,
+        it inherits the false boxes of the old one, and costs only what it adds.
         """
+        turnover, heir = self._turnover, np.append(np.arange(self._first_region), -1)
+        successor = take_or(turnover.new.of_truth, turnover.old.region[turnover.gone])
+        is_replaced = np.isin(successor, turnover.came)
+        heir[turnover.gone[is_replaced]] = self._first_new + successor[is_replaced]
         unfound, false, is_found_by_one = [], [], self._better.is_unfound != self._worse.is_unfound
         for run, first, sign in self._sides:
             harms, truth, boxes = run.harms, self._truth, run.dataset.predictions
             of_truth = Losses(_source(first, harms.of_truth), truth.page, truth.label, np.full(len(truth), sign))
             of_truth.source[self._without_class] = self._first_region + self._without_class
-            of_boxes = Losses(_source(first, harms.of_prediction), boxes.page, boxes.label, np.full(len(boxes), sign))
+            source = heir[_source(first, harms.of_prediction)]
+            of_boxes = Losses(source, boxes.page, boxes.label, np.full(len(boxes), sign))
             unfound.append(of_truth.where(run.is_unfound & is_found_by_one))
             false.append(of_boxes.where(run.is_false))
         return Losses.joined(*unfound), Losses.joined(*false)
@@ -209,14 +215,14 @@ class Effects:
         loss, trespass = was.net - now.net, now.trespass - was.trespass
         own = np.append(self._first_region + np.arange(len(truth)), -1)
         for (run, first, _), changed in zip(self._sides, (turnover.gone, turnover.came), strict=True):
-            harms = run.harms
-            mended = np.flatnonzero(np.isin(harms.of_truth, changed))
-            own[mended] = first + harms.of_truth[mended]
+            for harm in (run.harms.of_truth, run.harms.of_fate):
+                mended = np.flatnonzero(np.isin(harm, changed))
+                own[mended] = first + harm[mended]
         own[-1] = -1
         source, is_changed = own[:-1].copy(), np.append(turnover.is_changed, False)
         for run, first, sign in self._sides:
             # A box that merges some regions harmlessly and repeats another is to blame only for the latter.
-            is_regrouped = take_or(run.harms.cause, run.harms.of_truth) == Way.REGROUPED
+            is_regrouped = (take_or(run.harms.cause, run.harms.of_truth) == Way.REGROUPED) & (run.harms.of_fate < 0)
             rows = np.flatnonzero((sign * trespass > np.abs(loss) / 4) & ~is_regrouped)
             box = run.region_cote.trespasser[rows]
             harm, region = run.harms.of_prediction[box], run.diagnosis.causes.predictions.partner[box]

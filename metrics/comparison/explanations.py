@@ -35,6 +35,7 @@ class CauseSearch:
     def __init__(self, shifts: Shifts, changes: Changes, rows: Ints) -> None:
         self.shifts, self.rows, self.scopes, self.scope = shifts, rows, changes.scopes, changes.scope[rows]
         self.drop, self.evidence = np.abs(changes.change[rows]), changes.evidence[rows]
+        self.figure = changes.figure[rows]
         self.is_wide = changes.kind[rows] <= KINDS.index("class")
         # The benchmark's figures come last, for what each shift costs.
         measured = np.append(rows, np.setdiff1d(np.flatnonzero(changes.scope == 0), rows))
@@ -87,7 +88,9 @@ class CauseSearch:
             drop = int(np.argmax(np.where(is_open, self.evidence, -1)))
             for shift in self._local_shifts(drop, is_open):
                 share, cost = self._share_and_cost(shift)
-                is_real = shift.is_significant or (share >= MOST).any()  # most of a drop is as real as that drop
+                # Most of a drop is as real as that drop, if a sentence can show it: in counts or, for COTe, in areas.
+                is_shown = shift.shows_in_counts or self.figure[drop] == COTE
+                is_real = shift.is_significant or (is_shown and (share >= MOST).any())
                 if share[drop] >= FAIR_PART and shift.size > 0 and is_real and not self._is_symptom(shift, share):
                     is_needed = (is_open & (share >= MOST) & ~self.is_beside_a_finding).any()
                     is_open &= ~(share >= FAIR_PART)

@@ -8,7 +8,14 @@ import numpy as np
 from layout_report.metrics.arrays import Bools, Floats, Ints, best_in_group, concat_columns, narrowed, take_or
 from layout_report.metrics.content.roles import ARTIFACT
 from layout_report.metrics.diagnosis.diagnosis import Diagnosis
-from layout_report.metrics.diagnosis.harms import WITHOUT_REGION, Harms, Way, harms_to_content, harms_to_objects
+from layout_report.metrics.diagnosis.harms import (
+    WITHOUT_REGION,
+    Harms,
+    Way,
+    harms_to_content,
+    harms_to_objects,
+    regrouped_besides,
+)
 from layout_report.metrics.model import Dataset
 
 NAMING = 0  # in place of a `Way`: the diagnosis finds no fault, but the scores go by the names
@@ -52,18 +59,21 @@ def harm_table(model: Diagnosis, is_unfound: Bools, is_false: Bools, *, of_conte
     evaluation, faults = model.evaluation, model.faults
     truth, predictions = evaluation.dataset.truth, evaluation.dataset.predictions
     found = (harms_to_content if of_content else harms_to_objects)(evaluation, model.causes)
-    parts = (found, _to_artifacts(model, found, is_unfound), _differences_of_naming(model, is_unfound, is_false))
+    parts = [found, _to_artifacts(model, found, is_unfound), _differences_of_naming(model, is_unfound, is_false)]
+    parts += [regrouped_besides(evaluation, model.causes, found)] if of_content else []
     harms = Harms(*concat_columns([list(vars(part).values()) for part in parts]))
     way, region, box = harms.way, harms.region, harms.box
 
     is_of_name = np.isin(way, (NAMING, Way.MISNAMED))
-    precedence = np.where(way == Way.JUMP, -1, 4 * is_of_name + 2 * harms.decides_fate + harms.weight)
-    of_truth, of_prediction = _first(region, precedence, len(truth)), _first(box, precedence, len(predictions))
+    precedence = np.where(way == Way.JUMP, -1, 8 * is_of_name + 2 * harms.decides_fate + harms.weight.clip(max=1))
+    # A region in a merged box is unfound for that reason, even if its fate is to be repeated.
+    of_truth = _first(region, precedence + 4 * (way == Way.REGROUPED), len(truth))
+    of_region, of_prediction = _first(region, precedence, len(truth)), _first(box, precedence, len(predictions))
     of_fate = _first(region, np.where(harms.decides_fate, 0.0, -1), len(truth))
 
     # What has no harm of its own is part of another: a split region's pieces, or the figure in a box over the page.
-    of_prediction = _or(of_prediction, take_or(of_truth, take_or(faults.region, faults.of_prediction)))
-    of_prediction = _or(of_prediction, take_or(of_truth, model.causes.host))
+    of_prediction = _or(of_prediction, take_or(of_region, take_or(faults.region, faults.of_prediction)))
+    of_prediction = _or(of_prediction, take_or(of_region, model.causes.host))
     if of_content:
         of_blamed_box = take_or(of_prediction, evaluation.fates.box)
         of_truth, of_fate = _or(of_truth, of_blamed_box), _or(of_fate, of_blamed_box)

@@ -76,14 +76,16 @@ def weak_losses(better: Run, worse: Run, new_harms: Ints) -> Losses:
 def missing_class_losses(turnover: Turnover[HarmTable], better: Run, worse: Run) -> Losses:
     """For each region that the better model matches, of a class that the worse one gives to no box at all.
 
-    Where the region is newly missed or under a wrong name, that is the more telling cause, and it is left out.
+    Where a region is newly missed or under a wrong name, that is the more telling cause. It is left out, and so is a
+    class of mostly such regions.
     """
     truth, harms = worse.dataset.truth, worse.harms
     is_given = count_by(worse.dataset.predictions.label, len(worse.dataset.classes)) > 0
     telling = turnover.came[np.isin(harms.cause[turnover.came], (Way.MISSED, Way.CALLED, Way.MISNAMED))]
     is_lost = ~is_given[truth.label] & (better.match >= 0) & (not worse.diagnosis.ignores_class)
+    had = sum_by(truth.label, is_lost, len(is_given))
     is_lost[harms.region[telling]] = False
-    regions = np.flatnonzero(is_lost)
+    regions = np.flatnonzero(is_lost & (2 * sum_by(truth.label, is_lost, len(is_given)) > had)[truth.label])
     return Losses(regions, truth.page[regions], truth.label[regions], np.ones(len(regions)))
 
 

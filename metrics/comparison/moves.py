@@ -36,9 +36,7 @@ def moves_of(shift: Shift, better: Run, worse: Run) -> Moves:
     if not worse.of_content:
         return Moves()
     if shift.is_harmless:
-        regions, swapped = len(shift.came), len(swapped_for_worse(shift, better, worse))
-        split = np.append(worse.diagnosis.causes.is_split, False)[worse.harms.region[shift.came]]
-        return Moves(regions, from_intact=regions - swapped, split=int(split.sum()))
+        return _harmless_moves(shift, better, worse)
     came, gone = (
         run.harms.region[rows[run.harms.harms.decides_fate[rows]]]
         for run, rows in ((worse, shift.came), (better, shift.gone))
@@ -47,10 +45,22 @@ def moves_of(shift: Shift, better: Run, worse: Run) -> Moves:
     was, now = better.evaluation.fates.fate, worse.evaluation.fates.fate
     from_intact, to_intact = int((was[came] == INTACT).sum()), int((now[gone] == INTACT).sum())
     from_as_bad = int((was[came] <= now[came]).sum())  # fates run from the worst
-    ways = take_or(better.harms.cause, better.harms.of_fate[came[was[came] != INTACT]])
+    return Moves(
+        len(came), from_intact, from_intact - to_intact, from_as_bad, *_origin(better, came[was[came] != INTACT])
+    )
+
+
+def _harmless_moves(shift: Shift, better: Run, worse: Run) -> Moves:
+    swapped, split = swapped_for_worse(shift, better, worse), np.append(worse.diagnosis.causes.is_split, False)
+    moves = Moves(len(shift.came), len(shift.came) - len(swapped), 0, len(swapped), *_origin(better, swapped))
+    return moves._replace(split=int(split[worse.harms.region[shift.came]].sum()))
+
+
+def _origin(run: Run, regions: Ints) -> tuple[int | None, int]:
+    """The way in which most of some regions are harmed, and how many that is."""
+    ways = take_or(run.harms.cause, run.harms.of_fate[regions])
     count = np.bincount(ways[ways >= 0], minlength=1)
-    origin = int(count.argmax()) if 2 * count.max() > len(ways) else None
-    return Moves(len(came), from_intact, from_intact - to_intact, from_as_bad, origin, int(count.max()))
+    return int(count.argmax()) if 2 * count.max() > len(ways) else None, int(count.max())
 
 
 def grown_fates(before: Run, after: Run) -> dict[int, Ints]:

@@ -33,6 +33,7 @@ from layout_report.metrics.diagnosis.harms import HARMLESS, Way
 
 EMPTY_PAGES, MISSING_CLASS = "empty_pages", "missing_class"
 FIT, SCORES, WEAK_BOXES, EXTRA_BOXES = "fit", "scores", "weak_boxes", "extra_boxes"
+_FAIR_NET = 1 / 3
 _CLEAR_Z = 2.5  # standard deviations, if what came and went did so by chance
 
 
@@ -74,6 +75,11 @@ class Shift:
     @property
     def is_harmless(self) -> bool:
         return self.way in (NAMING, *HARMLESS)
+
+    @property
+    def shows_in_counts(self) -> bool:
+        """Is its net change a fair part of what came and went?"""
+        return len(self.came) - len(self.gone) >= _FAIR_NET * len(self.came)
 
     def includes(self, other: "Shift") -> bool:
         """Is the other a part of this one that only its place sets apart?"""

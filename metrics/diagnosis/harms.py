@@ -90,6 +90,14 @@ def harms_to_content(evaluation: Evaluation, causes: Causes) -> Harms:
     return harms.take(matters) if matters.any() else harms
 
 
+def regrouped_besides(evaluation: Evaluation, causes: Causes, listed: Harms) -> Harms:
+    """The harmless merges and splits that are not `listed`, since their regions have other harms too.
+
+    Two models' counts need these, or they would move whenever another fault came or went.
+    """
+    return _Finder(evaluation, causes).regrouped_besides(listed)
+
+
 class _Finder:
     def __init__(self, evaluation: Evaluation, causes: Causes) -> None:
         self.evaluation, self.dataset, self.causes = evaluation, evaluation.dataset, causes
@@ -193,6 +201,17 @@ class _Finder:
         # A region with no area on its page has no fate, so its cause is all that can be told.
         is_news |= (fate == fates.NO_FATE) & (way != Way.MERGED)
         return Harms.of(way, region, box, np.where(np.isin(way, HARMLESS), 0, SLIGHT)).take(is_news)
+
+    def regrouped_besides(self, listed: Harms) -> Harms:
+        harms = Harms.joined([self.of_causes(), self._of_merging_hits()])
+        harms = harms.take(np.isin(harms.way, (Way.MERGED, Way.BROKEN)) & self._share_role(harms.region, harms.box))
+        is_told = np.isin(listed.way, (Way.MERGED, Way.BROKEN, Way.PATCHY, Way.REGROUPED))
+        mixing = listed.box[np.isin(listed.way, (Way.MERGED, Way.CALLED))]
+        harms = harms.take(~np.isin(harms.region, listed.region[is_told]) & ~np.isin(harms.box, mixing))
+        harms = harms.take(
+            ~np.isin(self.evaluation.fates.fate[harms.region], (fates.LOST, fates.MISTAKEN, fates.NO_FATE))
+        )
+        return Harms.joined([Harms.of(Way.REGROUPED, harms.region, harms.box, 0)])
 
     def _of_merging_hits(self) -> Harms:
         """A box that merges regions can still be a hit on the largest, which shares it no less than the others do."""

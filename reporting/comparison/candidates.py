@@ -97,6 +97,7 @@ def _matching_pages(baseline: Report, candidate: Report, names: str) -> tuple[In
     if len(pages[0]) < most:
         raise InputError(
             f"{names} were scored against different truths: {counted(most - len(pages[0]), 'page')} of {most:,} "
-            "differ. Evaluate both on one truth, with the same only, shapes, page_size and class_map."
+            "differ. Evaluate both on one truth, with the same only, shapes, page_size and class_map. A built-in class "
+            "map merges the truth's classes to suit each model, so give both one file or dict instead."
         )
     return pages

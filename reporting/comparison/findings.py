@@ -51,7 +51,7 @@ class Change:
     is_worse: bool
     harm: float  # in regions whose content is spoilt
     is_change_of_fault: bool  # most of its regions are no better off in the other model
-    is_slight: bool  # harmless and only part of a change, or the fit of one or two boxes
+    is_slight: bool  # so that it is told only for want of another
     summary: str  # the cause in a few words
     in_retrospect: str  # its sentence without "now", for a run that is not the latest
     lead: int  # the row of the changes that the sentence quotes
@@ -167,7 +167,7 @@ def _finding(
         is_worse=is_worse,
         harm=max(moves.spoilt, 0) + _LESSER_HARM * shift.size if shift and not shift.is_harmless else 0,
         is_change_of_fault=moves.is_change_of_fault,
-        is_slight=shift is not None and _is_slight(shift, share[lead]),
+        is_slight=changes.scope[lead] == 0 if shift is None else _is_slight(shift, share[lead]),
         summary=summary,
         lead=lead,
         why={row: summary + " (in part)" * bool(shift and share[row] < MOST) for row in explanation.leads.tolist()},
@@ -198,7 +198,9 @@ def _finding(
 
 
 def _is_slight(shift: Shift, share: float) -> bool:
-    return share < MOST if shift.is_harmless else shift.kind == FIT and len(shift.regions) <= 2
+    if shift.is_harmless or shift.kind == EXTRA_BOXES:
+        return share < MOST
+    return shift.kind == FIT and len(shift.regions) <= 2
 
 
 def _kind(shift: Shift | None, case: Evidence | None) -> str:

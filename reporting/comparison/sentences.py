@@ -51,6 +51,7 @@ _PART_OF_COTE = {
     WAYS[Way.DOUBLED]: "overlap",
     EMPTY_PAGES: "coverage",
 }
+_VERBS = (("is", "are"), ("was", "were"))  # of the better model, in an improvement and in a regression
 _NAMED, _MOST_PLACES = 3, 6
 _FEW = 20  # regions: fewer are counted, not given as a share
 _RESHAPED = (("narrower", "wider"), ("shorter", "taller"), ("further left", "further right"), ("higher", "lower"))
@@ -64,7 +65,7 @@ def moves_in_words(shift: Shift | None, moves: Moves, *, is_worse: bool) -> str:
         return ""
     if shift.is_harmless:
         return _harmless(shift, moves, is_worse=is_worse)
-    if moves.is_change_of_fault or (not is_worse and 2 * moves.from_intact < moves.came):
+    if moves.is_change_of_fault or (not is_worse and 2 * moves.from_intact <= moves.came > 0):
         return _from_other_faults(moves, is_worse=is_worse)
     if shift.way == Way.MISSED or not FAIR_PART * shift.size <= moves.spoilt <= shift.after - shift.before:
         return ""
@@ -74,13 +75,20 @@ def moves_in_words(shift: Shift | None, moves: Moves, *, is_worse: bool) -> str:
 def _harmless(shift: Shift, moves: Moves, *, is_worse: bool) -> str:
     way, count = max(("merges", moves.came - moves.split), ("splits", moves.split), key=itemgetter(1))
     mainly = f"Most of the change is in {way}." * (shift.way == Way.REGROUPED and count >= MOSTLY * moves.came > 0)
-    spoilt = moves.came - moves.from_intact
-    worse_off = f"But {spoilt:,} of the {moves.came:,} regions that were so have a worse fault instead."
-    return sentences(mainly, NO_FAULT[shift.way], worse_off * (not is_worse and spoilt > 1))
+    spoilt = moves.from_as_bad
+    most = f" ({counted(moves.from_origin, *_VERBS[is_worse])} {WAY_WORDS[moves.origin].state})" if moves.origin else ""
+    some = f"{spoilt:,} of the " if spoilt < moves.came else "the "
+    have = "had" if is_worse else "has" if spoilt == 1 else "have"
+    instead = f"{some}{counted(moves.came, 'region')} that changed {have} a worse fault instead{most}."
+    if moves.is_change_of_fault:
+        return f"That is no real {'loss' if is_worse else 'gain'}: {instead}"
+    return sentences(
+        mainly, NO_FAULT[shift.way], f"But {instead}" * (not is_worse and spoilt >= FAIR_PART * moves.came > 0)
+    )
 
 
 def _from_other_faults(moves: Moves, *, is_worse: bool) -> str:
-    others, verbs = moves.came - moves.from_intact, ("was", "were") if is_worse else ("is", "are")
+    others, verbs = moves.came - moves.from_intact, _VERBS[is_worse]
     state = "not intact before either" if is_worse else "still not intact"
     whole = counted(moves.came, "region")
     some = f"{others:,} of the {whole}" if moves.from_intact else f"the {whole}"
@@ -228,7 +236,7 @@ class Wording:
         worse = self.difference.ordered(worse=is_worse)[1]
         claim = self._claim(shift, shift.way, int(before), int(after), worse)
         claim = f"on the pages that both have boxes for, {claim}" if shift.skips_empty_pages else claim
-        claim += self._area(shift, row)
+        claim += self._area(shift, row) or self._few_by_class(shift, worse)
         if not is_worse:
             return claim
         return claim + self._below_threshold(shift) + self._taken_in(shift) + self._shrunk(shift) + self._pieces(shift)
@@ -264,6 +272,12 @@ class Wording:
             f"{regions} that both models get wrong{self.now} {'has' if len(label) == 1 else 'have'} {boxes}, "
             f"{_since(was.sum(), now.sum())} {int(was.sum()):,}"
         ) + main * bool(not is_one_class and 2 * by_class.max() > by_class.sum())
+
+    def _few_by_class(self, shift: Shift, worse: Run) -> str:
+        if shift.label is not None or shift.way in COUNTED_IN_BOXES or len(shift.came) > _MOST_PLACES:
+            return ""
+        labels = Counter(self.dataset.truth.label[worse.harms.region[shift.came]].tolist()).most_common()
+        return f". The change is in {listed([f'{count} {self.dataset.classes[label]}' for label, count in labels])}"
 
     def _area(self, shift: Shift, row: int) -> str:
         """COTe goes by area, and can move with the size of the regions while their number hardly does."""
@@ -303,7 +317,7 @@ class Wording:
         if way in COUNTED_IN_BOXES:
             verb, what = words.state.split(" ", 1)
             if way == NAMING and of_class:
-                of_class, what = "", f"from the truth's {of_class}only in naming"
+                of_class, what = "", f"another name for the truth's {of_class}".rstrip()
             if not after:
                 return f"{of_class}boxes no longer {verb} {what}, as {before:,} did"
             boxes = f"{after:,} {of_class}boxes{self.now} {verb}" if after > 1 else f"1 {of_class}box{self.now} {verb}s"

@@ -14,7 +14,7 @@ class WayWords(NamedTuple):
 
 WAY_WORDS: dict[int, WayWords] = {
     Way.MISSED: WayWords("Missed", "missed"),
-    Way.CALLED: WayWords("Wrong class", "under a box of another kind", "under a box called {}"),
+    Way.CALLED: WayWords("Wrong class", "under a box of another kind", "wrongly under a box called {}"),
     Way.MERGED: WayWords("Merge", "in a box that takes in a neighbour", "in a {} box that takes in a neighbour"),
     Way.DOUBLED: WayWords("Duplicate", "boxed twice", "also labelled {}"),
     Way.BROKEN: WayWords("Split", "cut into several boxes"),
@@ -29,7 +29,7 @@ WAY_WORDS: dict[int, WayWords] = {
     Way.JUMP: WayWords("Reading order", "read out of turn"),
     Way.REGROUPED: WayWords("Harmless regrouping", "merged or split down a column"),
     Way.OUTLYING: WayWords("Outside the labels", "lie above or below all that is labelled"),
-    NAMING: WayWords("Naming only", "differ from the truth only in naming"),
+    NAMING: WayWords("Naming only", "bear a class that the truth lacks or names otherwise"),
 }
 NO_FAULT: dict[int | None, str] = {
     Way.REGROUPED: "That moves the scores, but does the content no harm.",

@@ -27,7 +27,7 @@ CAUSES = {
     "merge": CauseWords(
         "Merge", "One box covers several regions.", verb="merge", target="{}regions with their neighbours"
     ),
-    "split": CauseWords("Split", "Several boxes lie side by side in one region.", state="cut into several {}boxes"),
+    "split": CauseWords("Split", "One region is divided among several boxes.", state="cut into several {}boxes"),
     "loose_fit": CauseWords(
         "Loose fit",
         "The box is too large, too small or shifted to match its region.",

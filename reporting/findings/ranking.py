@@ -1,6 +1,8 @@
 """The findings of a model: its habits, ranked by the regions that they harm."""
 
 import math
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -10,7 +12,14 @@ from layout_report.metrics.diagnosis.concentration import DOCUMENT
 from layout_report.metrics.diagnosis.costs import costs_of, cote_changes
 from layout_report.metrics.diagnosis.diagnosis import Diagnosis
 from layout_report.metrics.diagnosis.habits import Habit, by_harm, chances_of, find_habits, pooled
-from layout_report.metrics.diagnosis.harms import HARMLESS, WITHOUT_REGION, Way, harms_to_content, harms_to_objects
+from layout_report.metrics.diagnosis.harms import (
+    HARMLESS,
+    SLIGHT,
+    WITHOUT_REGION,
+    Way,
+    harms_to_content,
+    harms_to_objects,
+)
 from layout_report.metrics.diagnosis.placement import boxes_over
 from layout_report.metrics.diagnosis.trials import WORTH_WITHOUT_CONTENT
 from layout_report.metrics.evaluation import Evaluation
@@ -35,11 +44,18 @@ def rank_findings(diagnosis: Diagnosis, in_training: Bools | None) -> list[Findi
     harms = (harms_to_content if of_content else harms_to_objects)(evaluation, diagnosis.causes)
     habits = find_habits(evaluation, harms)
     leak = [] if in_training is None or not in_training.any() else [shared_documents(diagnosis, in_training)]
-    harmful = _worth_telling(evaluation, _pool_small(evaluation, [each for each in habits if each.way not in HARMLESS]))
+    every = _pool_small(evaluation, [each for each in habits if each.way not in HARMLESS])
+    notable = _worth_telling(evaluation, every)
+    # No findings must mean that nothing is wrong.
+    harmful = notable or sorted(every, key=partial(_area_harmed, evaluation))[-1:]
     harmless = [habit for habit in habits if habit.way in HARMLESS and (len(habit.harms) > _FEW_REGIONS or not harmful)]
     harmful = harmful[: MOST_FINDINGS - len(leak) - bool(harmless)]
     findings = _findings([Evidence(diagnosis, habit, of_content=of_content) for habit in harmful + harmless])
     findings, notes = findings[: len(harmful)], findings[len(harmful) :]
+    if len(every) > 1 and not notable:
+        findings = [
+            replace(each, what=f"Of several small faults, this is the largest. {each.what}") for each in findings
+        ]
     findings = [finding for finding in findings if _is_worth_mending(finding)] or findings[:1]
     notes = [note for note in notes if not harmful or note.gains["f1_gain"] >= WORTH_WITHOUT_CONTENT]
     notes = sorted(notes, key=lambda note: -note.gains["f1_gain"])[:1]
@@ -97,7 +113,6 @@ def _share_of_class(evaluation: Evaluation, habit: Habit) -> float:
 
 
 def _worth_telling(evaluation: Evaluation, habits: list[Habit]) -> list[Habit]:
-    """If none is, the first is told all the same: no findings must mean that nothing is wrong."""
     regions = int(evaluation.is_counted.sum())
     is_small = len(evaluation.dataset.pages) <= _FEW_PAGES
 
@@ -118,7 +133,15 @@ def _worth_telling(evaluation: Evaluation, habits: list[Habit]) -> list[Habit]:
     for habit in habits:
         if matters(habit):
             told.append(habit)
-    return told or habits[:1]
+    return told
+
+
+def _area_harmed(evaluation: Evaluation, habit: Habit) -> tuple[bool, float]:
+    """Sure harm to content comes before any other."""
+    harms = habit.harms
+    return bool(harms.weight.max() > SLIGHT), float(
+        harms.weight @ np.append(evaluation.dataset.truth.area, 1)[harms.region]
+    )
 
 
 def _are_akin(one: Habit, other: Habit) -> bool:

@@ -119,6 +119,8 @@ class _Description:
     def unshared_class(self) -> str:
         """Where no class of the other side is known to stand for it."""
         habit, dataset, meanings = self.habit, self.dataset, self.dataset.meanings
+        if habit.way == Way.CALLED and self.case.of_content and not self.lacks_a_box.any():
+            return ""
         if habit.way in (Way.CALLED, Way.MISSED) and (lacking := self._roles_that_the_model_lacks()):
             return lacking
         if self.case.diagnosis.ignores_class or habit.way not in (Way.CALLED, Way.MISNAMED, Way.STRAY, Way.MISSED):
@@ -304,7 +306,9 @@ class _Description:
         else:
             claim, details = self._regions("has|have a part cut off"), {ends: is_cut_aside, **details}
         told = [f"{self._some(int(is_so.sum()), what)}." for what, is_so in details.items() if is_so.any()]
-        return sentences(claim, *told, "F1 does not show this, since the boxes still match." * bool(hits.all()))
+        return sentences(
+            claim, *told, "F1 does not show this, since the boxes still overlap enough." * bool(hits.all())
+        )
 
     def _trimmed(self) -> str:
         claim = self._regions("has|have a box that is smaller than the label")

@@ -426,3 +426,10 @@ def test_document_pages_are_judged_by_their_content_under_any_protocol():
     truth, boxes = (coco([page] * 4, CLASSES, (1000, 1000)) for page in (COLUMNS, merged))
     coco_rules, voc_rules = (evaluate(truth, boxes, protocol=name).findings[0] for name in ("coco", "voc"))
     assert voc_rules["fate"] == coco_rules["fate"] == "mixed"
+
+
+def test_where_nothing_recurs_the_largest_fault_is_told():
+    page = [("Text", 50, 20, 300, 20), ("Text", 800, 20, 100, 20), ("Table", *COLUMNS[0][1:]), *COLUMNS[1:]]
+    predicted = [("Text", 50, 20, 850, 20), ("Table", 50, 100, 280, 200), *COLUMNS[1:]]
+    (finding,) = scored([page] * 10, [predicted] + [page] * 9).findings
+    assert finding["text"].startswith("Of several small faults, this is the largest. 1 of 10 Table regions has a part")

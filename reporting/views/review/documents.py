@@ -32,9 +32,10 @@ from layout_report.reporting.views.review.trends import runs_sheet, trends_in_br
 from layout_report.reporting.wording import counted, sentences, shortened
 
 _METHOD = (
-    "mAP, F1 and COTe decide, and a class's AP and F1. Intact, Order, pixel F1, COTe's parts and a class's COTe, which "
-    "is taken over the area of its regions, are not part of the verdict. For a drop, chance is measured from what the "
-    "model gained on other pages and documents, and for a rise from what it lost."
+    "mAP, F1 and COTe decide, and a class's AP and F1; Intact and Order only by such an overall change. Pixel F1, "
+    "COTe's parts and a class's COTe, which is taken over the area of its regions, are not part of the verdict. For a "
+    "drop, chance is measured from what the model gained on other pages and documents, and for a rise from what it "
+    "lost."
 )
 _TERMS = (*GROUP_METRICS, "ap", "least_fall", "least_rise", "broken", "fixed", "new_faults", "gone_faults")
 _WHY = "What changed, and why"

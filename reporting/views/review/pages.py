@@ -11,7 +11,6 @@ import numpy as np
 
 from layout_report.metrics.arrays import Ints, sum_by
 from layout_report.metrics.content.fates import INTACT
-from layout_report.metrics.diagnosis.diagnosis import Diagnosis
 from layout_report.reporting.blocks.column import format_value
 from layout_report.reporting.blocks.layout import Blocks, Section
 from layout_report.reporting.blocks.pages import PageSet, PageView, Picture, Spreads, ViewSide
@@ -113,23 +112,12 @@ class ReviewPages:
 
 
 def _sides(report: Report, pages: Ints, name: str) -> list[ViewSide]:
-    """The pages are scored again on their own: marks are ordered by cost, which is dear to work out for all."""
-    in_order = np.sort(pages)
-    inputs = replace(
-        report.inputs, dataset=report.dataset.on_pages(in_order), images=report.inputs.images.take(in_order)
-    )
-    part = Report(inputs, report.settings, report.date)
-    part.diagnosis = Diagnosis(part.evaluation, report.diagnosis.ignores_class)
-    fault_in_whole = np.flatnonzero(np.isin(report.diagnosis.faults.page, pages)).tolist()
-    figures, rows = part.evaluation.figures(np.arange(len(pages)), len(pages)), np.searchsorted(in_order, pages)
+    group = np.full(len(report.dataset.pages), -1)
+    group[pages] = np.arange(len(pages))
+    figures = report.evaluation.figures(group, len(pages))
     return [
-        replace(
-            side,
-            name=name,
-            figures=[format_value(figures[key][row], "score") for key in _FIGURES],
-            marks=[mark._replace(fault=fault_in_whole[mark.fault]) for mark in side.marks],
-        )
-        for row, side in zip(rows, sides_of(part, rows), strict=True)
+        replace(side, name=name, figures=[format_value(figures[key][row], "score") for key in _FIGURES])
+        for row, side in enumerate(sides_of(report, pages))
     ]
 
 

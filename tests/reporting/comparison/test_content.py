@@ -60,7 +60,7 @@ def test_one_habit_is_one_finding_across_causes_and_classes(perfect, tmp_path):
     first = comparison.findings[0]
     assert (first["kind"], first["class"], first["other_class"]) == ("wrong_class", None, "Picture")
     assert first["count"] == (perfect.truth.label != PICTURE).sum()
-    assert first["page_count"] == len(perfect.pages) and "now under a box called Picture" in first["text"]
+    assert first["page_count"] == len(perfect.pages) and "now wrongly under a box called Picture" in first["text"]
     assert "of which 90 cover most of a page" in first["text"]
     assert len(comparison.findings) == 1 and (first["fate"], first["regions"]) == ("mistaken", first["count"])
     assert first["intact_gain"] == pytest.approx(first["count"] / len(perfect.truth))
@@ -271,3 +271,24 @@ def test_the_leaderboard_is_by_intact_and_above_the_findings(perfect, tmp_path):
     for suffix in ("md", "html"):
         text = (tmp_path / f"comparison.{suffix}").read_text(encoding="utf-8")
         assert text.index("Best first, by Intact") < text.index("What changed, and why")
+
+
+def doubled(model):
+    boxes, rows = model.predictions, np.repeat(np.arange(len(model.predictions)), 2)
+    return replace(model, predictions=boxes_of(boxes.page[rows], boxes.label[rows], boxes.corners[:, rows]))
+
+
+def test_merges_do_not_seem_to_come_when_another_fault_goes(perfect):
+    merged = merged_down_the_column(perfect)
+    comparison = compared(doubled(merged), merged)
+    assert [(each["kind"], each["outcome"]) for each in comparison.findings] == [("duplicate", "better")]
+    runs = comparison.review.pairs[0].difference.ordered(worse=True)
+    before, after = (np.unique(run.harms.region[run.harms.cause == Way.REGROUPED]) for run in runs)
+    assert len(after) > 100 and len(np.setxor1d(before, after)) < len(after) / 10
+
+
+def test_merges_that_went_with_their_boxes_are_no_gain(perfect):
+    merged = merged_down_the_column(perfect)
+    is_merging = ~np.isin(merged.predictions.area, perfect.predictions.area)
+    gains = [each for each in compared(merged, missing(merged, 1, is_merging)).findings if each["outcome"] == "better"]
+    assert gains and all("That is no real gain" in each["text"] for each in gains)
