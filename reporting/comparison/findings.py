@@ -29,7 +29,8 @@ from layout_report.metrics.diagnosis.costs import costs_of
 from layout_report.metrics.diagnosis.habits import Habit
 from layout_report.metrics.diagnosis.harms import Way
 from layout_report.reporting.blocks.text import Outcome
-from layout_report.reporting.comparison.sentences import UNEXPLAINED, Wording, moves_in_words
+from layout_report.reporting.comparison.move_words import moves_in_words
+from layout_report.reporting.comparison.sentences import UNEXPLAINED, Wording
 from layout_report.reporting.findings.evidence import Evidence
 from layout_report.reporting.findings.finding import GAINS, Finding
 from layout_report.reporting.wording import sentences

@@ -200,7 +200,7 @@ class Pair:
         if len(self.difference.emptied) and not any(
             each.kind == EMPTY_PAGES and each.change.is_worse for each in self.findings
         ):
-            cautions.append(f"In {self.model}, {self.wording.emptied_pages()}.")
+            cautions.append(f"In {self.model}, {self.wording.causes.emptied_pages()}.")
         if len(self.difference.vanished):
             cautions.append(f"{self.model} {self.wording.vanished_classes()}.")
         if grown := self._grown_fates():

@@ -1,0 +1,268 @@
+"""The words for a shift: what one model does more or less often than the other."""
+
+from collections import Counter
+
+import numpy as np
+
+from layout_report.metrics.arrays import Ints, sum_by, sum_in_groups
+from layout_report.metrics.comparison.difference import Difference
+from layout_report.metrics.comparison.harm_table import COUNTED_IN_BOXES, CUT_OFF, NAMING
+from layout_report.metrics.comparison.run import Run
+from layout_report.metrics.comparison.scorecard import COTE
+from layout_report.metrics.comparison.shifts import (
+    EMPTY_PAGES,
+    FIT,
+    MISSING_CLASS,
+    SCORES,
+    WEAK_BOXES,
+    Shift,
+)
+from layout_report.metrics.content.fates import LOST, MISTAKEN
+from layout_report.metrics.diagnosis.causes import Cause
+from layout_report.metrics.diagnosis.habits import MOSTLY
+from layout_report.metrics.diagnosis.harms import Way
+from layout_report.reporting.blocks.column import format_value
+from layout_report.reporting.comparison.way_words import WAY_WORDS
+from layout_report.reporting.min_score import threshold_text
+from layout_report.reporting.wording import counted, first_few, listed, percent
+
+_FEW_PAGES, MOST_NAMED = 3, 6
+_FEW = 20  # regions: fewer are counted, not given as a share
+_RESHAPED = (("narrower", "wider"), ("shorter", "taller"), ("further left", "further right"), ("higher", "lower"))
+_NEARLY_ALL = 0.9
+VISIBLE = 0.005  # of a box's width or height, or of a figure
+
+
+class CauseWording:
+    def __init__(self, difference: Difference, now: str) -> None:
+        self.difference, self.dataset, self.now = difference, difference.dataset, now
+
+    def of(self, shift: Shift, row: int) -> str:
+        """As the cause of one of the changes."""
+        is_worse, of_class = bool(self.difference.changes.change[row] < 0), self._of_class(shift)
+        before, after = (shift.before, shift.after) if is_worse else (shift.after, shift.before)
+        if shift.kind == EMPTY_PAGES:
+            return self.emptied_pages(is_worse=is_worse)
+        if shift.kind == MISSING_CLASS:
+            return self._missing_classes(shift, is_worse=is_worse)
+        if shift.kind == FIT:
+            closely = f"{'less' if is_worse else 'more'} closely"
+            if len(shift.regions) == 1:
+                return f"1 {of_class}box{self.now} fits {closely} (its IoU {moved(before, after)})"
+            some = f"{len(shift.regions):,} " * (len(shift.regions) < _NEARLY_ALL * shift.chances)
+            how = f"{self._reshaped(shift.regions) or self.now} fit {closely}"
+            return f"{some}{of_class}boxes{how} (their mean IoU {moved(before, after)})"
+        if shift.kind == SCORES:
+            was, now = (f"{each:.1%}" if abs(after - before) < 0.05 else percent(each) for each in (before, after))
+            how = f"the scores{self.now} rank {of_class}boxes {'worse' if is_worse else 'better'}"
+            how = how if self.dataset.scores_rank else f"the boxes have no scores{self.now}"
+            return (
+                f"{how}. A wrong or loose box comes "
+                f"before a right one of its class in {now} of such pairs, {_since(before, after)} {was}"
+            )
+        if shift.kind == WEAK_BOXES:
+            regions = counted(round(shift.size), f"more {of_class}region has", f"more {of_class}regions have")
+            weak = f"scores below {self._threshold(shift)}, which AP still credits"
+            if is_worse:
+                return f"{regions} no matching box at all, not even one that {weak}"
+            return f"{regions} a matching box, if only one that {weak}"
+        if shift.way is None:
+            return self._extra_boxes(shift)
+        worse = self.difference.ordered(worse=is_worse)[1]
+        claim = self._claim(shift, shift.way, int(before), int(after), worse)
+        claim = f"on the pages that both have boxes for, {claim}" if shift.skips_empty_pages else claim
+        claim += self._area(shift, row) or self._few_by_class(shift, worse)
+        if not is_worse:
+            return claim
+        return claim + self._below_threshold(shift) + self._taken_in(shift) + self._shrunk(shift) + self._pieces(shift)
+
+    def emptied_pages(self, *, is_worse: bool = True) -> str:
+        """ "2 pages lost all their predictions (a.png and b.png)"."""
+        pages, model = self.dataset.pages, self.difference.ordered(worse=is_worse)[1].evaluation
+        emptied = self.difference.emptied if is_worse else self.difference.filled
+        documents = [pages.documents.names[each] for each in np.unique(pages.documents.index[emptied])]
+        fate = f"lost all {'its' if len(emptied) == 1 else 'their'}" if is_worse else "had no"
+        lost = f"{counted(len(emptied), 'page')} {fate} predictions"
+        if np.isin(emptied, model.dataset.predictions.page).any():
+            lost += f" with a score of {threshold_text(model.settings)} or more"
+        if not is_worse:
+            lost += f" before, and{self.now} {'has' if len(emptied) == 1 else 'have'} some"
+        if len(emptied) > _FEW_PAGES and len(documents) < len(emptied):
+            return f"{lost}, in {first_few(documents)}"
+        return f"{lost} ({first_few([pages.names[page] for page in emptied])})"
+
+    def _missing_classes(self, shift: Shift, *, is_worse: bool) -> str:
+        better, worse = self.difference.ordered(worse=is_worse)
+        labels = commonest_first(self.dataset.truth.label[shift.regions])
+        is_own = np.isin(self.dataset.truth.label, labels) & worse.diagnosis.judged.is_counted
+        names = first_few([self.dataset.classes[label] for label in labels], MOST_NAMED, "or")
+        found = f"{(is_own & ~better.is_unfound).sum():,} of {counted(int(is_own.sum()), 'such region')}"
+        if not is_worse:
+            return f"the model{self.now} has boxes of class {names}, which it lacked before, and finds {found}"
+        box = worse.diagnosis.causes.truth.partner[shift.regions]
+        given = worse.dataset.predictions.label[box[box >= 0]]
+        claim = f"no box is{self.now} called {names} (before, {found} were found)"
+        if 2 * np.bincount(given).max(initial=0) <= len(box):
+            return claim
+        instead = self.dataset.classes[commonest_first(given)[0]]
+        return f"{claim}. Most are called {instead}; if only the name differs, --class-map can join the classes"
+
+    def _extra_boxes(self, shift: Shift) -> str:
+        """Such as the pieces of tables that both models cut up."""
+        runs, label = (self.difference.baseline, self.difference.candidate), self.dataset.truth.label[shift.regions]
+        was, now = (
+            sum_in_groups(run.harms.region, run.false_boxes, len(self.dataset.truth))[shift.regions] for run in runs
+        )
+        by_class = np.abs(sum_by(label, now - was, 0))
+        main = f". Most of the change is on {self.dataset.classes[by_class.argmax()]} regions"
+        is_one_class = bool((label == label[0]).all())
+        regions = counted(len(label), f"{self.dataset.classes[label[0]]} " * is_one_class + "region")
+        boxes = counted(int(now.sum()), "false box", "false boxes")
+        return (
+            f"{regions} that both models get wrong{self.now} {'has' if len(label) == 1 else 'have'} {boxes}, "
+            f"{_since(was.sum(), now.sum())} {int(was.sum()):,}"
+        ) + main * bool(not is_one_class and 2 * by_class.max() > by_class.sum())
+
+    def _few_by_class(self, shift: Shift, worse: Run) -> str:
+        if shift.label is not None or shift.way in COUNTED_IN_BOXES or len(shift.came) > MOST_NAMED:
+            return ""
+        labels = Counter(self.dataset.truth.label[worse.harms.region[shift.came]].tolist()).most_common()
+        return f". The change is in {listed([f'{count} {self.dataset.classes[label]}' for label, count in labels])}"
+
+    def _area(self, shift: Shift, row: int) -> str:
+        """COTe goes by area, and can move with the size of the regions while their number hardly does."""
+        changes, area = self.difference.changes, self.dataset.truth.area
+        if changes.figure[row] != COTE or shift.way in COUNTED_IN_BOXES or len(shift.gone) < len(shift.came) / 2:
+            return ""
+        is_worse = bool(changes.change[row] < 0)
+        better, worse = self.difference.ordered(worse=is_worse)
+        regions = [better.harms.region[shift.gone], worse.harms.region[shift.came]]
+        mended, new = regions if is_worse else regions[::-1]
+        mended_share, new_share = (percent(area[each].sum() / area.sum()) for each in (mended, new))
+        return (
+            f". It is gone from {counted(len(mended), 'region')}, with {mended_share} of the labelled area, "
+            f"and new on {len(new):,}, with {new_share}"
+        )
+
+    def _reshaped(self, regions: Ints) -> str:
+        """ " are 8% narrower, and", where most of the boxes of some regions changed in one way."""
+        sides = []
+        for run in (self.difference.baseline, self.difference.candidate):
+            corners = run.dataset.predictions.corners[:, run.match[regions]]
+            sides.append(np.vstack([corners[2:] - corners[:2], (corners[2:] + corners[:2]) / 2]))
+        shifted = (sides[1] - sides[0]) / np.tile(sides[0][:2], (2, 1))
+        typical = np.median(shifted, axis=1)
+        way = int(np.abs(typical).argmax())
+        if abs(typical[way]) < VISIBLE:
+            return ""
+        word = _RESHAPED[way][int(typical[way] > 0)]
+        return (
+            f" are{self.now} about {percent(abs(typical[way]))} {word}, and"
+            if way < 2
+            else f"{self.now} lie {word}, and"
+        )
+
+    def _claim(self, shift: Shift, way: int, before: int, after: int, worse: Run) -> str:
+        of_class, since, words = self._of_class(shift), _since(before, after), WAY_WORDS[way]
+        if way in COUNTED_IN_BOXES:
+            verb, what = words.state.split(" ", 1)
+            if way == NAMING and of_class:
+                of_class, what = "", f"another name for the truth's {of_class}".rstrip()
+            if not after:
+                return f"{of_class}boxes no longer {verb} {what}, as {before:,} did"
+            boxes = f"{after:,} {of_class}boxes{self.now} {verb}" if after > 1 else f"1 {of_class}box{self.now} {verb}s"
+            return f"{boxes} {what}, {since} {f'{before:,}' if before else 'none'}"
+        if way == Way.CALLED and _mostly_fit(worse, shift):
+            words = WAY_WORDS[Way.MISNAMED]
+        called, of_class = (shift.label, "") if way == Way.MERGED else (shift.other_label, of_class)
+        state = words.state if called is None else words.by_class.format(self.dataset.classes[called])
+        chances = int(shift.chances)
+        if shift.besides:
+            state += f" (not counting {listed([self.dataset.classes[label] for label in shift.besides])})"
+        if not after:
+            return f"no {of_class}region is{self.now} {state}, down from {before:,}"
+
+        def share(count: int) -> str:
+            if count in (0, chances):
+                return "all" if count else "none"
+            rate = count / chances
+            return f"{count:,}" if chances < _FEW else f"{rate:.1%}" if 0.001 <= rate < 0.1 else percent(rate)
+
+        if after == chances:
+            regions = f"all {chances:,} {of_class}regions are" if chances > 1 else f"the only {of_class}region is"
+            earlier = counted(before, "was", "were") if before else "none was"
+            return f"{regions}{self.now} {state}{f' (before, {earlier})' * (chances > 1)}"
+        some = f"{share(after)} of{f' {chances}' if chances < _FEW else ''}"
+        are = "is" if share(after) == "1" else "are"
+        counts = f" ({after:,} of {chances:,}{f', from {before:,}' * bool(before)})" * (chances >= _FEW)
+        return f"{some} {of_class}regions {are}{self.now} {state}, {since} {share(before)}{counts}"
+
+    def _threshold(self, shift: Shift) -> str:
+        return threshold_text(self.difference.candidate.evaluation.settings, self._of_class(shift)[:-1] or None)
+
+    def _below_threshold(self, shift: Shift) -> str:
+        """A model whose scores sank has not stopped seeing the regions."""
+        model = self.difference.candidate
+        if shift.way != Way.MISSED or (model.match[model.harms.region[shift.came]] >= 0).mean() <= 0.5:
+            return ""
+        return f". Most of the new ones still have a box, with a score below {self._threshold(shift)}"
+
+    def _pieces(self, shift: Shift) -> str:
+        """A few regions in many pieces can cost much of F1."""
+        false = int(self.difference.candidate.false_boxes[shift.came].sum())
+        is_shredded = shift.way in (Way.BROKEN, Way.PATCHY) and false > 2 * len(shift.came)
+        return f". The new pieces count as {false:,} false boxes" * is_shredded
+
+    def _shrunk(self, shift: Shift) -> str:
+        """The scores hardly show a box that cuts content off and still matches."""
+        if shift.way not in CUT_OFF:
+            return ""
+        baseline, candidate = self.difference.baseline, self.difference.candidate
+        regions = candidate.harms.region[shift.came]
+        found = regions[~baseline.is_unfound[regions] & ~candidate.is_unfound[regions]]
+        if 2 * len(found) < len(regions) or not (how := self._reshaped(found)):
+            return ""
+        some = "the new ones" if len(found) == len(regions) else f"{len(found):,} of the new ones"
+        return f". The boxes of {some}{how} still count as hits"
+
+    def _taken_in(self, shift: Shift) -> str:
+        """How large the boxes of another kind are, and whether the regions have a right one too."""
+        model = self.difference.candidate
+        if shift.way != Way.CALLED or _mostly_fit(model, shift):
+            return ""
+        harms, page = model.harms.harms.take(shift.came), model.harms.page[shift.came]
+        share = model.dataset.predictions.area[harms.box] / self.dataset.pages.size.prod(axis=0)[page]
+        huge, mistaken = share > 1 / 2, int(np.isin(model.evaluation.fates.fate[harms.region], (LOST, MISTAKEN)).sum())
+        boxes, parts = len(np.unique(harms.box)), []
+        if boxes < len(harms):
+            under = f"the {len(harms):,} new ones lie under {counted(boxes, 'box', 'boxes')}"
+            covering = f", of which {counted(len(np.unique(harms.box[huge])), 'covers', 'cover')} most of a page"
+            parts.append(under + covering * bool(huge.any()))
+        if mistaken < _NEARLY_ALL * len(harms):
+            parts.append(
+                f"{counted(len(harms) - mistaken, 'region has', 'regions have')} a box of the right kind as well"
+            )
+        text = "; ".join(parts)
+        return text and f". {text[0].upper()}{text[1:]}"
+
+    def _of_class(self, shift: Shift) -> str:
+        return "" if shift.label is None else f"{self.dataset.classes[shift.label]} "
+
+
+def commonest_first(labels: Ints) -> list[int]:
+    return [label for label, _ in Counter(labels.tolist()).most_common()]
+
+
+def _mostly_fit(run: Run, shift: Shift) -> bool:
+    """Are its regions' own boxes just misnamed?"""
+    causes = run.diagnosis.causes.truth.cause[run.harms.region[shift.came]]
+    return bool((causes == Cause.WRONG_CLASS).sum() >= MOSTLY * len(causes))
+
+
+def moved(before: float, after: float) -> str:
+    verb = "rose" if after > before else "fell"
+    return f"{verb} from {format_value(before, 'score')} to {format_value(after, 'score')}"
+
+
+def _since(before: float, after: float) -> str:
+    return "up from" if after > before else "down from"

@@ -1,0 +1,55 @@
+"""What follows a comparison's finding: how its regions fare in the other model."""
+
+from operator import itemgetter
+
+from layout_report.metrics.comparison.explanations import FAIR_PART
+from layout_report.metrics.comparison.moves import Moves
+from layout_report.metrics.comparison.shifts import (
+    EMPTY_PAGES,
+    Shift,
+)
+from layout_report.metrics.diagnosis.habits import MOSTLY
+from layout_report.metrics.diagnosis.harms import Way
+from layout_report.reporting.comparison.way_words import NO_FAULT, WAY_WORDS
+from layout_report.reporting.wording import counted, sentences
+
+_VERBS = (("is", "are"), ("was", "were"))  # of the better model, in an improvement and in a regression
+
+
+def moves_in_words(shift: Shift | None, moves: Moves, *, is_worse: bool) -> str:
+    """What follows a finding's sentence. That a missed region is not intact goes without saying."""
+    if shift is None or shift.kind == EMPTY_PAGES:
+        return ""
+    if shift.is_harmless:
+        return _harmless(shift, moves, is_worse=is_worse)
+    if moves.is_change_of_fault or (not is_worse and 2 * moves.from_intact <= moves.came > 0):
+        return _from_other_faults(moves, is_worse=is_worse)
+    if shift.way == Way.MISSED or not FAIR_PART * shift.size <= moves.spoilt <= shift.after - shift.before:
+        return ""
+    return f"That leaves {counted(moves.spoilt, 'fewer region' if is_worse else 'more region')} intact."
+
+
+def _harmless(shift: Shift, moves: Moves, *, is_worse: bool) -> str:
+    way, count = max(("merges", moves.came - moves.split), ("splits", moves.split), key=itemgetter(1))
+    mainly = f"Most of the change is in {way}." * (shift.way == Way.REGROUPED and count >= MOSTLY * moves.came > 0)
+    spoilt = moves.from_as_bad
+    most = f" ({counted(moves.from_origin, *_VERBS[is_worse])} {WAY_WORDS[moves.origin].state})" if moves.origin else ""
+    some = f"{spoilt:,} of the " if spoilt < moves.came else "the "
+    have = "had" if is_worse else "has" if spoilt == 1 else "have"
+    instead = f"{some}{counted(moves.came, 'region')} that changed {have} a worse fault instead{most}."
+    if moves.is_change_of_fault:
+        return f"That is no real {'loss' if is_worse else 'gain'}: {instead}"
+    return sentences(
+        mainly, NO_FAULT[shift.way], f"But {instead}" * (not is_worse and spoilt >= FAIR_PART * moves.came > 0)
+    )
+
+
+def _from_other_faults(moves: Moves, *, is_worse: bool) -> str:
+    others, verbs = moves.came - moves.from_intact, _VERBS[is_worse]
+    state = "not intact before either" if is_worse else "still not intact"
+    whole = counted(moves.came, "region")
+    some = f"{others:,} of the {whole}" if moves.from_intact else f"the {whole}"
+    text = f"{some} that changed {verbs[others > 1]} {state}"
+    if moves.origin is not None:
+        text += f" ({counted(moves.from_origin, *verbs)} {WAY_WORDS[moves.origin].state})"
+    return f"That is one fault in place of another: {text}." if moves.is_change_of_fault else f"But {text}."
