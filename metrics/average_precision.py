@@ -28,7 +28,7 @@ _VOC07_RECALL_POINTS = np.linspace(0, 1, 11)
 
 @dataclass(frozen=True)
 class Envelope:
-    """A row per peak, ordered by curve and recall: the best precision at that recall or beyond."""
+    """A row per step, ordered by curve and recall: the best precision at that recall or beyond."""
 
     curve: Ints
     recall: Floats
@@ -69,12 +69,11 @@ class Curves:
 
     def envelope(self, hit: Bools, ignored: Bools) -> Envelope:
         """`hit` and `ignored` have an entry per row."""
-        peak, true_positives, counted = self._peaks(hit, ignored)
-        curve = self.curve[peak]
-        return Envelope(curve, true_positives / self.truth_count[curve], _best_ahead(curve, true_positives / counted))
+        _, curve, true_positives, counted = self._steps(hit, ignored)
+        return Envelope(curve, true_positives / self.truth_count[curve], true_positives / counted)
 
-    def _peaks(self, hit: Bools, ignored: Bools) -> tuple[Ints, Ints, Ints]:
-        """The last row of each run of hits, with the hits and the counted rows of its curve so far."""
+    def _steps(self, hit: Bools, ignored: Bools) -> tuple[Ints, Ints, Ints, Ints]:
+        """The rows whose precision no later one beats, with their curves, and the hits and counted rows so far."""
         hits, skipped = np.flatnonzero(hit), np.flatnonzero(ignored)
         run_goes_on = self.continues.copy()
         run_goes_on[:-1] &= hit[1:]
@@ -85,18 +84,18 @@ class Curves:
         counted = peak + 1 - self.first_row[curve]
         if len(skipped):
             counted -= np.searchsorted(skipped, peak) - np.searchsorted(skipped, self.first_row)[curve]
-        return peak, true_positives, counted
+        precision = true_positives / counted
+        step = np.flatnonzero(precision == _best_ahead(curve, precision))
+        return peak[step], curve[step], true_positives[step], counted[step]
 
     def influence(self, hit: Bools, ignored: Bools) -> Floats:
         """Per row: how fast its curve's summed precision at the hits, which is AP × truth, grows with its weight.
 
         A hit brings its own precision. Any counted row also moves the precision of the envelope's steps beyond it.
         """
-        peak, true_positives, counted = self._peaks(hit, ignored)
+        peak, curve, true_positives, counted = self._steps(hit, ignored)
         precision = true_positives / counted
-        step = np.flatnonzero(precision == _best_ahead(self.curve[peak], precision))
-        curve, precision = self.curve[peak[step]], precision[step]
-        hits_on_step = true_positives[step] - np.roll(true_positives[step], 1) * ~is_run_start(curve)
+        hits_on_step = true_positives - np.roll(true_positives, 1) * ~is_run_start(curve)
         next_curve = np.searchsorted(curve, curve, "right")
 
         def from_here_on(per_step: Floats) -> Floats:
@@ -104,12 +103,12 @@ class Curves:
             on_own_curve: Floats = to_the_end[:-1] - to_the_end[next_curve]
             return on_own_curve
 
-        pull = hits_on_step / counted[step]
+        pull = hits_on_step / counted
         of_false = -from_here_on(pull * precision)
         of_hit = precision + from_here_on(pull) + of_false
         # The rows up to a step share its values, and those after a curve's last step have none.
-        start = np.where(is_run_start(curve), self.first_row[curve], np.roll(peak[step], 1) + 1)
-        lengths = np.diff(np.column_stack([start, peak[step] + 1]).ravel(), prepend=0, append=len(hit))
+        start = np.where(is_run_start(curve), self.first_row[curve], np.roll(peak, 1) + 1)
+        lengths = np.diff(np.column_stack([start, peak + 1]).ravel(), prepend=0, append=len(hit))
 
         def per_row(per_step: Floats) -> Floats:
             with_gaps = np.zeros(len(lengths))
