@@ -80,7 +80,7 @@ FATES = (
         "It is cut into pieces side by side, or is a table, picture or formula in pieces.",
         "#ef8043",
     ),
-    Layer("clipped", "Clipped", "More than a margin is cut off it.", "#2f81f7"),
+    Layer("clipped", "Clipped", "A part of it is cut off.", "#2f81f7"),
     Layer("intact", "Intact", "None of these. Merging or splitting text down one column is harmless.", "#2ea44f"),
 )
 """In the order in which their rules are tried. Where a fate is like a state, it has that one's colour."""

@@ -4,12 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from layout_report.metrics.arrays import Ints, take_or
+from layout_report.metrics.arrays import Ints, narrowed, take_or
 from layout_report.metrics.comparison.run import Run
 from layout_report.metrics.comparison.shifts import Shift
-from layout_report.metrics.content.fates import INTACT, NO_FATE
-
-_FEWEST_SPOILT, _SPOILT_SHARE = 3, 0.025  # regions, net; and of all
+from layout_report.metrics.content.fates import INTACT, MISTAKEN
 
 
 class Moves(NamedTuple):
@@ -19,11 +17,18 @@ class Moves(NamedTuple):
     from_as_bad: int = 0  # those that came and have as bad a fate in the better model, or a worse one
     origin: int | None = None  # the way in which it harms most of those that it does not leave intact
     from_origin: int = 0
+    sunk: int = 0  # of a harmless shift's regions, those that some other harm leaves worse off
     split: int = 0  # of a harmless shift's regions, those that are in several boxes
 
     @property
     def is_change_of_fault(self) -> bool:
         return 2 * self.from_as_bad > self.came
+
+
+def soundness(run: Run) -> Ints:
+    """Per region: 0 where it is never read, 1 where it is damaged, and 2 where it is intact."""
+    fate = run.evaluation.fates.fate
+    return narrowed((fate > MISTAKEN).astype(np.int8) + (fate == INTACT), np.int8)
 
 
 def swapped_for_worse(shift: Shift, better: Run, worse: Run) -> Ints:
@@ -53,7 +58,8 @@ def moves_of(shift: Shift, better: Run, worse: Run) -> Moves:
 def _harmless_moves(shift: Shift, better: Run, worse: Run) -> Moves:
     swapped, split = swapped_for_worse(shift, better, worse), np.append(worse.diagnosis.causes.is_split, False)
     moves = Moves(len(shift.came), len(shift.came) - len(swapped), 0, len(swapped), *_origin(better, swapped))
-    return moves._replace(split=int(split[worse.harms.region[shift.came]].sum()))
+    regions, has_sunk = worse.harms.region[shift.came], np.append(soundness(worse) < soundness(better), False)
+    return moves._replace(sunk=int(has_sunk[regions].sum()), split=int(split[regions].sum()))
 
 
 def _origin(run: Run, regions: Ints) -> tuple[int | None, int]:
@@ -61,15 +67,3 @@ def _origin(run: Run, regions: Ints) -> tuple[int | None, int]:
     ways = take_or(run.harms.cause, run.harms.of_fate[regions])
     count = np.bincount(ways[ways >= 0], minlength=1)
     return int(count.argmax()) if 2 * count.max() > len(ways) else None, int(count.max())
-
-
-def grown_fates(before: Run, after: Run) -> dict[int, Ints]:
-    """The fates that grew by half or more, each with the regions that sank to it from a better one."""
-    was, now = before.evaluation.fates.fate, after.evaluation.fates.fate
-    least = max(_FEWEST_SPOILT, _SPOILT_SHARE * int(np.sum(now != NO_FATE)))
-    grown = {}
-    for fate in range(INTACT):
-        sunk, had = np.flatnonzero((now == fate) & (was > fate)), int(np.sum(was == fate))
-        if min(len(sunk), int(np.sum(now == fate)) - had) >= max(least, had / 2):
-            grown[fate] = sunk
-    return grown

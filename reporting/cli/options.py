@@ -54,7 +54,8 @@ Train = Annotated[Path | None, Option(metavar="FILE", help="The training split, 
 Date = Annotated[str | None, Option(metavar="YYYY-MM-DD", help="The date of the run.  [default: today]")]
 MinChange = Annotated[float, Option(metavar="X", help="The smallest change that counts.")]
 MaxDrop = Annotated[
-    float, Option(metavar="X", help="A drop of this much F1, or twice as much mAP or COTe, always counts.")
+    float,
+    Option(metavar="X", help="A drop of this much F1, or twice as much mAP, COTe, Intact or Order, always counts."),
 ]
 MaxHtmlMb = Annotated[float, Option(metavar="N", help="The size budget of the HTML file.")]
 FailOnRegression = Annotated[bool, Option("--fail-on-regression", help="Exit with status 1 if anything got worse.")]

@@ -14,7 +14,7 @@ from layout_report.reporting.comparison.review import PHRASES, PairFinding, Revi
 from layout_report.reporting.errors import InputError
 from layout_report.reporting.inputs.page_names import numbered_apart
 from layout_report.reporting.report import Report
-from layout_report.reporting.wording import counted, listed
+from layout_report.reporting.wording import counted, listed, sentences
 
 _SETTINGS = ("min_score", "iou", "iou_type", "protocol")
 _MERITS = ("intact", "cote", "map", "f1")  # the first orders the leaderboard, and the others break its ties
@@ -30,12 +30,23 @@ class CandidateReview(Review):
             for verdict, phrase in PHRASES.items()
         }
         phrases = "; ".join(f"{listed(some)} {phrase}" for phrase, some in names.items() if some)
-        verdicts = f"Against {self.pairs[0].against}: {phrases}."
+        verdicts = sentences(f"Against {self.pairs[0].against}: {phrases}.", self._content())
         unchanged = [pair for pair in self.pairs if pair.verdict == "unchanged"]
         if len(unchanged) in (0, len(self.pairs)):
             return f"{verdicts} {sensitivity(unchanged)}" if unchanged else verdicts
         words = sensitivity(unchanged)
         return f"{verdicts} For {listed([pair.model for pair in unchanged])}, {words[0].lower()}{words[1:]}"
+
+    def _content(self) -> str:
+        """For one candidate whose verdict does not say which way its content went."""
+        pair, row = self.pairs[0], self.pairs[0].benchmark.get("intact")
+        if len(self.pairs) > 1 or not row or not pair.difference.candidate.of_content:
+            return ""
+        is_against = pair.verdict in ("mixed", "regressed" if row["change"] > 0 else "improved")
+        if not (is_against and abs(row["change"]) >= self.thresholds.min_change):
+            return ""
+        way = "More" if row["change"] > 0 else "Fewer"
+        return f"{way} regions come out intact: {row['candidate']:.1%}, from {row['baseline']:.1%}."
 
     @property
     def standings_heading(self) -> tuple[str, str]:

@@ -20,7 +20,7 @@ from layout_report.metrics.comparison.shifts import (
 from layout_report.metrics.content.fates import LOST, MISTAKEN
 from layout_report.metrics.diagnosis.causes import Cause
 from layout_report.metrics.diagnosis.habits import MOSTLY
-from layout_report.metrics.diagnosis.harms import Way
+from layout_report.metrics.diagnosis.harms import SLIGHT, Way
 from layout_report.reporting.blocks.column import format_value
 from layout_report.reporting.comparison.way_words import WAY_WORDS
 from layout_report.reporting.min_score import threshold_text
@@ -61,11 +61,12 @@ class CauseWording:
                 f"before a right one of its class in {now} of such pairs, {_since(before, after)} {was}"
             )
         if shift.kind == WEAK_BOXES:
-            regions = counted(round(shift.size), f"more {of_class}region has", f"more {of_class}regions have")
-            weak = f"scores below {self._threshold(shift)}, which AP still credits"
-            if is_worse:
-                return f"{regions} no matching box at all, not even one that {weak}"
-            return f"{regions} a matching box, if only one that {weak}"
+            regions = counted(round(shift.size), f"{of_class}region")
+            have = f"{'no longer' if is_worse else 'newly'} {'has' if round(shift.size) == 1 else 'have'}"
+            return (
+                f"{regions} {have} a matching box that scores below {self._threshold(shift)}. AP credits such boxes, "
+                "but they take no content from the page"
+            )
         if shift.way is None:
             return self._extra_boxes(shift)
         worse = self.difference.ordered(worse=is_worse)[1]
@@ -97,15 +98,17 @@ class CauseWording:
         is_own = np.isin(self.dataset.truth.label, labels) & worse.diagnosis.judged.is_counted
         names = first_few([self.dataset.classes[label] for label in labels], MOST_NAMED, "or")
         found = f"{(is_own & ~better.is_unfound).sum():,} of {counted(int(is_own.sum()), 'such region')}"
+        claim = f"no box is{self.now} called {names} (before, {found} were found)"
         if not is_worse:
-            return f"the model{self.now} has boxes of class {names}, which it lacked before, and finds {found}"
+            claim = f"the model{self.now} has boxes of class {names}, which it lacked before, and finds {found}"
         box = worse.diagnosis.causes.truth.partner[shift.regions]
         given = worse.dataset.predictions.label[box[box >= 0]]
-        claim = f"no box is{self.now} called {names} (before, {found} were found)"
         if 2 * np.bincount(given).max(initial=0) <= len(box):
             return claim
-        instead = self.dataset.classes[commonest_first(given)[0]]
-        return f"{claim}. Most are called {instead}; if only the name differs, --class-map can join the classes"
+        instead = f"{'are' if is_worse else 'were'} called {self.dataset.classes[commonest_first(given)[0]]}"
+        if self.dataset.truth_has[commonest_first(given)[0]]:
+            return f"{claim}. Most {instead}"
+        return f"{claim}. Most {instead}; if only the name differs, --class-map can join the classes"
 
     def _extra_boxes(self, shift: Shift) -> str:
         """Such as the pieces of tables that both models cut up."""
@@ -219,6 +222,8 @@ class CauseWording:
             return ""
         baseline, candidate = self.difference.baseline, self.difference.candidate
         regions = candidate.harms.region[shift.came]
+        if 2 * (candidate.harms.harms.weight[shift.came] <= SLIGHT).sum() > len(regions):
+            return ". Most of the new cuts are narrow, and may take only white space or a bullet"
         found = regions[~baseline.is_unfound[regions] & ~candidate.is_unfound[regions]]
         if 2 * len(found) < len(regions) or not (how := self._reshaped(found)):
             return ""

@@ -16,7 +16,6 @@ from layout_report.metrics.comparison.scorecard import COTE, F1, INTACT, MAP, OR
 from layout_report.metrics.comparison.shifts import (
     EMPTY_PAGES,
     EXTRA_BOXES,
-    FIT,
     MISSING_CLASS,
     SCORES,
     WEAK_BOXES,
@@ -41,6 +40,7 @@ _QUOTED: dict[int | None, tuple[int, ...]] = {  # the figures that show a way be
     **dict.fromkeys(CUT_OFF, (INTACT, MAP, F1, COTE, ORDER)),
     Way.JUMP: (ORDER, INTACT, MAP, F1, COTE),
 }
+_BESIDE_THE_LARGEST = 0.1  # of its harm, for a finding that the verdict does not rest on
 _PUBLIC_KINDS = {WEAK_BOXES: SCORES, EXTRA_BOXES: Cause.DUPLICATE.key}
 _MOST_FINDINGS, _MOST_IMPROVEMENTS = 5, 2  # the latter beside as many regressions
 
@@ -50,6 +50,7 @@ class Change:
     """What a finding says of two models. Its `count` is then the net number of regions, or of false boxes."""
 
     is_worse: bool
+    counts: bool  # does it explain a change that the verdict rests on?
     harm: float  # in regions whose content is spoilt
     is_change_of_fault: bool  # most of its regions are no better off in the other model
     is_slight: bool  # so that it is told only for want of another
@@ -86,7 +87,9 @@ def change_findings(difference: Difference, wording: Wording) -> list[ChangeFind
 
 
 def shortlist(findings: list[ChangeFinding]) -> list[ChangeFinding]:
-    """The first of the ranked findings. An improvement takes no regression's place."""
+    """The first by rank. An improvement takes no regression's place."""
+    least = _BESIDE_THE_LARGEST * max((each.change.harm for each in findings), default=0)
+    findings = sorted((each for each in findings if each.change.counts or each.change.harm >= least), key=rank_of)
     worse, better = (
         _worth_telling([each for each in findings if each.change.is_worse == side]) for side in (True, False)
     )
@@ -95,18 +98,22 @@ def shortlist(findings: list[ChangeFinding]) -> list[ChangeFinding]:
 
 def _worth_telling(findings: list[ChangeFinding]) -> list[ChangeFinding]:
     """One fault in place of another is told only where no other finding is as large, and a slight one only alone."""
-    findings = [each for each in findings if not each.change.is_slight] or findings
+    findings = [each for each in findings if not each.change.is_slight] or findings[:1]
     largest = max((each.count for each in findings if not each.change.is_change_of_fault), default=0)
     return [each for each in findings if not each.change.is_change_of_fault or each.count > largest]
 
 
-def _evidence(shift: Shift | None, worse: Run) -> Evidence | None:
+def evidence_of(shift: Shift, worse: Run) -> Evidence:
     """The harms that only the worse model does, as a habit of its own."""
-    if shift is None or shift.way == NAMING or shift.kind == MISSING_CLASS or not len(shift.came):
-        return None
     table, way = worse.harms, Way(shift.way or Way.MISSED)
     habit = Habit(way, table.harms.take(shift.came), table.page[shift.came], shift.label, shift.other_label)
     return Evidence(worse.diagnosis, habit, of_content=worse.of_content)
+
+
+def _evidence(shift: Shift | None, worse: Run) -> Evidence | None:
+    if shift is None or shift.way == NAMING or shift.kind == MISSING_CLASS or not len(shift.came):
+        return None
+    return evidence_of(shift, worse)
 
 
 def _gains(worse: Run, explanations: list[Explanation], cases: list[Evidence | None]) -> list[dict[str, float]]:
@@ -166,9 +173,11 @@ def _finding(
     with_fate = (worse.evaluation.fates.fate != NO_FATE).sum()
     change = Change(
         is_worse=is_worse,
+        counts=True,
         harm=max(moves.spoilt, 0) + _LESSER_HARM * shift.size if shift and not shift.is_harmless else 0,
         is_change_of_fault=moves.is_change_of_fault,
-        is_slight=changes.scope[lead] == 0 if shift is None else _is_slight(shift, share[lead]),
+        is_slight=shift is None
+        or _is_slight(shift, moves, share[lead] >= MOST and not scopes.names[changes.scope[lead]].document),
         summary=summary,
         lead=lead,
         why={row: summary + " (in part)" * bool(shift and share[row] < MOST) for row in explanation.leads.tolist()},
@@ -198,10 +207,13 @@ def _finding(
     )
 
 
-def _is_slight(shift: Shift, share: float) -> bool:
-    if shift.is_harmless or shift.kind == EXTRA_BOXES:
-        return share < MOST
-    return shift.kind == FIT and len(shift.regions) <= 2
+def _is_slight(shift: Shift, moves: Moves, is_main_cause: bool) -> bool:
+    """Of one or two regions; or, where only the scores suffer, a matter of names, a swap, or no wide change's cause."""
+    if shift.way == NAMING or (shift.is_harmless and 2 * max(moves.sunk, moves.from_as_bad) > moves.came):
+        return True
+    if shift.is_harmless or shift.kind in (EXTRA_BOXES, WEAK_BOXES):
+        return not is_main_cause
+    return shift.kind != SCORES and max(len(shift.regions), len(shift.came)) <= 2
 
 
 def _kind(shift: Shift | None, case: Evidence | None) -> str:

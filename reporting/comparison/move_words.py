@@ -39,6 +39,8 @@ def _harmless(shift: Shift, moves: Moves, *, is_worse: bool) -> str:
     instead = f"{some}{counted(moves.came, 'region')} that changed {have} a worse fault instead{most}."
     if moves.is_change_of_fault:
         return f"That is no real {'loss' if is_worse else 'gain'}: {instead}"
+    if 2 * moves.sunk > moves.came:
+        return mainly  # the boxes that merge or split them are not harmless then
     return sentences(
         mainly, NO_FAULT[shift.way], f"But {instead}" * (not is_worse and spoilt >= FAIR_PART * moves.came > 0)
     )

@@ -11,16 +11,14 @@ from layout_report.metrics.arrays import Floats, Ints, count_by, number_distinct
 from layout_report.metrics.comparison.alignment import aligned, meanings_in, only_pages
 from layout_report.metrics.comparison.changes import GROUP_METRICS
 from layout_report.metrics.comparison.difference import Difference
-from layout_report.metrics.comparison.moves import grown_fates
-from layout_report.metrics.comparison.scorecard import INTACT
 from layout_report.metrics.comparison.shifts import EMPTY_PAGES
 from layout_report.metrics.comparison.thresholds import Thresholds
 from layout_report.metrics.comparison.turnover import kinds_of
-from layout_report.metrics.content.fates import FATES
 from layout_report.metrics.diagnosis.causes import Cause
 from layout_report.metrics.model import Dataset
 from layout_report.reporting.checks import Check
 from layout_report.reporting.comparison.change_table import change_table
+from layout_report.reporting.comparison.content_findings import content_findings
 from layout_report.reporting.comparison.findings import ChangeFinding, change_findings, shortlist
 from layout_report.reporting.comparison.sentences import Wording
 from layout_report.reporting.images.search import ImageSearch
@@ -85,11 +83,12 @@ class Pair:
 
     @cached_property
     def all_findings(self) -> list[ChangeFinding]:
+        """The causes of the changes that count."""
         return change_findings(self.difference, self.wording)
 
     @cached_property
     def findings(self) -> list[ChangeFinding]:
-        return shortlist(self.all_findings)
+        return shortlist(self.all_findings + content_findings(self.difference, self.wording, self.all_findings))
 
     @cached_property
     def changes(self) -> TableData:
@@ -203,24 +202,13 @@ class Pair:
             cautions.append(f"In {self.model}, {self.wording.causes.emptied_pages()}.")
         if len(self.difference.vanished):
             cautions.append(f"{self.model} {self.wording.vanished_classes()}.")
-        if grown := self._grown_fates():
-            cautions.append(f"In {self.model}, {listed(grown)}. The verdict does not rest on that.")
         documents = len(self.dataset.pages.documents.names)
         if documents < _FEW_DOCUMENTS and self.verdict != "unchanged" and min(self.regions):
             cautions.append(
                 f"{self.model} was compared on only {counted(documents, 'document')}. The change is real on these "
-                "pages, but two training runs can differ so by luck: more documents would tell."
+                "pages, and more documents would tell whether it holds on others."
             )
         return cautions
-
-    def _grown_fates(self) -> list[str]:
-        """A gain in one fate can hide a loss in another from `intact`, and so from the findings."""
-        difference = self.difference
-        if not difference.candidate.of_content or difference.falls.counts[INTACT, 0]:
-            return []
-        told = {each.fate for each in self.findings if each.change.is_worse}
-        grown = grown_fates(difference.baseline, difference.candidate)
-        return [self.wording.grown_fate(fate, sunk) for fate, sunk in grown.items() if FATES[fate] not in told]
 
 
 def cautions_of(pairs: list[Pair]) -> list[str]:

@@ -23,7 +23,7 @@ from layout_report.metrics.content.fates import FATES, INTACT, count_fates
 from layout_report.metrics.diagnosis.concentration import DOCUMENT
 from layout_report.metrics.diagnosis.harms import Way
 from layout_report.reporting.blocks.column import Column
-from layout_report.reporting.comparison.cause_words import MOST_NAMED, VISIBLE, CauseWording, commonest_first, moved
+from layout_report.reporting.comparison.cause_words import MOST_NAMED, VISIBLE, CauseWording, moved
 from layout_report.reporting.comparison.way_words import WAY_WORDS
 from layout_report.reporting.wording import as_field_and_value, counted, first_few, listed, sentences
 
@@ -84,13 +84,6 @@ class Wording:
             found = (own & ~self.difference.baseline.is_unfound).sum()
             names.append(f"{self.dataset.classes[label]} ({found:,} of {own.sum():,} before)")
         return f"no longer finds any region of {listed(names, 'or')}"
-
-    def grown_fate(self, fate: int, sunk: Ints) -> str:
-        """ "16 regions are mixed, up from 5 (on a.png and b.png)"."""
-        runs, names = (self.difference.baseline, self.difference.candidate), self.dataset.pages.names
-        before, after = (int((run.evaluation.fates.fate == fate).sum()) for run in runs)
-        pages = first_few([names[page] for page in commonest_first(self.dataset.truth.page[sunk])], 2)
-        return f"{after:,} regions are {FATES[fate]}, up from {f'{before:,}' if before else 'none'} (on {pages})"
 
     def _change(self, row: int, shift: Shift | None = None) -> str:
         """ "List-item AP in manuals fell from 0.500 to 0.463"."""

@@ -30,6 +30,12 @@ def describe(case: Evidence) -> str:
     return sentences(description.claim(), description.where(), description.unshared_class() or description.scores())
 
 
+def describe_part(case: Evidence) -> str:
+    """For those cases of a habit that another model lacks. Nothing is said of the model as a whole."""
+    description = _Description(case, is_part=True)
+    return sentences(description.claim(), description.where())
+
+
 def worth(case: Evidence, gains: dict[str, float]) -> str:
     """mAP is quoted only for faults of one class: of several, the rarest would carry it."""
     diagnosis = case.diagnosis
@@ -53,7 +59,8 @@ def worth(case: Evidence, gains: dict[str, float]) -> str:
 
 
 class _Description:
-    def __init__(self, case: Evidence) -> None:
+    def __init__(self, case: Evidence, *, is_part: bool = False) -> None:
+        self.is_part = is_part
         self.case, self.habit, self.dataset, self.causes = case, case.habit, case.dataset, case.diagnosis.causes
         self.regions, self.count, self.blamed = case.regions, len(case.harms), case.harms.box
         self.labels = self.dataset.truth.label[self.regions]
@@ -152,7 +159,9 @@ class _Description:
             f"{self._some(int(is_bare.sum()), 'is|are')} on {counted(pages, 'page')} with no output at all: "
             f"check that the model ran on {_agreeing('it|them', pages)}."
         )
-        return sentences(self._uncovered(), bare * bool(self.case.of_content and is_bare.mean() >= 1 / 5))
+        return sentences(
+            self._uncovered(), bare * bool(self.case.of_content and not self.is_part and is_bare.mean() >= 1 / 5)
+        )
 
     def _uncovered(self) -> str:
         """A table with a box on each cell is lost as a table, but nobody would call it overlooked."""
@@ -208,6 +217,8 @@ class _Description:
         huge = int(is_huge[own].sum())
         if is_huge[self.blamed].mean() < 1 / 3:
             return ""
+        if self.is_part:
+            return f"{self._some_boxes(huge, 'covers|cover')} most of the page."
         is_other = np.isin(self.case.evaluation.role[boxes.label], roles.IN_ONE_PIECE)
         is_other &= ~np.isin(boxes.label, boxes.label[own]) & (self.causes.predictions.cause == Cause.MERGE)
         others = boxes.label[is_huge & is_other]
@@ -300,7 +311,10 @@ class _Description:
         is_cut_aside = (side_cut(self.dataset, self.regions, self.blamed) > 1) & (self.roles == roles.TEXT)
         hits = self.causes.truth.cause[self.regions] == NO_CAUSE
         ends = "is|are cut short at a side" if is_narrow.any() else "loses|lose the start or end of its|their lines"
-        details = {"loses|lose more than half": is_lost, "loses|lose only a strip that may be white": is_narrow}
+        details = {
+            "loses|lose more than half": is_lost,
+            "loses|lose only a strip that may hold just white space or a bullet": is_narrow,
+        }
         if is_cut_aside.all():
             claim = self._regions(ends)
         else:

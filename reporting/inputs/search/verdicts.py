@@ -73,7 +73,7 @@ def _lacks_size_for(reading: Reading, trial: ReadingTrial) -> bool:
     return follows_size and not trial.overlaid.sizes.sized[trial.sample.pages].all()
 
 
-def _described(trial: ReadingTrial, better: Reading) -> tuple[str, str]:
+def _described(trial: ReadingTrial, better: Reading, seem: str) -> tuple[str, str]:
     """(what the boxes seem to be and why, what to pass)."""
     overlaid, sample = trial.overlaid, trial.sample
     meaning, fix = advice.described(overlaid.reading, better, truth_in_pixels=not overlaid.truth.boxes.normalised)
@@ -84,15 +84,17 @@ def _described(trial: ReadingTrial, better: Reading) -> tuple[str, str]:
         meaning = meaning or "fractions of the page, or from resized images"
         fix = f"{fix} with the pages' size, by --page-size WxH or --images".removeprefix(" with ")
     before, after = (np.mean(sample.best_iou(each) >= CLOSE_IOU) for each in (trial.corners, sample.corners(better)))
-    text = f"{overlaid.model.source.name}: the boxes seem to be {meaning}."
+    text = f"{overlaid.model.source.name}: the boxes {seem} {meaning}."
     if after > before:
         text += f" Read that way, {after:.0%} of a sample fit the truth closely, against {before:.0%}."
     return text, fix
 
 
 def _misread(trial: ReadingTrial, better: Reading, options: InputOptions, is_alone: bool) -> Check:
-    overlaid, (text, fix) = trial.overlaid, _described(trial, better)
-    if _is_slight(trial.sample, overlaid.reading, better):
+    is_slight = _is_slight(trial.sample, trial.overlaid.reading, better)
+    text, fix = _described(trial, better, "are slightly off, as if they were" if is_slight else "seem to be")
+    overlaid = trial.overlaid
+    if is_slight:
         return Check("other_reading", 1, f"{text} Unless that is the model's own fault, pass {fix}.", prominent=True)
     is_stated = _contradicts(options, better.options_from(overlaid.reading))
     if is_overridden(options) or (is_stated and is_alone):

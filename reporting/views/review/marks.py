@@ -58,8 +58,6 @@ def differing_marks(
         own[worse] = own[worse] or take(worse, faults_behind)
         if shift and shift.kind != EMPTY_PAGES and len(shift.came) and (shift.way in _SHOWN_BY_BOXES or not own[worse]):
             own[worse] = _of_blamed_boxes(worse, shift, page)
-        elif shift and shift.kind != EMPTY_PAGES:
-            own[worse] = [mark._replace(tag=KIND_LABELS[shift.kind]) for mark in own[worse]]
         if shift and shift.kind in (FIT, SCORES, WEAK_BOXES):
             for run, boxes in zip((better, worse), _measured_boxes(better, worse, shift, page), strict=True):
                 own[run] += [_of_box(run, box, shift.kind) for box in boxes.tolist() if box >= 0]

@@ -228,7 +228,7 @@ def test_losing_the_boxes_below_the_threshold_is_told_from_a_worse_ranking(model
     baseline = with_boxes(model, score=np.where(is_weak, 0.1, boxes.score))
     (finding,) = compared(baseline, without(baseline, is_weak)).findings
     assert finding["kind"] == "scores"
-    assert "more regions have no matching box at all, not even one that scores below 0.25" in finding["text"]
+    assert "regions no longer have a matching box that scores below 0.25" in finding["text"]
 
 
 def test_boxes_below_the_threshold_are_charged_with_what_they_were_worth(model, rng):

@@ -136,14 +136,33 @@ def test_a_merge_that_is_still_a_hit_is_no_looser_fit(perfect):
     assert [each["kind"] for each in compared(perfect, merged_down_the_column(perfect)).findings] == ["merge"]
 
 
-def test_a_fate_that_grows_behind_a_gain_in_another_gets_a_caution(perfect):
+def test_content_that_is_spoilt_behind_a_gain_elsewhere_is_told(perfect, tmp_path):
     boxes, corners = perfect.predictions, perfect.predictions.corners.copy()
-    is_cut = np.arange(len(boxes)) % 20 == 0
+    is_mid_page = np.roll(boxes.page, 1) == np.roll(boxes.page, -1)  # at either end, a cut may be a label's slack
+    is_cut = (np.arange(len(boxes)) % 9 == 0) & (boxes.label != PICTURE) & is_mid_page
     corners[2] -= 0.1 * (corners[2] - corners[0]) * is_cut
     narrower = replace(perfect, predictions=boxes_of(boxes.page, boxes.label, corners))
     comparison = compared(missing(perfect, 0.5, ~is_cut), narrower)
     assert comparison.verdict == "improved"
-    assert any(f"{is_cut.sum()} regions are clipped, up from none" in text for text in comparison.review.cautions)
+    worse, better = comparison.findings
+    assert (worse["kind"], worse["outcome"], worse["count"], worse["counts"]) == (
+        "clipped",
+        "worse",
+        is_cut.sum(),
+        False,
+    )
+    assert worse["text"].endswith("Before, all those regions were intact. The verdict does not rest on this.")
+    assert (better["kind"], better["counts"], comparison.regressed) == ("missed", True, False)
+    comparison.write(tmp_path)
+    assert "cut off" in (tmp_path / "comparison.html").read_text(encoding="utf-8")
+
+    reverse = compared(narrower, missing(perfect, 0.5, ~is_cut)).findings[-1]
+    assert reverse["text"].startswith(f"In the baseline, {is_cut.sum()} regions") and reverse["intact_gain"] < 0
+
+
+def test_the_headline_says_so_where_the_content_went_against_the_verdict(perfect):
+    comparison = compared(doubled(perfect), merged_down_the_column(perfect))
+    assert comparison.regressed and comparison.headline.endswith("More regions come out intact: 100.0%, from 0.0%.")
 
 
 def test_a_cause_that_is_wider_than_the_figure_comes_before_it(perfect):

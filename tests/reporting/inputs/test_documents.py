@@ -107,4 +107,4 @@ def test_only_leaves_no_slice_that_is_all_the_pages():
 
 def test_only_lists_what_exists():
     assert "Choose from document, page, language, columns" in refusal(SLICED, [], only="tongue=de")
-    assert "Choose from de, en." in refusal(SLICED, [], only="language=fr")
+    assert "Choose from de and en." in refusal(SLICED, [], only="language=fr")

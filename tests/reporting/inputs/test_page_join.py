@@ -113,7 +113,7 @@ def test_two_single_pages_are_the_same_page():
 
 def test_no_page_in_common_is_an_error_even_though_the_ids_agree():
     message = refusal(data_set(["a.png", "b.png"]), data_set(["c.png", "d.png"]))
-    assert "it has c.png, d.png, and the truth has a.png, b.png" in message
+    assert "it has c.png and d.png, and the truth has a.png and b.png" in message
 
 
 def test_unknown_pages_are_left_out_and_pages_without_predictions_are_kept():
