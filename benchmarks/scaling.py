@@ -14,6 +14,7 @@ from harness import COMMAND, Bench, Run, run, sides, table_head, table_row, time
 import layout_report.sample_data
 
 Box = dict[str, Any]
+HUGE = 500_000  # pages. It takes a quarter of an hour and 10 GB, so it runs only with --pages 500000
 _WEEKS = """
 import datetime, json, random, sys, layout_report
 truth, boxes = (json.load(open(path)) for path in sys.argv[1:3])
@@ -94,6 +95,8 @@ def main() -> None:
     table_head("Input", "API", "`check`", "`evaluate --pages 100`", "JSON / xlsx / HTML (s)", "`compare`")
     for size in sorted({bench.capped(size) for size in (1, 50, 5000, 8086, 80863)}):
         measure(f"report, {size:,} page{'s' * (size > 1)}", bench.inputs(size))
+    if bench.options.pages == HUGE:
+        measure(f"report, {HUGE:,} pages", bench.inputs(HUGE))
     measure(f"raw, {pages:,} pages", bench.inputs(pages, "raw"))
     measure("raw, `--min-score 0`", bench.inputs(pages, "raw"), min_score=0)
     measure(f"newspaper, {newspaper_pages:,} pages", bench.inputs(newspaper_pages, "newspaper"))

@@ -104,6 +104,8 @@ def _from_file_names(pages: SourcePages) -> list[_NamedPage | None]:
 
 
 def _read_name(name: str) -> _NamedPage | None:
+    if name.isdecimal():  # pages that go by their ids, which need none of the rest
+        return None
     folder, _, base = with_slashes(name).rpartition("/")
     ending = _ENDING.search(base, max(base.rfind("."), 0))
     base = base[: ending.start()] if ending else base
