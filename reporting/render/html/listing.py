@@ -97,7 +97,7 @@ def _shortened(name: str) -> str:
 
 def _by_cell(cells: PageAmounts, row_of_page: Ints, digits: int) -> dict[str, Any]:
     """Cell after cell, the listed pages that have it, each as its distance from the one before."""
-    width = cells.column.max(initial=0) + 1
+    width = np.int64(cells.column.max(initial=0) + 1)  # the columns may be narrow, and the keys are not
     cell = np.where(row_of_page[cells.page] >= 0, cells.row * width + cells.column, -1)
     filled, length = np.unique(cell[cell >= 0], return_counts=True)
     steps, amounts = [np.zeros(0, np.int32)], [np.zeros(0, np.int32)]
