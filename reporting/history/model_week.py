@@ -108,7 +108,7 @@ class ModelWeek:
         if not is_checked:
             return "not compared"
         if self.previous is None:
-            return "accepted" if self.is_accepted else "first run"
+            return "accepted" if is_excused or (self.is_accepted and self.timeline.left_out) else "first run"
         if is_excused or any(line.status == "accepted" and line.is_news for line in lines):
             return "accepted"
         return self.previous.verdict

@@ -235,6 +235,14 @@ def test_accepting_nothing_does_not_forgive_a_drift_so_far(model, tmp_path):
     assert not list(tmp_path.glob("*.json"))
 
 
+def test_a_first_run_has_nothing_to_accept(model, tmp_path):
+    store(tmp_path, [model])
+    summary = weekly(tmp_path, accept="model")
+    assert summary.verdict == "first run"
+    assert "model has no open regression, so nothing was accepted." in summary.cautions
+    assert not list(tmp_path.glob("*.json"))
+
+
 def open_rows(summary):
     return [(row["kind"], row["class"]) for row in summary.ledger if row["status"] == "open"]
 
