@@ -36,8 +36,9 @@ def without_records(chunks: Iterator[bytes], takers: Mapping[str, Take]) -> byte
         rest += chunk
         while waiting and (found := opening.search(rest, searched)):
             key, searched = found[1].decode(), found.end()
-            if key in waiting and (not key or _is_at_top_level(rest[:searched])):
-                rest[searched:] = _take_pieces(bytes(rest[searched:]), chunks, waiting.pop(key))
+            # Only a key's first use is tried, since each check reads the file from its start.
+            if (take := waiting.pop(key, None)) and (not key or _is_at_top_level(rest[:searched])):
+                rest[searched:] = _take_pieces(bytes(rest[searched:]), chunks, take)
         searched = max(searched, len(rest) - 1000)  # a key can lie across two chunks
     return bytes(rest)
 

@@ -207,6 +207,16 @@ def test_a_file_read_in_pieces_gives_what_it_gives_whole(data, piece_bytes, inde
     assert (pieced.pages.ids, pieced.classes) == (whole.pages.ids, whole.classes)
 
 
+def test_a_key_that_recurs_further_down_is_checked_once(monkeypatch):
+    """Each check reads the file from its start."""
+    data, checked = laid_out(4), []
+    data["images"] = [image | {"annotations": []} for image in data["images"]]
+    is_at_top_level = json_pieces._is_at_top_level
+    monkeypatch.setattr(json_pieces, "_is_at_top_level", lambda text: checked.append(text) or is_at_top_level(text))
+    assert len(read_coco(json.dumps(data).encode(), "f.json", polygons=False).boxes) == len(data["annotations"])
+    assert len(checked) == 2
+
+
 def saved_in_some_way(way, path):
     data = laid_out(1500)
     results = predict(data)
