@@ -15,7 +15,6 @@ from layout_report.reporting.comparison.candidates import review_candidates
 from layout_report.reporting.comparison.review import checked_thresholds
 from layout_report.reporting.errors import InputError
 from layout_report.reporting.inputs.load import load_many
-from layout_report.reporting.inputs.loaded import Inputs
 from layout_report.reporting.options import InputOptions
 from layout_report.reporting.report import Report
 
@@ -47,19 +46,8 @@ def compare_files(
     thresholds: Thresholds,
 ) -> Comparison:
     """The same from inputs, reading the truth once."""
-    models = _sharing_truth(load_many(truth, [baseline, *candidates], options))
+    models = load_many(truth, [baseline, *candidates], options)
     settings = replace(with_known_classes(settings, models), metrics=ALL_METRICS)
     settings = replace(settings, protocol=models[0].protocol, iou_type=models[0].iou_type)
     files = paths_among(truth, baseline, *candidates, options.classes, options.class_map, options.train)
     return Comparison(review_candidates([Report(inputs, settings, date) for inputs in models], thresholds, files))
-
-
-def _sharing_truth(models: list[Inputs]) -> list[Inputs]:
-    """Models that were loaded together, and number the classes alike, need only one copy of the truth."""
-    first = models[0].dataset
-    return [
-        replace(each, dataset=replace(each.dataset, truth=first.truth))
-        if (each.dataset.classes, each.dataset.poses) == (first.classes, first.poses)
-        else each
-        for each in models
-    ]

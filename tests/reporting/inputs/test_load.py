@@ -120,6 +120,7 @@ def test_several_models_get_the_same_pages_and_distinct_names(tmp_path):
     old, new = load_many(data_set(size=(None, None)), paths, InputOptions())
     assert (old.name, new.name) == ("old/results.json", "new/results.json")
     assert old.dataset.pages.size.tolist() == new.dataset.pages.size.tolist() == [[500], [60]]
+    assert old.dataset.truth is new.dataset.truth
     assert load(data_set(), paths[0], name="Mine").name == "Mine"
 
 
