@@ -73,7 +73,7 @@ class Curves:
         return Envelope(curve, true_positives / self.truth_count[curve], true_positives / counted)
 
     def _steps(self, hit: Bools, ignored: Bools) -> tuple[Ints, Ints, Ints, Ints]:
-        """The rows whose precision no later one beats, with their curves, and the hits and counted rows so far."""
+        """The rows whose precision no later one reaches, with their curves, and the hits and counted rows so far."""
         hits, skipped = np.flatnonzero(hit), np.flatnonzero(ignored)
         run_goes_on = self.continues.copy()
         run_goes_on[:-1] &= hit[1:]
@@ -85,7 +85,7 @@ class Curves:
         if len(skipped):
             counted -= np.searchsorted(skipped, peak) - np.searchsorted(skipped, self.first_row)[curve]
         precision = true_positives / counted
-        step = np.flatnonzero(precision == _best_ahead(curve, precision))
+        step = np.flatnonzero(np.roll(is_run_start(curve, _best_ahead(curve, precision)), -1))
         return peak[step], curve[step], true_positives[step], counted[step]
 
     def influence(self, hit: Bools, ignored: Bools) -> Floats:
