@@ -84,8 +84,8 @@ def count_by(group: Ints, groups: int) -> Floats:
 
 
 def take_or(values: Ints, rows: Ints, missing: int = -1) -> Ints:
-    """`values[rows]`, with `missing` for a row of -1."""
-    return np.append(values, missing)[rows]
+    """`values[rows]`, with `missing` for a row of -1. The result is wide even if `values` are `narrowed`."""
+    return np.append(values, [missing])[rows]
 
 
 def concat_columns(parts: Sequence[Sequence[NDArray[Any]]]) -> list[NDArray[Any]]:
