@@ -76,7 +76,8 @@ def _quietly(job: Job) -> NoReturn:
     """A fork prints nothing and tidies nothing: the streams, and their locks, are its parent's."""
     status = 1
     try:
-        job()
+        with contextlib.redirect_stderr(None):  # a warning would wait for ever if the spinner held the lock
+            job()
         status = 0
     finally:
         os._exit(status)

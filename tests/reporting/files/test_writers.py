@@ -52,6 +52,12 @@ def test_an_error_in_a_fork_is_raised_as_itself_and_not_printed(tmp_path, capfd)
     assert capfd.readouterr() == ("", "")
 
 
+def test_a_fork_has_no_stream_for_warnings(tmp_path):
+    with forks_allowed(), Writers() as writers:
+        writers.start(lambda: (tmp_path / "stream").write_text(repr(sys.stderr)))
+    assert (tmp_path / "stream").read_text() == "None"
+
+
 def test_the_job_of_a_killed_fork_is_done_again(tmp_path):
     parent = os.getpid()
 
