@@ -24,7 +24,8 @@ _ENDINGS = np.array(["", "</v></c>", "</v></c>", "</v></c>"], object)
 _CELLS_A_BATCH = 20_000
 _LONGEST_TEXT = 32_767
 # What XML cannot hold is written as _x0007_, so an underscore that would begin such a code is too.
-_CODED = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}[_\x00-\x1f\ufffe\uffff])")
+_NOT_IN_XML = r"\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff"
+_CODED = re.compile(rf"[{_NOT_IN_XML}]|_(?=x[0-9A-Fa-f]{{4}}[_{_NOT_IN_XML}])")
 
 
 class SharedTexts:
@@ -126,7 +127,7 @@ class Cells:
         if isinstance(result, str):
             kind, stored = ' t="str"', _escaped(result)
         else:
-            kind, stored = "", "" if result is None or math.isnan(result) else str(result)
+            kind, stored = "", "" if result is None or not math.isfinite(result) else str(result)
         self._formulas.append(f"{kind}><f>{_escaped(formula.removeprefix('='))}</f><v>{stored}")
         return len(self._formulas) - 1
 

@@ -68,6 +68,7 @@ def test_the_collector_runs_again_after_a_failure():
 
 def test_any_text_comes_back_as_it_was_and_as_text(tmp_path):
     names = [*AWKWARD_NAMES, " padded ", "two\nlines", "a\r\tb", "_x0041_x0042_", "_x0041\a", "a_x1000.png", "\ufffe"]
+    names += ["_x0041\udc80", "_x0041\n"]
     sheet = saved([Field(NAME, names)], tmp_path)
     assert {cell.data_type for cell in sheet["A"]} == {"s"}
     with zipfile.ZipFile(tmp_path / "book.xlsx") as archive:  # openpyxl undoes only some of Excel's codes
@@ -86,6 +87,14 @@ def test_numbers_are_exact_and_in_their_rows_across_batches(tmp_path, monkeypatc
     names = [f"row {at}" if at % 3 else None for at in range(len(numbers))]
     sheet = saved([Field(NAME, names), Field(COUNT, numbers)], tmp_path)
     assert list(sheet.values)[1:] == [(name, n if n == n else None) for name, n in zip(names, numbers, strict=True)]
+
+
+def test_an_infinity_is_blank_as_a_number_and_as_a_result(tmp_path):
+    book = Book("Title", datetime.date(2025, 1, 1))
+    book.sheet("Table").put(0, 0, np.inf)
+    book.sheet("Table").put_formula(0, 1, "=A1", -np.inf)
+    book.save(tmp_path / "book.xlsx")
+    assert list(values_of(tmp_path / "book.xlsx")["Table"].values) == [(None, None)]
 
 
 def test_a_table_past_the_last_row_is_cut_and_says_so(tmp_path, monkeypatch):
