@@ -118,7 +118,8 @@ class Ledger:
         good, run = self.runs[earlier], self.runs[index]
         if not self._overlap(good, run):
             return
-        counts = self._unaccounted(self.scored.drops(good, run).counts.copy(), good, index)
+        is_level = earlier == self._start or self._is_confirmed(earlier, run)
+        counts = self._unaccounted(self.scored.drops(good, run).counts & is_level, good, index)
         if comparison := self._explained(earlier, index, counts):
             causes = [each for each in comparison.causes if self._counts_from_every_baseline(each, earlier, run)]
             if causes:
