@@ -14,31 +14,42 @@ from layout_report.metrics.content.fates import NO_FATE
 from layout_report.metrics.diagnosis.habits import Habit, find_habits
 
 _FEWEST, _LEAST_SHARE = 5, 0.025  # regions, net; and of all
+_FEWEST_OF_A_CLASS = 3  # will do, if they are half of it
 _FAIR_NET = 1 / 3  # of those that sank
 
 
 def content_shifts(better: Run, worse: Run, told: list[Shift]) -> list[Shift]:
-    """Each has the harms of regions that sank in `came`, and in `gone` those of regions that rose from the same habit.
+    """Without the regions of the shifts that are `told` already.
 
-    The regions of the shifts that are `told` already are left out.
+    `came` has the harms of regions that sank, and `gone` those of regions that rose from the same way. `before` and
+    `after` count every region, of its class if it has one, with the fate that most of those that sank have.
     """
     if not worse.of_content:
         return []
-    was, now = soundness(better), soundness(worse)
-    has_sunk = now < was
+    was, now, label = soundness(better), soundness(worse), worse.dataset.truth.label
+    fates, has_sunk, shifts = [run.evaluation.fates.fate for run in (better, worse)], now < was, []
     for shift in told:
-        has_sunk[worse.harms.region[shift.came[worse.harms.region[shift.came] >= 0]]] = False
-    least = max(_FEWEST, _LEAST_SHARE * np.count_nonzero(worse.evaluation.fates.fate != NO_FATE))
-    if has_sunk.sum() < least:
-        return []
-    risen, shifts = _deciding(better, now > was), []
+        has_sunk[np.setdiff1d(worse.harms.region[shift.came], -1)] = False
+    least = max(_FEWEST, _LEAST_SHARE * np.count_nonzero(fates[1] != NO_FATE))
     for habit in find_habits(worse.evaluation, worse.harms.harms.take(_deciding(worse, has_sunk))):
-        gone = risen[_is_like(habit, better, risen)]
-        net = round(habit.harm - better.harms.harms.weight[gone].sum(), 6)
-        if net >= max(least, _FAIR_NET * habit.harm) and not any(_tells_of(each, habit) for each in told):
-            came, per_page = worse.harms.of_fate[habit.harms.region], count_by(habit.page, len(worse.dataset.pages))
-            called = habit.called if habit.way in GIVING_A_CLASS else None
-            shifts.append(Shift(WAYS[habit.way], per_page, habit.label, called, came=came, gone=gone))
+        regions = habit.harms.region
+        own_label = _minor_class(label, regions)
+        is_own = np.ones(len(label), bool) if own_label is None else label == own_label
+        gone = _deciding(better, is_own & (now > was))
+        gone = gone[better.harms.cause[gone] == habit.way]
+        fate = np.bincount(fates[1][regions]).argmax()
+        before, after = (int(np.sum(is_own & (each == fate))) for each in fates)
+        net = min(round(habit.harm - better.harms.harms.weight[gone].sum(), 6), after - before)
+        is_much = net >= max(min(least, max(_FEWEST_OF_A_CLASS, is_own.sum() / 2)), _FAIR_NET * habit.harm)
+        if is_much and not any(_tells_of(each, habit) for each in told):
+            called, per_page = (
+                habit.called if habit.way in GIVING_A_CLASS else None,
+                count_by(habit.page, len(worse.dataset.pages)),
+            )
+            came = worse.harms.of_fate[regions]
+            shifts.append(
+                Shift(WAYS[habit.way], per_page, own_label, called, None, before, after, came=came, gone=gone)
+            )
     return shifts
 
 
@@ -47,12 +58,10 @@ def _deciding(run: Run, is_region: Bools) -> Ints:
     return np.flatnonzero(run.harms.harms.decides_fate & np.append(is_region, False)[run.harms.region])
 
 
-def _is_like(habit: Habit, run: Run, rows: Ints) -> Bools:
-    """A habit of one class is offset only in that class, unless that class has most of the regions anyway."""
-    is_like: Bools = run.harms.cause[rows] == habit.way
-    if habit.label is not None and 2 * np.mean(run.dataset.truth.label == habit.label) < 1:
-        is_like &= run.harms.label[rows] == habit.label
-    return is_like
+def _minor_class(label: Ints, regions: Ints) -> int | None:
+    """That of all of some regions, unless it has most of the truth's anyway."""
+    own = label[regions[0]]
+    return int(own) if (label[regions] == own).all() and np.mean(label == own) < 1 / 2 else None
 
 
 def _tells_of(shift: Shift, habit: Habit) -> bool:

@@ -12,9 +12,9 @@ from layout_report.metrics.diagnosis.harms import (
     WITHOUT_REGION,
     Harms,
     Way,
+    harms_besides,
     harms_to_content,
     harms_to_objects,
-    regrouped_besides,
 )
 from layout_report.metrics.model import Dataset
 
@@ -60,7 +60,7 @@ def harm_table(model: Diagnosis, is_unfound: Bools, is_false: Bools, *, of_conte
     truth, predictions = evaluation.dataset.truth, evaluation.dataset.predictions
     found = (harms_to_content if of_content else harms_to_objects)(evaluation, model.causes)
     parts = [found, _to_artifacts(model, found, is_unfound), _differences_of_naming(model, is_unfound, is_false)]
-    parts += [regrouped_besides(evaluation, model.causes, found)] if of_content else []
+    parts += harms_besides(evaluation, model.causes, found) if of_content else []
     harms = Harms(*concat_columns([list(vars(part).values()) for part in parts]))
     way, region, box = harms.way, harms.region, harms.box
 

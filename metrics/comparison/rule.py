@@ -12,7 +12,7 @@ import numpy as np
 
 from layout_report.metrics.arrays import Bools, Floats, ratio, sum_by
 from layout_report.metrics.comparison.noise import critical_z
-from layout_report.metrics.comparison.scorecard import CONTENT, F1, MAP, TESTED, Scorecard
+from layout_report.metrics.comparison.scorecard import CONTENT, F1, INTACT, MAP, TESTED, Scorecard
 from layout_report.metrics.comparison.significance import ROUNDING, TALLIES, ScopeTests
 from layout_report.metrics.comparison.tallies import PARTS, tally
 from layout_report.metrics.comparison.thresholds import ALPHA, ALPHA_SHARES, Thresholds
@@ -40,7 +40,7 @@ def find_drops(before: Scorecard, after: Scorecard, thresholds: Thresholds, comp
     changed_scopes = sum_by(kind, np.nansum(np.abs(tested), axis=0) > ROUNDING, len(ALPHA_SHARES))
     alphas = ALPHA * np.array(ALPHA_SHARES) / (changed_scopes.clip(1) * TALLIES * comparisons)
     z = np.array([critical_z(alpha) for alpha in alphas])[kind]
-    evidence, margin = _test(before, after, tested, z)
+    evidence, margin = _test(before, after, tested, z, thresholds.min_change)
     evidence, margin = np.pad(evidence, untested), np.pad(margin, untested, constant_values=np.nan)
 
     counts = (evidence >= 1) & (drop >= thresholds.min_change - ROUNDING)
@@ -51,12 +51,14 @@ def find_drops(before: Scorecard, after: Scorecard, thresholds: Thresholds, comp
     return Drops(drop, margin, evidence, z, counts, least)
 
 
-def _test(before: Scorecard, after: Scorecard, drop: Floats, z: Floats) -> tuple[Floats, Floats]:
+def _test(before: Scorecard, after: Scorecard, drop: Floats, z: Floats, min_change: float) -> tuple[Floats, Floats]:
     """The evidence and the margin of each drop."""
     page, label, tallies = tally(before, after)
     # A model that was only patched, and regained no region, has no noise. False boxes that went are a gain too, but
     # not for a scope whose own AP and F1 both fell.
-    only_lost = _has_same_boxes(before, after) and not (tallies["found"].gain > 0).any()
+    # One that leaves more regions intact has gained, and its losses are tested like any other's.
+    mends_content = after.figures[INTACT, 0] - before.figures[INTACT, 0] >= min_change
+    only_lost = _has_same_boxes(before, after) and not ((tallies["found"].gain > 0).any() or mends_content)
     f1_rose, both_fell = drop[F1, 0] < -ROUNDING, (drop[[MAP, F1]] > ROUNDING).all(axis=0)
     is_noiseless = only_lost & (both_fell | ~f1_rose)
     tests = ScopeTests(after.scopes, page, label, z, is_noiseless)

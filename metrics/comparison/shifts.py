@@ -253,7 +253,7 @@ class Shifts:
         losses = everywhere.where(is_inside[everywhere.page])
         return Shift(
             WAYS[selection.way],
-            sum_by(losses.page, losses.amount, len(self._pages)),
+            sum_by(losses.page, losses.amount * (new.sum() > old.sum()), len(self._pages)),
             selection.label,
             selection.predicted_label,
             place,
@@ -292,6 +292,9 @@ class Shifts:
     def _fits(self, selection: Selection) -> Bools:
         harms = self.turnover
         is_named = _is_of(harms.label, selection.label) & _is_of(harms.predicted_label, selection.predicted_label)
+        if selection.way == Way.CALLED and selection.predicted_label is None:
+            # A region has such a harm for each class of box over it, of which only one has a weight.
+            is_named &= np.append(harms.old.harms.weight, harms.new.harms.weight) > 0
         return is_named & _is_of(harms.cause, selection.way)
 
     def _chances(self, selection: Selection) -> Floats:

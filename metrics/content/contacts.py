@@ -20,7 +20,7 @@ from layout_report.metrics.arrays import (
 )
 from layout_report.metrics.cells import Cells, map_cells
 from layout_report.metrics.content.extents import area_of, common_part, iou_of
-from layout_report.metrics.content.roles import IN_ONE_PIECE
+from layout_report.metrics.content.roles import IN_ONE_PIECE, TABLE
 from layout_report.metrics.content.scene import Scene
 from layout_report.metrics.content.white_space import with_white_space
 from layout_report.metrics.pairs import Overlaps, overlapping_pairs
@@ -52,14 +52,25 @@ class Contacts:
 
     @cached_property
     def has_role(self) -> Bools:
-        """Is the box of the region's own role?"""
-        return self.scene.agree(self.scene.regions.label[self.region], self.scene.boxes.label[self.box])
+        """Is the box of the region's own role? A table's own box will do for what is labelled within the table."""
+        role, home = self.scene.regions.role, self._excused_by
+        is_its_tables: Bools = (home >= 0) & (role[home] == TABLE) & (self.scene.boxes.role[self.box] == TABLE)
+        return self._agrees | is_its_tables
 
     @cached_property
     def is_excused(self) -> Bools:
         """Is the box on this region only because the region that it was drawn for is, too?"""
+        return self._excused_by >= 0
+
+    @cached_property
+    def _agrees(self) -> Bools:
+        return self.scene.agree(self.scene.regions.label[self.region], self.scene.boxes.label[self.box])
+
+    @cached_property
+    def _excused_by(self) -> Ints:
+        """That other region, or -1."""
         scene = self.scene
-        excused = np.zeros(len(self), bool)
+        excused = np.full(len(self), -1)
         is_shared = self.count(np.bincount(self.box)[self.box] > 1) > 0
         stacked = _shared_areas(scene.cores.of_sources(is_shared), scene.regions.shapes.of_sources(is_shared))
         is_other = stacked.first != stacked.second
@@ -70,7 +81,8 @@ class Contacts:
         home = self._drawn_for(np.flatnonzero(in_doubt[self.box]))[self.box]
         rows = np.flatnonzero((home >= 0) & (home != self.region))
         explained = _area_at(stacked, self.region[rows], home[rows]) / scene.core_area[self.region[rows]]
-        excused[rows] = (explained - MOSTLY * self.share[rows]).round(_DIGITS) > 0
+        rows = rows[(explained - MOSTLY * self.share[rows]).round(_DIGITS) > 0]
+        excused[rows] = home[rows]
         return excused
 
     def extents(self, rows: Ints) -> tuple[Floats, Floats]:
@@ -132,7 +144,7 @@ class Contacts:
         )
         shared = _area_at(_shared_areas(*sides), region, box)
         iou = (shared / (regions.area[region] + boxes.area[box] - shared)).round(_DIGITS)
-        merit = iou + self.has_role[rows] * 10.0 ** -(_DIGITS + 1)
+        merit = iou + self._agrees[rows] * 10.0 ** -(_DIGITS + 1)
         highest = np.zeros(len(boxes))
         np.maximum.at(highest, box, merit)
         is_best = (merit == highest[box]) & (iou >= MOSTLY)

@@ -90,12 +90,13 @@ def harms_to_content(evaluation: Evaluation, causes: Causes) -> Harms:
     return harms.take(matters) if matters.any() else harms
 
 
-def regrouped_besides(evaluation: Evaluation, causes: Causes, listed: Harms) -> Harms:
-    """The harmless merges and splits that are not `listed`, since their regions have other harms too.
+def harms_besides(evaluation: Evaluation, causes: Causes, listed: Harms) -> list[Harms]:
+    """Harmless merges and splits, and boxes of a wrong role, that are not `listed` since their regions have worse.
 
     Two models' counts need these, or they would move whenever another fault came or went.
     """
-    return _Finder(evaluation, causes).regrouped_besides(listed)
+    finder = _Finder(evaluation, causes)
+    return [finder.regrouped_besides(listed), finder.called_besides(listed.take(listed.way == Way.CALLED))]
 
 
 class _Finder:
@@ -213,6 +214,19 @@ class _Finder:
         )
         return Harms.joined([Harms.of(Way.REGROUPED, harms.region, harms.box, 0)])
 
+    def called_besides(self, called: Harms) -> Harms:
+        """For regions under a box of another role: one more for each further class of such boxes."""
+        under, over = self._wrong_boxes_over(called.region)
+        region, box = np.append(called.region, under), np.append(called.box, over)
+        first = number_distinct(region.astype(np.int64) * len(self.dataset.classes) + self.predictions.label[box])[1]
+        further = first[first >= len(called)]
+        return Harms.of(Way.CALLED, region[further], box[further], 0)
+
+    def _wrong_boxes_over(self, regions: Ints) -> tuple[Ints, Ints]:
+        under, over = placement.boxes_over(self.evaluation, regions)
+        is_wrong = ~self._share_role(under, over) & (self.causes.predictions.cause[over] != NO_CAUSE)
+        return under[is_wrong], over[is_wrong]
+
     def _of_merging_hits(self) -> Harms:
         """A box that merges regions can still be a hit on the largest, which shares it no less than the others do."""
         truth = self.causes.truth
@@ -233,6 +247,8 @@ class _Finder:
         is_foreign = (sum_by(box, area * (has_role - _OWN_SHARE), boxes) < 0)[box] | (others > _CAPTION_AND_NOTE)
         is_foreign &= ~is_right
         is_foreign |= self._overreaches(region, box, is_foreign, has_role)
+        # The picture in a picture's box over the page is part of that habit. Text in such a box of text is mixed.
+        is_foreign &= ~has_role | np.isin(self.evaluation.role[self.truth.label[region]], roles.IN_ONE_PIECE)
         way = np.select([is_foreign, fate == fates.REPEATED], [Way.CALLED, Way.DOUBLED], Way.MERGED)
 
         # A picture is little the worse for a caption in its box, and so is a caption that has its own box too.
@@ -246,9 +262,8 @@ class _Finder:
 
     def _most_habitual(self, region: Ints, box: Ints) -> Ints:
         """Of wrong boxes of several other roles over one region, that of the role which covers most such regions."""
-        under, over = placement.boxes_over(self.evaluation, region)
-        is_wrong = ~self._share_role(under, over) & (self.causes.predictions.cause[over] != NO_CAUSE)
-        under, over = np.append(region, under[is_wrong]), np.append(box, over[is_wrong])
+        under, over = self._wrong_boxes_over(region)
+        under, over = np.append(region, under), np.append(box, over)
         role = self.evaluation.role[self.predictions.label[over]]
         covered = np.bincount(role[number_distinct(under * (role.max(initial=0) + 1) + role)[1]])
         is_blamed = np.arange(len(over)) < len(box)

@@ -171,6 +171,8 @@ class CauseWording:
             verb, what = words.state.split(" ", 1)
             if way == NAMING and of_class:
                 of_class, what = "", f"another name for the truth's {of_class}".rstrip()
+            if way == Way.OUTLYING and not of_class:
+                what += " while bearing one of the truth's classes"
             if not after:
                 return f"{of_class}boxes no longer {verb} {what}, as {before:,} did"
             boxes = f"{after:,} {of_class}boxes{self.now} {verb}" if after > 1 else f"1 {of_class}box{self.now} {verb}s"

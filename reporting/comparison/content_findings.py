@@ -22,8 +22,15 @@ def content_findings(difference: Difference, wording: Wording, others: list[Chan
         changes = [each.change for each in others if each.change.is_worse == is_worse and not each.change.is_slight]
         told = [change.shift for change in changes if change.shift and not change.shift.is_harmless]
         shifts = content_shifts(*difference.ordered(worse=is_worse), told)
+        # A region that is now read, but damaged, is too doubtful a gain to tell of.
+        shifts = [shift for shift in shifts if is_worse or _is_mended(difference, shift)]
         findings += [_finding(difference, wording, shift, is_worse=is_worse) for shift in shifts]
     return findings
+
+
+def _is_mended(difference: Difference, shift: Shift) -> bool:
+    fate = difference.candidate.evaluation.fates.fate[difference.baseline.harms.region[shift.came]]
+    return bool(np.mean(fate == fates.INTACT) >= 1 / 2)
 
 
 def _finding(difference: Difference, wording: Wording, shift: Shift, *, is_worse: bool) -> ChangeFinding:
@@ -36,13 +43,14 @@ def _finding(difference: Difference, wording: Wording, shift: Shift, *, is_worse
     (lead,) = np.flatnonzero((changes.scope == 0) & (changes.figure == INTACT)).tolist()
     counts = bool(changes.counts[lead] and sign * changes.change[lead] < 0)
     claim, net = describe_part(case), len(shift.came) - len(shift.gone)
-    what = f"New: {claim}" if is_worse else f"In the baseline, {claim[0].lower()}{claim[1:]}"
-    others = counted(len(shift.gone), "other region")
-    worth = sentences(
-        _fared(better.evaluation.fates.fate[case.regions], is_worse=is_worse),
-        f"The same fault {'is gone from' if is_worse else 'is new on'} {others}." * bool(len(shift.gone)),
-        "The verdict does not rest on this." * (not counts),
-    )
+    before, after = (int(shift.before), int(shift.after))[::sign]
+    regions = counted(after, "region" if shift.label is None else f"{classes[shift.label]} region")
+    total = f"{regions if after else 'No' + regions[1:]} {'is' if after == 1 else 'are'} now {case.fate}"
+    cases = "The" if len(shift.came) >= abs(after - before) else "Among the"
+    cases += " new cases:" if is_worse else " mended cases, as the baseline has them:"
+    what = f"{total}, {'up' if is_worse else 'down'} from {f'{before:,}' if before else 'none'}. {cases} {claim}"
+    fared = _fared(better.evaluation.fates.fate[case.regions], is_worse=is_worse)
+    worth = sentences(fared, "The verdict does not rest on this." * (not counts))
     was, now = (run.evaluation.fates.fate == fates.INTACT for run in (better, worse))
     spoilt = int(was[case.regions].sum() - now[better.harms.region[shift.gone]].sum())
     change = Change(

@@ -222,7 +222,12 @@ class _Description:
         is_other = np.isin(self.case.evaluation.role[boxes.label], roles.IN_ONE_PIECE)
         is_other &= ~np.isin(boxes.label, boxes.label[own]) & (self.causes.predictions.cause == Cause.MERGE)
         others = boxes.label[is_huge & is_other]
-        too = f", as {_agreeing('does|do', len(others))} {self._counted_boxes(others)}" if len(others) else ""
+        named = (
+            counted(len(others), *(f"{self._class(others) or 'other '}{noun}" for noun in ("box", "boxes")))
+            if len(others)
+            else ""
+        )
+        too = named and f", as {_agreeing('does|do', len(others))} {named}"
         is_stray = np.isin(boxes.label, boxes.label[own]) & (self.causes.predictions.cause == Cause.SPURIOUS)
         is_stray[own] = False
         stray = boxes.label[is_huge & is_stray]
@@ -373,6 +378,7 @@ class _Description:
     def _regions(self, predicate: str, tally: str = "", name: str = "") -> str:
         """Such as "12 of 30 Table regions are called Picture (on 9 pages)". `name` fills a {} in the predicate."""
         subject, of_class, chances = self._subject(), self._class(self.labels), int(self.case.chances.sum())
+        chances *= not self.is_part
         if of_class and chances > self.count:
             subject = f"{self.count:,} of {chances:,} {of_class}{self.noun}s"
         elif chances == self.count:

@@ -433,3 +433,9 @@ def test_where_nothing_recurs_the_largest_fault_is_told():
     predicted = [("Text", 50, 20, 850, 20), ("Table", 50, 100, 280, 200), *COLUMNS[1:]]
     (finding,) = scored([page] * 10, [predicted] + [page] * 9).findings
     assert finding["text"].startswith("Of several small faults, this is the largest. 1 of 10 Table regions has a part")
+
+
+def test_text_is_mixed_in_a_box_of_text_that_holds_mostly_pictures():
+    page = [*(("Picture", *box[1:]) for box in COLUMNS), ("Text", 50, 20, 400, 40), ("Text", 550, 20, 400, 40)]
+    findings = scored([page] * 3, [[*page, ("Text", 0, 0, 1000, 1000)]] * 3).findings
+    assert sorted((finding["fate"], finding["regions"]) for finding in findings) == [("mixed", 6), ("mixed", 18)]

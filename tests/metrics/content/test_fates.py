@@ -78,6 +78,8 @@ SCENES = {
     "only the margin cut off": ([text(LEFT)], [text((110, 110, 390, 290))], "intact"),
     "nested, both found": ([picture(LEFT), text(INNER)], [picture(LEFT), text((148, 147, 303, 204))], "intact intact"),
     "nested, the outer found": ([picture(LEFT), text(INNER)], [picture(LEFT)], "intact mistaken"),
+    "a table's cell": ([table(LEFT), text(INNER)], [table(LEFT)], "intact intact"),
+    "a table's cell, in a picture": ([table(LEFT), text(INNER)], [picture(LEFT)], "mistaken mistaken"),
     "nested, the inner twice": ([picture(LEFT), text(INNER)], [picture(LEFT), *[text(INNER)] * 2], "intact repeated"),
     "twins": ([text(LEFT), text(LEFT), table(LEFT)], [table(LEFT), text(LEFT), text(LEFT)], "intact intact intact"),
     "a polygon's shape is covered": (

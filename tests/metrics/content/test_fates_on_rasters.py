@@ -93,6 +93,9 @@ class RasterPage:
         is_excused = home is not region and self.share(region, home.mask) > share / 2
         return share > 0 and box.role != "artifact" and not is_excused
 
+    def is_of_its_table(self, box, region):
+        return box.role == self.home.get(box, region).role == "table" and not self.carries(box, region)
+
     def holds(self, box, region):
         if region.crowd or region.role == "artifact" or self.share(region, box.mask) < 0.1:
             return False
@@ -131,7 +134,7 @@ class RasterPage:
         if region.crowd or region.role == "artifact":
             return "none", 0
         touching = [box for box in self.boxes if self.share(region, box.mask)]
-        own = [box for box in touching if self.agree(region, box)]
+        own = [box for box in touching if self.agree(region, box) or self.is_of_its_table(box, region)]
         carrying = [box for box in touching if self.carries(box, region)]
         is_text = region.role not in ("table", "picture", "formula")
         kept = self.with_white_space(region, own) if is_text and len(own) > 1 else self.under(region, own)

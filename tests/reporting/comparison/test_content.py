@@ -157,7 +157,10 @@ def test_content_that_is_spoilt_behind_a_gain_elsewhere_is_told(perfect, tmp_pat
     assert "cut off" in (tmp_path / "comparison.html").read_text(encoding="utf-8")
 
     reverse = compared(narrower, missing(perfect, 0.5, ~is_cut)).findings[-1]
-    assert reverse["text"].startswith(f"In the baseline, {is_cut.sum()} regions") and reverse["intact_gain"] < 0
+    assert (
+        reverse["text"].startswith(f"No regions are now clipped, down from {is_cut.sum()}.")
+        and reverse["intact_gain"] < 0
+    )
 
 
 def test_the_headline_says_so_where_the_content_went_against_the_verdict(perfect):
@@ -311,3 +314,16 @@ def test_merges_that_went_with_their_boxes_are_no_gain(perfect):
     is_merging = ~np.isin(merged.predictions.area, perfect.predictions.area)
     gains = [each for each in compared(merged, missing(merged, 1, is_merging)).findings if each["outcome"] == "better"]
     assert gains and all("That is no real gain" in each["text"] for each in gains)
+
+
+def test_a_wrong_box_counts_though_another_over_the_same_regions_is_blamed(perfect):
+    def covered(*labels):
+        boxes, pages = perfect.predictions, np.repeat(np.arange(len(perfect.pages)), len(labels))
+        page, label = np.append(boxes.page, pages), np.append(boxes.label, np.resize(labels, len(pages)))
+        corners = np.hstack([boxes.corners, np.outer([50.0, 40, 950, 960], pages >= 0)])
+        order = np.argsort(page, kind="stable")
+        return replace(perfect, predictions=boxes_of(page[order], label[order], corners[:, order]))
+
+    findings = compared(covered(TABLE), covered(TABLE, PICTURE)).findings
+    assert {each["outcome"] for each in findings} == {"worse"}
+    assert findings[0]["other_class"] == "Picture"
