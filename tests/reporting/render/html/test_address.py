@@ -28,7 +28,7 @@ def large(tmp_path_factory):
         box(n + 1, bbox=(100, 100, 400, 400 - n % 2 * (10 + n / 10) - (n < 20) * (1 - n % 2) * 300), score=0.9)
         for n in range(count)
     ]
-    predictions += [box(1001, 2, (10, 100 + 10 * n, 50, 8), score=0.9) for n in range(40)]
+    predictions += [box(1001, 2, (10, 100 + 4 * n, 50, 3), score=0.9) for n in range(100)]
     result = layout_report.evaluate(truth, predictions)
     result.write(folder, formats="html", pages="all")
     return result, folder / "report.html"

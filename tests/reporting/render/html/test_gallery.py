@@ -76,7 +76,7 @@ def test_cited_pages_come_first_and_the_worst_fill_the_budget(noisy, tmp_path):
     assert f"leaves out {60 - len(drawn)}," in html
 
 
-@pytest.mark.parametrize("megabytes", [1.0, 1.2])
+@pytest.mark.parametrize("megabytes", [0.8, 1.0])
 def test_images_shrink_before_a_cited_page_is_left_out(noisy, tmp_path, megabytes):
     html = html_of(noisy, tmp_path, megabytes)
     assert "Images are smaller than usual" in html
