@@ -8,6 +8,7 @@ from layout_report.metrics.arrays import Ints, narrowed, take_or
 from layout_report.metrics.comparison.run import Run
 from layout_report.metrics.comparison.shifts import Shift
 from layout_report.metrics.content.fates import INTACT, MISTAKEN
+from layout_report.metrics.diagnosis.harms import Way
 
 
 class Moves(NamedTuple):
@@ -43,7 +44,7 @@ def moves_of(shift: Shift, better: Run, worse: Run) -> Moves:
     if shift.is_harmless:
         return _harmless_moves(shift, better, worse)
     came, gone = (
-        run.harms.region[rows[run.harms.harms.decides_fate[rows]]]
+        run.harms.region[rows[run.harms.harms.decides_fate[rows] | (shift.way == Way.DOUBLED)]]
         for run, rows in ((worse, shift.came), (better, shift.gone))
     )
     came, gone = np.setdiff1d(came, gone), np.setdiff1d(gone, came)

@@ -91,12 +91,15 @@ def harms_to_content(evaluation: Evaluation, causes: Causes) -> Harms:
 
 
 def harms_besides(evaluation: Evaluation, causes: Causes, listed: Harms) -> list[Harms]:
-    """Harmless merges and splits, and boxes of a wrong role, that are not `listed` since their regions have worse.
+    """Harmless merges and splits, wrong boxes and second boxes that are not `listed`, since their regions have worse.
 
     Two models' counts need these, or they would move whenever another fault came or went.
     """
     finder = _Finder(evaluation, causes)
-    return [finder.regrouped_besides(listed), finder.called_besides(listed.take(listed.way == Way.CALLED))]
+    called = listed.take(listed.way == Way.CALLED)
+    doubled = called.take(evaluation.fates.fate[called.region] == fates.REPEATED)
+    repeats = Harms.of(Way.DOUBLED, doubled.region, doubled.box, 0)
+    return [finder.regrouped_besides(listed), finder.called_besides(called), repeats]
 
 
 class _Finder:

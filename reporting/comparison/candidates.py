@@ -42,7 +42,7 @@ class CandidateReview(Review):
         pair, row = self.pairs[0], self.pairs[0].benchmark.get("intact")
         if len(self.pairs) > 1 or not row or not pair.difference.candidate.of_content:
             return ""
-        is_against = pair.verdict in ("mixed", "regressed" if row["change"] > 0 else "improved")
+        is_against = pair.verdict != ("improved" if row["change"] > 0 else "regressed") and bool(pair.findings)
         if not (is_against and abs(row["change"]) >= self.thresholds.min_change):
             return ""
         way = "More" if row["change"] > 0 else "Fewer"

@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 
-from layout_report.metrics.arrays import Ints, sum_by, sum_in_groups
+from layout_report.metrics.arrays import Ints, sum_by, sum_in_groups, take_or
 from layout_report.metrics.comparison.difference import Difference
 from layout_report.metrics.comparison.harm_table import COUNTED_IN_BOXES, CUT_OFF, NAMING
 from layout_report.metrics.comparison.run import Run
@@ -101,14 +101,17 @@ class CauseWording:
         claim = f"no box is{self.now} called {names} (before, {found} were found)"
         if not is_worse:
             claim = f"the model{self.now} has boxes of class {names}, which it lacked before, and finds {found}"
-        box = worse.diagnosis.causes.truth.partner[shift.regions]
-        given = worse.dataset.predictions.label[box[box >= 0]]
-        if 2 * np.bincount(given).max(initial=0) <= len(box):
+        given = take_or(worse.dataset.predictions.label, worse.diagnosis.causes.truth.partner[shift.regions])
+        own, classes = self.dataset.truth.label[shift.regions], self.dataset.classes
+        usual = {label: commonest_first(given[own == label])[0] for label in labels[:MOST_NAMED]}
+        if min(usual.values()) < 0:
             return claim
-        instead = f"{'are' if is_worse else 'were'} called {self.dataset.classes[commonest_first(given)[0]]}"
-        if self.dataset.truth_has[commonest_first(given)[0]]:
-            return f"{claim}. Most {instead}"
-        return f"{claim}. Most {instead}; if only the name differs, --class-map can join the classes"
+        names = listed([f"{classes[instead]} for {classes[label]}" for label, instead in usual.items()])
+        instead = f"{'It mostly says' if is_worse else 'The baseline mostly says'} {names}"
+        if len(set(usual.values())) == 1:
+            instead = f"Most {'are' if is_worse else 'were'} called {classes[usual[labels[0]]]}"
+        has_other_name = not self.dataset.truth_has[list(usual.values())].all()
+        return f"{claim}. {instead}" + "; if only the name differs, --class-map can join the classes" * has_other_name
 
     def _extra_boxes(self, shift: Shift) -> str:
         """Such as the pieces of tables that both models cut up."""
@@ -135,11 +138,14 @@ class CauseWording:
     def _area(self, shift: Shift, row: int) -> str:
         """COTe goes by area, and can move with the size of the regions while their number hardly does."""
         changes, area = self.difference.changes, self.dataset.truth.area
-        if changes.figure[row] != COTE or shift.way in COUNTED_IN_BOXES or len(shift.gone) < len(shift.came) / 2:
+        if changes.figure[row] != COTE or shift.way in COUNTED_IN_BOXES:
             return ""
         is_worse = bool(changes.change[row] < 0)
         better, worse = self.difference.ordered(worse=is_worse)
-        regions = [better.harms.region[shift.gone], worse.harms.region[shift.came]]
+        gone, came = better.harms.region[shift.gone], worse.harms.region[shift.came]
+        regions = [np.setdiff1d(gone, came), np.setdiff1d(came, gone)]
+        if len(regions[0]) < max(len(regions[1]) / 2, 1):
+            return ""
         mended, new = regions if is_worse else regions[::-1]
         mended_share, new_share = (percent(area[each].sum() / area.sum()) for each in (mended, new))
         return (

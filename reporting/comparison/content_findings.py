@@ -8,6 +8,7 @@ from layout_report.metrics.comparison.difference import Difference
 from layout_report.metrics.comparison.scorecard import INTACT
 from layout_report.metrics.comparison.shifts import Shift
 from layout_report.metrics.content import fates
+from layout_report.metrics.diagnosis.harms import Way
 from layout_report.reporting.comparison.findings import Change, ChangeFinding, evidence_of
 from layout_report.reporting.comparison.sentences import Wording
 from layout_report.reporting.findings.finding import Finding
@@ -46,10 +47,12 @@ def _finding(difference: Difference, wording: Wording, shift: Shift, *, is_worse
     before, after = (int(shift.before), int(shift.after))[::sign]
     regions = counted(after, "region" if shift.label is None else f"{classes[shift.label]} region")
     total = f"{regions if after else 'No' + regions[1:]} {'is' if after == 1 else 'are'} now {case.fate}"
-    cases = "The" if len(shift.came) >= abs(after - before) else "Among the"
-    cases += " new cases:" if is_worse else " mended cases, as the baseline has them:"
+    cases = "Among the new cases:" if is_worse else "Among the mended cases, as the baseline has them:"
     what = f"{total}, {'up' if is_worse else 'down'} from {f'{before:,}' if before else 'none'}. {cases} {claim}"
     fared = _fared(better.evaluation.fates.fate[case.regions], is_worse=is_worse)
+    was_under = np.isin(case.regions, better.harms.region[better.harms.cause == Way.CALLED]).mean() >= 1 / 2
+    if is_worse and case.way == Way.CALLED and was_under:
+        fared += " Most lay under such boxes then too, but also had one of the right kind."
     worth = sentences(fared, "The verdict does not rest on this." * (not counts))
     was, now = (run.evaluation.fates.fate == fates.INTACT for run in (better, worse))
     spoilt = int(was[case.regions].sum() - now[better.harms.region[shift.gone]].sum())

@@ -40,7 +40,7 @@ _QUOTED: dict[int | None, tuple[int, ...]] = {  # the figures that show a way be
     **dict.fromkeys(CUT_OFF, (INTACT, MAP, F1, COTE, ORDER)),
     Way.JUMP: (ORDER, INTACT, MAP, F1, COTE),
 }
-_BESIDE_THE_LARGEST = 0.1  # of its harm, for a finding that the verdict does not rest on
+_BESIDE_THE_LARGEST = 0.1  # of its harm, for an improvement that the verdict does not rest on
 _PUBLIC_KINDS = {WEAK_BOXES: SCORES, EXTRA_BOXES: Cause.DUPLICATE.key}
 _MOST_FINDINGS, _MOST_IMPROVEMENTS = 5, 2  # the latter beside as many regressions
 
@@ -89,7 +89,10 @@ def change_findings(difference: Difference, wording: Wording) -> list[ChangeFind
 def shortlist(findings: list[ChangeFinding]) -> list[ChangeFinding]:
     """The first by rank. An improvement takes no regression's place."""
     least = _BESIDE_THE_LARGEST * max((each.change.harm for each in findings), default=0)
-    findings = sorted((each for each in findings if each.change.counts or each.change.harm >= least), key=rank_of)
+    findings = sorted(
+        (each for each in findings if each.change.counts or each.change.is_worse or each.change.harm >= least),
+        key=rank_of,
+    )
     worse, better = (
         _worth_telling([each for each in findings if each.change.is_worse == side]) for side in (True, False)
     )
@@ -99,6 +102,8 @@ def shortlist(findings: list[ChangeFinding]) -> list[ChangeFinding]:
 def _worth_telling(findings: list[ChangeFinding]) -> list[ChangeFinding]:
     """One fault in place of another is told only where no other finding is as large, and a slight one only alone."""
     findings = [each for each in findings if not each.change.is_slight] or findings[:1]
+    harmless = [each for each in findings if each.change.shift and each.change.shift.way == Way.REGROUPED]
+    findings = [each for each in findings if each not in harmless[1:]]
     largest = max((each.count for each in findings if not each.change.is_change_of_fault), default=0)
     return [each for each in findings if not each.change.is_change_of_fault or each.count > largest]
 
@@ -184,12 +189,12 @@ def _finding(
         scopes=frozenset(scopes.names[scope] for scope in changes.scope[explanation.rows].tolist()),
         shift=shift,
         place=place,
-        in_retrospect=sentences(wording.in_retrospect.finding(shift, lead, is_whole=share[lead] >= MOST), worth),
+        in_retrospect=sentences(wording.in_retrospect.finding(shift, lead, share[lead]), worth),
     )
     return Finding(
         kind=_kind(shift, case),
         change=change,
-        what=wording.finding(shift, lead, is_whole=share[lead] >= MOST),
+        what=wording.finding(shift, lead, share[lead]),
         worth=worth,
         regions=np.setdiff1d(np.append(worse.harms.region[shift.came], shift.regions), -1) if shift else pages[:0],
         boxes=np.flatnonzero(np.isin(worse.harms.of_prediction, shift.came)) if shift else pages[:0],

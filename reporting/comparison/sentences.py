@@ -4,12 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from layout_report.metrics.arrays import Ints, mean_of_defined
+from layout_report.metrics.arrays import Bools, Ints, mean_of_defined, ratio, sum_by
 from layout_report.metrics.comparison.changes import COTE_PARTS
 from layout_report.metrics.comparison.difference import Difference
+from layout_report.metrics.comparison.explanations import MOST
 from layout_report.metrics.comparison.harm_table import CUT_OFF, WAYS
 from layout_report.metrics.comparison.scopes import EVERY
-from layout_report.metrics.comparison.scorecard import F1, MAP
+from layout_report.metrics.comparison.scorecard import COTE, F1, MAP
 from layout_report.metrics.comparison.shifts import (
     EMPTY_PAGES,
     EXTRA_BOXES,
@@ -44,7 +45,9 @@ _PART_OF_COTE = {
     WAYS[Way.DOUBLED]: "overlap",
     EMPTY_PAGES: "coverage",
 }
+_NO_CAUSE = "No main cause was found. "
 _MOST_FATES = 3
+_NEARLY_ALL = 0.8  # of a change
 
 
 class Wording:
@@ -56,15 +59,16 @@ class Wording:
     def in_retrospect(self) -> "Wording":
         return Wording(self.difference, self.columns, now="")
 
-    def finding(self, shift: Shift | None, row: int, *, is_whole: bool) -> str:
-        """A change, and a shift that accounts for most of it or else for a part."""
+    def finding(self, shift: Shift | None, row: int, share: float) -> str:
+        """A change, and a shift that accounts for some share of it."""
+        degree = int(np.searchsorted([MOST, _NEARLY_ALL], share, "right"))
         if shift is None:
-            return sentences(f"{self._change(row)}. No main cause was found.", self._what_moved(row))
+            return sentences(f"{self._change(row)}.", self._what_moved(row).rstrip())
         if self._is_wider(shift, row):
             where = self._where(shift, row) or "overall, "
-            result = "As a result" if is_whole else "Partly as a result"
+            result = ("Partly as a result", "Largely as a result", "As a result")[degree]
             return f"{where[0].upper()}{where[1:]}{self.causes.of(shift, row)}. {result}, {self._change(row, shift)}."
-        link = ": " if is_whole else ". Among the causes: "
+        link = (". Among the causes: ", ". The main cause: ", ": ")[degree]
         return f"{self._change(row, shift)}{link}{self._where(shift, row)}{self.causes.of(shift, row)}."
 
     def summary(self, shift: Shift | None) -> str:
@@ -130,12 +134,28 @@ class Wording:
         key, values = _spoken(place.key, place.values)
         return f"in {first_few(values, MOST_NAMED)}{f' ({key})' * (key != DOCUMENT)}, "
 
+    def _piling(self, row: int, is_inside: Bools) -> str:
+        """Where COTe moved mostly by more or fewer boxes on regions that both models harm anyway."""
+        changes, runs = self.difference.changes, (self.difference.baseline, self.difference.candidate)
+        if changes.figure[row] != COTE:
+            return ""
+        was, now = (run.region_cote for run in runs)
+        page = self.dataset.truth.page
+        weight = np.nan_to_num(ratio(is_inside, runs[1].evaluation.cote_areas.units[page]))
+        is_harmed = np.all([run.evaluation.fates.fate != INTACT for run in runs], axis=0)
+        by_piling = (was.overlap + was.trespass - now.overlap - now.trespass) * weight * is_harmed
+        if not ratio(by_piling.sum(), (now.net - was.net) @ weight) >= MOST:
+            return ""
+        most = self.dataset.pages.names[int(np.argmax(sum_by(page, by_piling, 0) * np.sign(changes.change[row])))]
+        boxes = "more or larger" if changes.change[row] < 0 else "fewer or smaller"
+        return f"Regions that neither model leaves intact lie under {boxes} surplus boxes, above all on {most}."
+
     def _what_moved(self, row: int) -> str:
         """In a change's own pages and class: the fates or, for F1 and AP, the hits and false boxes."""
         changes, counts = self.difference.changes, []
         if changes.figure[row] not in (MAP, F1):
             is_inside = np.isin(self.dataset.truth.page, changes.scopes.pages(changes.scope[row]))
-            return _fate_moves(
+            return self._piling(row, is_inside) or _NO_CAUSE + _fate_moves(
                 *(run.evaluation.fates.fate[is_inside] for run in (self.difference.baseline, self.difference.candidate))
             )
         for run in (self.difference.baseline, self.difference.candidate):
@@ -144,7 +164,7 @@ class Wording:
             counts.append(totals[:, changes.scope[row]].astype(int).tolist())
         (had, was_false, _), (has, false, regions) = counts
         return (
-            f"Of {counted(regions, 'region')}, {counted(has, 'is', 'are')}{self.now} found, from {had:,}; "
+            f"{_NO_CAUSE}Of {counted(regions, 'region')}, {counted(has, 'is', 'are')}{self.now} found, from {had:,}; "
             f"{counted(false, 'box is', 'boxes are')} false, from {was_false:,}."
         )
 

@@ -17,7 +17,7 @@ WAY_WORDS: dict[int, WayWords] = {
     Way.CALLED: WayWords("Wrong class", "under a box of another kind", "wrongly under a box called {}"),
     Way.MERGED: WayWords("Merge", "in a box that takes in a neighbour", "in a {} box that takes in a neighbour"),
     Way.DOUBLED: WayWords("Duplicate", "boxed twice", "also labelled {}"),
-    Way.BROKEN: WayWords("Split", "cut into several boxes"),
+    Way.BROKEN: WayWords("Split", "harmfully cut into several boxes"),
     Way.CLIPPED: WayWords("Clipped", "partly cut off"),
     Way.TRIMMED: WayWords("Clipped", "cut off at the rim"),
     Way.PATCHY: WayWords("Split with gaps", "cut into several boxes that leave gaps"),

@@ -235,7 +235,7 @@ class _Description:
         if not len(stray):
             return claim
         more = f"{len(stray):,} more {self._class(stray)}{_agreeing('box|boxes', len(stray))}"
-        return f"{claim} So {_agreeing('does|do', len(stray))} {more}, where the truth has no such region."
+        return f"{claim} {more} {_agreeing('covers|cover', len(stray))} most of a page that has no such region."
 
     def _merged(self) -> str:
         case = self.case

@@ -17,7 +17,7 @@ from layout_report.reporting.views.review.changes import NOT_JUDGED, is_unjudged
 from layout_report.reporting.views.review.pages import ReviewPages
 from layout_report.reporting.wording import sentences
 
-MARKS_MEAN = "✖ marks a regression that counts, and ✔ an improvement."
+MARKS_MEAN = "Beside a figure, ✖ marks a regression that counts, and ✔ an improvement."
 _OUTCOMES: dict[str | None, Outcome] = {
     "regressed": "worse",
     "mixed": "worse",
