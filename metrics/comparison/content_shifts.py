@@ -9,13 +9,12 @@ from layout_report.metrics.arrays import Bools, Ints, count_by
 from layout_report.metrics.comparison.harm_table import GIVING_A_CLASS, WAYS
 from layout_report.metrics.comparison.moves import soundness
 from layout_report.metrics.comparison.run import Run
-from layout_report.metrics.comparison.shifts import Shift
+from layout_report.metrics.comparison.shifts import FAIR_NET, Shift
 from layout_report.metrics.content.fates import NO_FATE
 from layout_report.metrics.diagnosis.habits import Habit, find_habits
 
 _FEWEST, _LEAST_SHARE = 5, 0.025  # regions, net; and of all
 _FEWEST_OF_A_CLASS = 3  # will do, if they are a third of it
-_FAIR_NET = 1 / 3  # of those that sank
 
 
 def content_shifts(better: Run, worse: Run, told: list[Shift]) -> list[Shift]:
@@ -40,7 +39,7 @@ def content_shifts(better: Run, worse: Run, told: list[Shift]) -> list[Shift]:
         fate = np.bincount(fates[1][regions]).argmax()
         before, after = (int(np.sum(is_own & (each == fate))) for each in fates)
         net = min(round(habit.harm - better.harms.harms.weight[gone].sum(), 6), after - before)
-        is_much = net >= max(min(least, max(_FEWEST_OF_A_CLASS, is_own.sum() / 3)), _FAIR_NET * habit.harm)
+        is_much = net >= max(min(least, max(_FEWEST_OF_A_CLASS, is_own.sum() / 3)), FAIR_NET * habit.harm)
         if is_much and not any(_tells_of(each, habit) for each in told):
             called, per_page = (
                 habit.called if habit.way in GIVING_A_CLASS else None,

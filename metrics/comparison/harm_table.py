@@ -12,6 +12,7 @@ from layout_report.metrics.diagnosis.harms import (
     WITHOUT_REGION,
     Harms,
     Way,
+    echoes_of,
     harms_besides,
     harms_to_content,
     harms_to_objects,
@@ -30,7 +31,8 @@ COUNTED_IN_BOXES = (NAMING, *WITHOUT_REGION)
 @dataclass(frozen=True)
 class HarmTable:
     harms: Harms  # and after them what only lowers the scores
-    page: Ints  # a row per harm, as are the next two
+    is_echo: Bools  # a row per harm, as are the next three. An echo is counted, but is the cause of nothing
+    page: Ints
     label: Ints
     predicted_label: Ints  # the box's, or -1
     of_truth: Ints  # per truth box: the harm that best says why it is not found, or -1
@@ -61,15 +63,18 @@ def harm_table(model: Diagnosis, is_unfound: Bools, is_false: Bools, *, of_conte
     found = (harms_to_content if of_content else harms_to_objects)(evaluation, model.causes)
     parts = [found, _to_artifacts(model, found, is_unfound), _differences_of_naming(model, is_unfound, is_false)]
     parts += harms_besides(evaluation, model.causes, found) if of_content else []
+    own = sum(map(len, parts))
+    parts += [echoes_of(evaluation, model.causes, found)] if of_content else []
     harms = Harms(*concat_columns([list(vars(part).values()) for part in parts]))
-    way, region, box = harms.way, harms.region, harms.box
+    way, region, box = harms.way[:own], harms.region[:own], harms.box[:own]
+    decides_fate, weight = harms.decides_fate[:own], harms.weight[:own]
 
     is_of_name = np.isin(way, (NAMING, Way.MISNAMED))
-    precedence = np.where(way == Way.JUMP, -1, 8 * is_of_name + 2 * harms.decides_fate + harms.weight.clip(max=1))
+    precedence = np.where(way == Way.JUMP, -1, 8 * is_of_name + 2 * decides_fate + weight.clip(max=1))
     # A region in a merged box is unfound for that reason, even if its fate is to be repeated.
     of_truth = _first(region, precedence + 4 * (way == Way.REGROUPED), len(truth))
     of_region, of_prediction = _first(region, precedence, len(truth)), _first(box, precedence, len(predictions))
-    of_fate = _first(region, np.where(harms.decides_fate, 0.0, -1), len(truth))
+    of_fate = _first(region, np.where(decides_fate, 0.0, -1), len(truth))
 
     # What has no harm of its own is part of another: a split region's pieces, or the figure in a box over the page.
     of_prediction = _or(of_prediction, take_or(of_region, take_or(faults.region, faults.of_prediction)))
@@ -79,10 +84,9 @@ def harm_table(model: Diagnosis, is_unfound: Bools, is_false: Bools, *, of_conte
         of_truth, of_fate = _or(of_truth, of_blamed_box), _or(of_fate, of_blamed_box)
     of_truth = _or(of_truth, take_or(of_prediction, np.where(is_unfound, model.causes.truth.partner, -1)))
 
-    page = np.where(region >= 0, take_or(truth.page, region), take_or(predictions.page, box))
-    return HarmTable(
-        harms, page, *classes_of(harms, evaluation.dataset), *map(narrowed, (of_truth, of_fate, of_prediction))
-    )
+    page = np.where(harms.region >= 0, take_or(truth.page, harms.region), take_or(predictions.page, harms.box))
+    charged = map(narrowed, (of_truth, of_fate, of_prediction))
+    return HarmTable(harms, np.arange(len(harms)) >= own, page, *classes_of(harms, evaluation.dataset), *charged)
 
 
 def classes_of(harms: Harms, dataset: Dataset) -> tuple[Ints, Ints]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from layout_report.metrics.arrays import Ints, narrowed, take_or
 from layout_report.metrics.comparison.run import Run
-from layout_report.metrics.comparison.shifts import Shift
+from layout_report.metrics.comparison.shifts import FAIR_NET, Shift
 from layout_report.metrics.content.fates import INTACT, MISTAKEN
 from layout_report.metrics.diagnosis.harms import Way
 
@@ -15,15 +15,12 @@ class Moves(NamedTuple):
     came: int = 0  # the regions whose fate it decides in the worse model alone
     from_intact: int = 0  # those of them that are intact in the better one
     spoilt: int = 0  # those, less the regions that moved the other way
-    from_as_bad: int = 0  # those that came and have as bad a fate in the better model, or a worse one
+    from_as_bad: int = 0  # of a harmless shift's regions, those that have a worse fate in the better model
     origin: int | None = None  # the way in which it harms most of those that it does not leave intact
     from_origin: int = 0
     sunk: int = 0  # of a harmless shift's regions, those that some other harm leaves worse off
     split: int = 0  # of a harmless shift's regions, those that are in several boxes
-
-    @property
-    def is_change_of_fault(self) -> bool:
-        return 2 * self.from_as_bad > self.came
+    is_change_of_fault: bool = False  # its regions are hardly better off in the better model
 
 
 def soundness(run: Run) -> Ints:
@@ -50,17 +47,18 @@ def moves_of(shift: Shift, better: Run, worse: Run) -> Moves:
     came, gone = np.setdiff1d(came, gone), np.setdiff1d(gone, came)
     was, now = better.evaluation.fates.fate, worse.evaluation.fates.fate
     from_intact, to_intact = int((was[came] == INTACT).sum()), int((now[gone] == INTACT).sum())
-    from_as_bad = int((was[came] <= now[came]).sum())  # fates run from the worst
-    return Moves(
-        len(came), from_intact, from_intact - to_intact, from_as_bad, *_origin(better, came[was[came] != INTACT])
-    )
+    sank = np.sign(soundness(better) - soundness(worse))
+    net = int((sank[came] > 0).sum() - (sank[gone] < 0).sum())
+    moves = Moves(len(came), from_intact, from_intact - to_intact, 0, *_origin(better, came[was[came] != INTACT]))
+    return moves._replace(is_change_of_fault=net < FAIR_NET * (len(came) - len(gone)) or net <= 0 < len(came))
 
 
 def _harmless_moves(shift: Shift, better: Run, worse: Run) -> Moves:
-    swapped, split = swapped_for_worse(shift, better, worse), np.append(worse.diagnosis.causes.is_split, False)
+    swapped, is_split = swapped_for_worse(shift, better, worse), np.append(worse.diagnosis.causes.is_split, False)
     moves = Moves(len(shift.came), len(shift.came) - len(swapped), 0, len(swapped), *_origin(better, swapped))
     regions, has_sunk = worse.harms.region[shift.came], np.append(soundness(worse) < soundness(better), False)
-    return moves._replace(sunk=int(has_sunk[regions].sum()), split=int(split[regions].sum()))
+    sunk, split = int(has_sunk[regions].sum()), int(is_split[regions].sum())
+    return moves._replace(sunk=sunk, split=split, is_change_of_fault=2 * len(swapped) > len(regions))
 
 
 def _origin(run: Run, regions: Ints) -> tuple[int | None, int]:

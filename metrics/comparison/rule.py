@@ -3,6 +3,8 @@
 1. A drop in the benchmark of `max_drop` of F1, or twice that of mAP, COTe, `intact` or `order`, counts.
 2. A drop of `min_change` in mAP, F1 or COTe, in any scope, counts where losses outweigh gains beyond chance.
 
+Between two models without scores, AP hangs on the order of the rows, so it counts only with F1 or with the fit.
+
 For the second, read tallies.py (the paired differences), noise.py (their variance) and significance.py (the tests).
 """
 
@@ -17,7 +19,7 @@ from layout_report.metrics.comparison.significance import ROUNDING, TALLIES, Sco
 from layout_report.metrics.comparison.tallies import PARTS, tally
 from layout_report.metrics.comparison.thresholds import ALPHA, ALPHA_SHARES, Thresholds
 
-_MAX_DROPS = np.array([2, 1, 2, 2, 2])  # of each DECIDING figure
+_MAX_DROPS = np.array([2.0, 1, 2, 2, 2])  # of each DECIDING figure
 
 
 @dataclass(frozen=True)
@@ -45,8 +47,10 @@ def find_drops(before: Scorecard, after: Scorecard, thresholds: Thresholds, comp
 
     counts = (evidence >= 1) & (drop >= thresholds.min_change - ROUNDING)
     large = thresholds.max_drop * _MAX_DROPS
-    counts[:, 0] |= drop[:, 0] >= np.maximum(large - ROUNDING, ROUNDING)
     least = margin.clip(thresholds.min_change)
+    if not (before.has_scores or after.has_scores):
+        large[MAP] = least[MAP] = np.nan
+    counts[:, 0] |= drop[:, 0] >= np.maximum(large - ROUNDING, ROUNDING)
     least[:, 0] = np.where(np.isnan(drop[:, 0]), np.nan, np.fmin(least[:, 0], large))
     return Drops(drop, margin, evidence, z, counts, least)
 
@@ -66,16 +70,20 @@ def _test(before: Scorecard, after: Scorecard, drop: Floats, z: Floats, min_chan
     wholes = [tests.test(tallies[name]) for name in TESTED]
     loss, critical = np.array([each.loss for each in wholes]), np.array([each.critical for each in wholes])
     evidence = loss / critical
+    of_parts = {}
     for name in PARTS:
         # False boxes come and go with boxes of any kind, so that all documents agree on them does not rule out noise.
         least_balance = wholes[F1].balance if name == "false" else 0
         part, figure = tests.test(tallies[name], least_balance, is_bounded=name == "found"), tallies[name].figure
         # Regions that were traded for fewer false boxes, or the reverse, are judged by the whole alone.
         is_not_offset = (drop[F1] if figure == F1 else loss[figure]) >= part.loss / 2
-        evidence[figure] = np.fmax(evidence[figure], part.loss / part.critical * is_not_offset)
+        of_parts[name] = part.loss / part.critical * is_not_offset
+        evidence[figure] = np.fmax(evidence[figure], of_parts[name])
     evidence[F1] = np.fmax(evidence[F1], tests.share_lost_z(tallies["found"]) / z)
     if is_noiseless.all() and not (drop < -ROUNDING).any():
         evidence = np.fmax(evidence, 1)  # no figure rose anywhere, so what the tallies call gains gained nothing
+    if not (before.has_scores or after.has_scores):
+        evidence[MAP] = np.fmax(of_parts["fit"], np.minimum(evidence[MAP], evidence[F1] * (drop[F1] > ROUNDING)))
     evidence = np.where(drop > ROUNDING, np.nan_to_num(evidence).clip(0), 0)
 
     # mAP weighs rare classes more than a count of regions does, and what that adds to the drop is not tested here.

@@ -43,6 +43,7 @@ class Scorecard:
     truth: Boxes
     region_share: float  # of its page's content, for the region that a typical piece of content lies in
     ignores_class: bool  # the model's classes are not the truth's, so mAP and F1 are those for any class
+    has_scores: bool
     figures: Floats  # (DECIDING, scopes), NaN where undefined or not judged. A class has its AP, and no COTe
     counts: PageCounts
     page_cote: Floats
@@ -66,7 +67,9 @@ class Scorecard:
         fit = np.append(share_of_thresholds(detection, detection.matches.hit), np.nan)[match]
         share = np.nan_to_num(ratio(truth.area, sum_by(truth.page, truth.area, 0)[truth.page]))
         region_share = float(np.nan_to_num(ratio(share @ share, share.sum()), nan=1))
-        return cls(scopes, truth, region_share, model.ignores_class, figures, counts, page_cote, box, fit)
+        return cls(
+            scopes, truth, region_share, model.ignores_class, dataset.scores_rank, figures, counts, page_cote, box, fit
+        )
 
 
 def box_keys(boxes: Boxes) -> Floats:

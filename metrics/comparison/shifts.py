@@ -33,7 +33,7 @@ from layout_report.metrics.diagnosis.harms import HARMLESS, Way
 
 EMPTY_PAGES, MISSING_CLASS = "empty_pages", "missing_class"
 FIT, SCORES, WEAK_BOXES, EXTRA_BOXES = "fit", "scores", "weak_boxes", "extra_boxes"
-_FAIR_NET = 1 / 3
+FAIR_NET = 1 / 3
 _CLEAR_Z = 2.5  # standard deviations, if what came and went did so by chance
 
 
@@ -79,7 +79,7 @@ class Shift:
     @property
     def shows_in_counts(self) -> bool:
         """Is its net change a fair part of what came and went?"""
-        return len(self.came) - len(self.gone) >= _FAIR_NET * len(self.came)
+        return len(self.came) - len(self.gone) >= FAIR_NET * len(self.came)
 
     def includes(self, other: "Shift") -> bool:
         """Is the other a part of this one that only its place sets apart?"""
@@ -101,7 +101,8 @@ class Shifts:
         self.weak_losses = weak_losses(better, worse, self.turnover.came)
         self.extra_box_losses = extra_box_losses(self.turnover, better, worse)
         self.missing_class = self._of_missing_classes()
-        self._is_free = ~self._is_emptied[self.turnover.page]
+        self._is_echo = np.append(better.harms.is_echo, worse.harms.is_echo)
+        self._is_free = ~self._is_emptied[self.turnover.page] & ~self._is_echo
         self._is_free[self.missing_class.harms] = False
 
     def of_the_benchmark(self) -> list[Shift]:
@@ -294,7 +295,7 @@ class Shifts:
         is_named = _is_of(harms.label, selection.label) & _is_of(harms.predicted_label, selection.predicted_label)
         if selection.way == Way.CALLED and selection.predicted_label is None:
             # A region has such a harm for each class of box over it, of which only one has a weight.
-            is_named &= np.append(harms.old.harms.weight, harms.new.harms.weight) > 0
+            is_named &= np.append(harms.old.harms.weight, harms.new.harms.weight) + self._is_echo > 0
         return is_named & _is_of(harms.cause, selection.way)
 
     def _chances(self, selection: Selection) -> Floats:

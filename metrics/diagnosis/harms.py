@@ -102,6 +102,16 @@ def harms_besides(evaluation: Evaluation, causes: Causes, listed: Harms) -> list
     return [finder.regrouped_besides(listed), finder.called_besides(called), repeats]
 
 
+def echoes_of(evaluation: Evaluation, causes: Causes, listed: Harms) -> Harms:
+    """A picture's box over a caption both mixes it and miscalls it. These are the halves that are not `listed`."""
+    finder, fate, box = _Finder(evaluation, causes), evaluation.fates.fate, evaluation.fates.box
+    mixed = np.setdiff1d(np.flatnonzero((fate == fates.MIXED) & (box >= 0)), listed.region[listed.way == Way.MERGED])
+    is_intruded = np.isin(fate, (fates.MISTAKEN, fates.MIXED, fates.REPEATED))
+    is_intruded[listed.region[listed.way == Way.CALLED]] = False
+    called = Harms.of(Way.CALLED, *finder.wrong_boxes_over(np.flatnonzero(is_intruded)), 0)
+    return Harms.joined([Harms.of(Way.MERGED, mixed, box[mixed], 0), called])
+
+
 class _Finder:
     def __init__(self, evaluation: Evaluation, causes: Causes) -> None:
         self.evaluation, self.dataset, self.causes = evaluation, evaluation.dataset, causes
@@ -219,13 +229,13 @@ class _Finder:
 
     def called_besides(self, called: Harms) -> Harms:
         """For regions under a box of another role: one more for each further class of such boxes."""
-        under, over = self._wrong_boxes_over(called.region)
+        under, over = self.wrong_boxes_over(called.region)
         region, box = np.append(called.region, under), np.append(called.box, over)
         first = number_distinct(region.astype(np.int64) * len(self.dataset.classes) + self.predictions.label[box])[1]
         further = first[first >= len(called)]
         return Harms.of(Way.CALLED, region[further], box[further], 0)
 
-    def _wrong_boxes_over(self, regions: Ints) -> tuple[Ints, Ints]:
+    def wrong_boxes_over(self, regions: Ints) -> tuple[Ints, Ints]:
         under, over = placement.boxes_over(self.evaluation, regions)
         is_wrong = ~self._share_role(under, over) & (self.causes.predictions.cause[over] != NO_CAUSE)
         return under[is_wrong], over[is_wrong]
@@ -265,7 +275,7 @@ class _Finder:
 
     def _most_habitual(self, region: Ints, box: Ints) -> Ints:
         """Of wrong boxes of several other roles over one region, that of the role which covers most such regions."""
-        under, over = self._wrong_boxes_over(region)
+        under, over = self.wrong_boxes_over(region)
         under, over = np.append(region, under), np.append(box, over)
         role = self.evaluation.role[self.predictions.label[over]]
         covered = np.bincount(role[number_distinct(under * (role.max(initial=0) + 1) + role)[1]])

@@ -4,9 +4,10 @@ from pathlib import Path
 
 import numpy as np
 
-from layout_report.metrics.arrays import Ints
+from layout_report.metrics.arrays import Ints, ratio
 from layout_report.metrics.comparison.alignment import page_hashes, same_pages
 from layout_report.metrics.comparison.thresholds import Thresholds
+from layout_report.metrics.content.fates import INTACT, LOST, MISTAKEN
 from layout_report.reporting.comparison.findings import rank_of
 from layout_report.reporting.comparison.joins import named_like
 from layout_report.reporting.comparison.pair import Pair, cautions_of, on_same_pages, sensitivity
@@ -18,6 +19,7 @@ from layout_report.reporting.wording import counted, listed, sentences
 
 _SETTINGS = ("min_score", "iou", "iou_type", "protocol")
 _MERITS = ("intact", "cote", "map", "f1")  # the first orders the leaderboard, and the others break its ties
+_FEWEST = 2.5  # regions: one or two are no news
 
 
 class CandidateReview(Review):
@@ -38,15 +40,18 @@ class CandidateReview(Review):
         return f"{verdicts} For {listed([pair.model for pair in unchanged])}, {words[0].lower()}{words[1:]}"
 
     def _content(self) -> str:
-        """For one candidate whose verdict does not say which way its content went."""
-        pair, row = self.pairs[0], self.pairs[0].benchmark.get("intact")
-        if len(self.pairs) > 1 or not row or not pair.difference.candidate.of_content:
+        """For one candidate: the ways that its content went, where its verdict does not say so."""
+        pair = self.pairs[0]
+        if len(self.pairs) > 1 or not (pair.findings and pair.difference.candidate.of_content):
             return ""
-        is_against = pair.verdict != ("improved" if row["change"] > 0 else "regressed") and bool(pair.findings)
-        if not (is_against and abs(row["change"]) >= self.thresholds.min_change):
-            return ""
-        way = "More" if row["change"] > 0 else "Fewer"
-        return f"{way} regions come out intact: {row['candidate']:.1%}, from {row['baseline']:.1%}."
+        was, now = (fate_totals(report) for report in (pair.baseline, pair.candidate))
+        parts = []
+        for fates, what, sign in (([INTACT], "come out intact", 1), ([LOST, MISTAKEN], "go unread", -1)):
+            before, after = (float(ratio(each[fates].sum(), each.sum())) for each in (was, now))
+            is_against = pair.verdict != ("improved" if sign * (after - before) > 0 else "regressed")
+            if is_against and abs(after - before) >= max(self.thresholds.min_change, _FEWEST / now.sum()):
+                parts.append(f"{'More' if after > before else 'Fewer'} regions {what}: {after:.1%}, from {before:.1%}.")
+        return sentences(*parts)
 
     @property
     def standings_heading(self) -> tuple[str, str]:

@@ -73,6 +73,8 @@ class CauseWording:
         claim = self._claim(shift, shift.way, int(before), int(after), worse)
         claim = f"on the pages that both have boxes for, {claim}" if shift.skips_empty_pages else claim
         claim += self._area(shift, row) or self._few_by_class(shift, worse)
+        if _may_be_white(worse, shift):
+            return f"{claim}. What such a box leaves out may be only white space or a bullet"
         if not is_worse:
             return claim
         return claim + self._below_threshold(shift) + self._taken_in(shift) + self._shrunk(shift) + self._pieces(shift)
@@ -130,7 +132,11 @@ class CauseWording:
         ) + main * bool(not is_one_class and 2 * by_class.max() > by_class.sum())
 
     def _few_by_class(self, shift: Shift, worse: Run) -> str:
-        if shift.label is not None or shift.way in COUNTED_IN_BOXES or len(shift.came) > MOST_NAMED:
+        if (
+            shift.label is not None
+            or shift.way in COUNTED_IN_BOXES
+            or not shift.after - shift.before <= len(shift.came) <= MOST_NAMED
+        ):
             return ""
         labels = Counter(self.dataset.truth.label[worse.harms.region[shift.came]].tolist()).most_common()
         return f". The change is in {listed([f'{count} {self.dataset.classes[label]}' for label, count in labels])}"
@@ -185,6 +191,8 @@ class CauseWording:
             return f"{boxes} {what}, {since} {f'{before:,}' if before else 'none'}"
         if way == Way.CALLED and _mostly_fit(worse, shift):
             words = WAY_WORDS[Way.MISNAMED]
+        if _may_be_white(worse, shift):
+            words = words._replace(state="given a box that is smaller than the label")
         called, of_class = (shift.label, "") if way == Way.MERGED else (shift.other_label, of_class)
         state = words.state if called is None else words.by_class.format(self.dataset.classes[called])
         chances = int(shift.chances)
@@ -230,8 +238,6 @@ class CauseWording:
             return ""
         baseline, candidate = self.difference.baseline, self.difference.candidate
         regions = candidate.harms.region[shift.came]
-        if 2 * (candidate.harms.harms.weight[shift.came] <= SLIGHT).sum() > len(regions):
-            return ". Most of the new cuts are narrow, and may take only white space or a bullet"
         found = regions[~baseline.is_unfound[regions] & ~candidate.is_unfound[regions]]
         if 2 * len(found) < len(regions) or not (how := self._reshaped(found)):
             return ""
@@ -248,7 +254,8 @@ class CauseWording:
         huge, mistaken = share > 1 / 2, int(np.isin(model.evaluation.fates.fate[harms.region], (LOST, MISTAKEN)).sum())
         boxes, parts = len(np.unique(harms.box)), []
         if boxes < len(harms):
-            under = f"the {len(harms):,} new ones lie under {counted(boxes, 'box', 'boxes')}"
+            some = f"{len(harms):,} of the" if len(harms) < shift.after - shift.before else f"the {len(harms):,}"
+            under = f"{some} new ones lie under {counted(boxes, 'box', 'boxes')}"
             covering = f", of which {counted(len(np.unique(harms.box[huge])), 'covers', 'cover')} most of a page"
             parts.append(under + covering * bool(huge.any()))
         if mistaken < _NEARLY_ALL * len(harms):
@@ -270,6 +277,11 @@ def _mostly_fit(run: Run, shift: Shift) -> bool:
     """Are its regions' own boxes just misnamed?"""
     causes = run.diagnosis.causes.truth.cause[run.harms.region[shift.came]]
     return bool((causes == Cause.WRONG_CLASS).sum() >= MOSTLY * len(causes))
+
+
+def _may_be_white(run: Run, shift: Shift) -> bool:
+    """Are most of its cuts narrow, or where labels have most slack?"""
+    return shift.way in CUT_OFF and bool(2 * (run.harms.harms.weight[shift.came] <= SLIGHT).sum() > len(shift.came))
 
 
 def moved(before: float, after: float) -> str:

@@ -30,8 +30,11 @@ def content_findings(difference: Difference, wording: Wording, others: list[Chan
 
 
 def _is_mended(difference: Difference, shift: Shift) -> bool:
-    fate = difference.candidate.evaluation.fates.fate[difference.baseline.harms.region[shift.came]]
-    return bool(np.mean(fate == fates.INTACT) >= 1 / 2)
+    """Most of its regions are intact now, and its fate is rarer over all classes."""
+    regions = difference.baseline.harms.region[shift.came]
+    was, now = (run.evaluation.fates.fate for run in (difference.baseline, difference.candidate))
+    fate = np.bincount(was[regions]).argmax()
+    return bool(np.mean(now[regions] == fates.INTACT) >= 1 / 2 and (now == fate).sum() < (was == fate).sum())
 
 
 def _finding(difference: Difference, wording: Wording, shift: Shift, *, is_worse: bool) -> ChangeFinding:
@@ -42,7 +45,6 @@ def _finding(difference: Difference, wording: Wording, shift: Shift, *, is_worse
     )
     case, sign = evidence_of(shift, worse), 1 if is_worse else -1
     (lead,) = np.flatnonzero((changes.scope == 0) & (changes.figure == INTACT)).tolist()
-    counts = bool(changes.counts[lead] and sign * changes.change[lead] < 0)
     claim, net = describe_part(case), len(shift.came) - len(shift.gone)
     before, after = (int(shift.before), int(shift.after))[::sign]
     regions = counted(after, "region" if shift.label is None else f"{classes[shift.label]} region")
@@ -53,12 +55,12 @@ def _finding(difference: Difference, wording: Wording, shift: Shift, *, is_worse
     was_under = np.isin(case.regions, better.harms.region[better.harms.cause == Way.CALLED]).mean() >= 1 / 2
     if is_worse and case.way == Way.CALLED and was_under:
         fared += " Most lay under such boxes then too, but also had one of the right kind."
+    counts = difference.is_worse if is_worse else difference.is_better
     worth = sentences(fared, "The verdict does not rest on this." * (not counts))
     was, now = (run.evaluation.fates.fate == fates.INTACT for run in (better, worse))
     spoilt = int(was[case.regions].sum() - now[better.harms.region[shift.gone]].sum())
     change = Change(
         is_worse=is_worse,
-        counts=counts,
         harm=net,
         is_change_of_fault=False,
         is_slight=False,

@@ -7,7 +7,7 @@ import numpy as np
 
 from layout_report.metrics.arrays import Floats, Ints, count_by, ratio
 from layout_report.metrics.comparison.difference import Difference
-from layout_report.metrics.comparison.explanations import MOST, Explanation
+from layout_report.metrics.comparison.explanations import FAIR_PART, MOST, Explanation
 from layout_report.metrics.comparison.harm_table import CUT_OFF, NAMING
 from layout_report.metrics.comparison.moves import Moves, moves_of, swapped_for_worse
 from layout_report.metrics.comparison.run import Run
@@ -40,7 +40,7 @@ _QUOTED: dict[int | None, tuple[int, ...]] = {  # the figures that show a way be
     **dict.fromkeys(CUT_OFF, (INTACT, MAP, F1, COTE, ORDER)),
     Way.JUMP: (ORDER, INTACT, MAP, F1, COTE),
 }
-_BESIDE_THE_LARGEST = 0.1  # of its harm, for an improvement that the verdict does not rest on
+_BESIDE_THE_LARGEST = 0.1  # of its harm, for an improvement that explains no change
 _PUBLIC_KINDS = {WEAK_BOXES: SCORES, EXTRA_BOXES: Cause.DUPLICATE.key}
 _MOST_FINDINGS, _MOST_IMPROVEMENTS = 5, 2  # the latter beside as many regressions
 
@@ -50,7 +50,6 @@ class Change:
     """What a finding says of two models. Its `count` is then the net number of regions, or of false boxes."""
 
     is_worse: bool
-    counts: bool  # does it explain a change that the verdict rests on?
     harm: float  # in regions whose content is spoilt
     is_change_of_fault: bool  # most of its regions are no better off in the other model
     is_slight: bool  # so that it is told only for want of another
@@ -87,16 +86,20 @@ def change_findings(difference: Difference, wording: Wording) -> list[ChangeFind
 
 
 def shortlist(findings: list[ChangeFinding]) -> list[ChangeFinding]:
-    """The first by rank. An improvement takes no regression's place."""
+    """The first by rank. An improvement takes no regression's place, and is told only if it is a clear one."""
     least = _BESIDE_THE_LARGEST * max((each.change.harm for each in findings), default=0)
-    findings = sorted(
-        (each for each in findings if each.change.counts or each.change.is_worse or each.change.harm >= least),
-        key=rank_of,
-    )
+    findings = sorted(findings, key=rank_of)
+    findings = [each for each in findings if each.change.is_worse or _is_clear_gain(each.change, least)] or findings[:1]
     worse, better = (
         _worth_telling([each for each in findings if each.change.is_worse == side]) for side in (True, False)
     )
     return [*worse[:_MOST_FINDINGS], *better[: max(_MOST_FINDINGS - len(worse), _MOST_IMPROVEMENTS)]]
+
+
+def _is_clear_gain(change: Change, least_harm: float) -> bool:
+    """A score can rise because right boxes went, or because one fault took another's place."""
+    is_sizeable = bool(change.scopes) or change.harm >= least_harm
+    return change.shift is not None and not change.is_change_of_fault and is_sizeable
 
 
 def _worth_telling(findings: list[ChangeFinding]) -> list[ChangeFinding]:
@@ -161,6 +164,8 @@ def _finding(
     changes, shift, classes = difference.changes, explanation.shift, difference.dataset.classes
     is_worse, scopes = bool(changes.change[lead] < 0), changes.scopes
     sign, share = 1 if is_worse else -1, dict(zip(explanation.rows.tolist(), explanation.shares, strict=True))
+    is_sure = lead in explanation.leads and not _is_shaky(difference, shift, lead)
+    told_share = share[lead] if is_sure else min(share[lead], FAIR_PART)
     summary, (better, worse) = wording.summary(shift), difference.ordered(worse=is_worse)
     mended = [gains[key] for key in GAINS[:2] if key in gains]
     if shift is None:
@@ -178,7 +183,6 @@ def _finding(
     with_fate = (worse.evaluation.fates.fate != NO_FATE).sum()
     change = Change(
         is_worse=is_worse,
-        counts=True,
         harm=max(moves.spoilt, 0) + _LESSER_HARM * shift.size if shift and not shift.is_harmless else 0,
         is_change_of_fault=moves.is_change_of_fault,
         is_slight=shift is None
@@ -189,12 +193,12 @@ def _finding(
         scopes=frozenset(scopes.names[scope] for scope in changes.scope[explanation.rows].tolist()),
         shift=shift,
         place=place,
-        in_retrospect=sentences(wording.in_retrospect.finding(shift, lead, share[lead]), worth),
+        in_retrospect=sentences(wording.in_retrospect.finding(shift, lead, told_share), worth),
     )
     return Finding(
         kind=_kind(shift, case),
         change=change,
-        what=wording.finding(shift, lead, share[lead]),
+        what=wording.finding(shift, lead, told_share),
         worth=worth,
         regions=np.setdiff1d(np.append(worse.harms.region[shift.came], shift.regions), -1) if shift else pages[:0],
         boxes=np.flatnonzero(np.isin(worse.harms.of_prediction, shift.came)) if shift else pages[:0],
@@ -252,17 +256,22 @@ def _lead(difference: Difference, explanation: Explanation, quoted: list[int]) -
         scope = changes.scope[row]
         place = scopes.names[scope].slice or scopes.names[scope].document
         is_elsewhere = place not in {None, *slices, *documents}
-        # One document's mAP is mostly that of its rarest classes.
-        figure = order.index(changes.figure[row])
-        figure += len(order) * (changes.figure[row] == MAP and scopes.document[scope] != EVERY)
+        figure, is_shaky = order.index(changes.figure[row]), _is_shaky(difference, shift, row)
         is_its_own = changes.figure[row] == order[0] and order[0] in (INTACT, ORDER) and share >= MOST
         is_other = (scopes.label[scope] not in (label, EVERY), scopes.label[scope] != label, place not in own_place)
         is_partial = share < MOST and scope != 0
-        is_weak = (not is_its_own, is_partial or is_elsewhere, row in quoted, share < MOST)
+        is_weak = (not is_its_own, is_partial or is_elsewhere, is_shaky, row in quoted, share < MOST)
         return *is_weak, *is_other, figure, -changes.evidence[row]
 
     ranks = list(map(rank, explanation.rows.tolist(), explanation.shares))
     return int(explanation.rows[ranks.index(min(ranks))])
+
+
+def _is_shaky(difference: Difference, shift: Shift | None, row: int) -> bool:
+    """A habit's part in mAP is an estimate, and a poor one where a class of one region carries the mean."""
+    changes = difference.changes
+    is_of_document = changes.scopes.document[changes.scope[row]] != EVERY
+    return changes.metric[row] == "map" and bool(is_of_document or (shift is not None and shift.way is not None))
 
 
 def _clearest_first(shift: Shift, better: Run, worse: Run) -> Ints:

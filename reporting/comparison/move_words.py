@@ -14,6 +14,7 @@ from layout_report.reporting.comparison.way_words import NO_FAULT, WAY_WORDS
 from layout_report.reporting.wording import counted, sentences
 
 _VERBS = (("is", "are"), ("was", "were"))  # of the better model, in an improvement and in a regression
+_UNREAD = (Way.MISSED, Way.CALLED)  # these are worse than the damage that they replace
 
 
 def moves_in_words(shift: Shift | None, moves: Moves, *, is_worse: bool) -> str:
@@ -22,7 +23,7 @@ def moves_in_words(shift: Shift | None, moves: Moves, *, is_worse: bool) -> str:
         return ""
     if shift.is_harmless:
         return _harmless(shift, moves, is_worse=is_worse)
-    if moves.is_change_of_fault or (not is_worse and 2 * moves.from_intact <= moves.came > 0):
+    if 2 * moves.from_intact <= moves.came > 0 and (moves.is_change_of_fault or shift.way not in _UNREAD):
         return _from_other_faults(moves, is_worse=is_worse)
     if shift.way == Way.MISSED or not FAIR_PART * shift.size <= moves.spoilt <= shift.after - shift.before:
         return ""
@@ -54,4 +55,4 @@ def _from_other_faults(moves: Moves, *, is_worse: bool) -> str:
     text = f"{some} that changed {verbs[others > 1]} {state}"
     if moves.origin is not None:
         text += f" ({counted(moves.from_origin, *verbs)} {WAY_WORDS[moves.origin].state})"
-    return f"That is one fault in place of another: {text}." if moves.is_change_of_fault else f"But {text}."
+    return f"But {text}."

@@ -95,7 +95,7 @@ class Wording:
         scope, name = changes.scopes.names[changes.scope[row]], self.columns[changes.metric[row]].label
         figure = " ".join(filter(None, [scope.class_name, name.replace(", any class", " (any class)")]))
         if place := self._place_of(row):
-            figure += f" in {place[1]}"
+            figure += f" in {place[1]}" + f" ({place[0]})" * (place[0] != DOCUMENT)
         change = f"{figure} {moved(changes.baseline[row], changes.candidate[row])}"
         return f"{change} ({self._part_of_cote(row, shift)})" if changes.metric[row] == "cote" else change
 

@@ -53,7 +53,6 @@ def _finding_row(entry: PairFinding, *, is_named: bool) -> dict[str, Any]:
     return finding.row(pair.dataset.pages.names) | {
         "text": f"{pair.model}: {entry.text}" if is_named else entry.text,
         "outcome": finding.change.outcome,
-        "counts": finding.change.counts,
         "model": pair.model,
         "against": pair.against,
         "slices": list(finding.slices),

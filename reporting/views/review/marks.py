@@ -28,7 +28,7 @@ from layout_report.reporting.views.page_view.boxes import in_units, scale_of
 from layout_report.reporting.wording import first_few, percent
 
 MOST_MARKS = 500  # of one finding on one side of a page, and of the other faults there
-_SHOWN_BY_BOXES = (Way.CALLED, Way.MISNAMED, Way.SPECKLED, *CUT_OFF, NAMING)
+_SHOWN_BY_BOXES = (Way.CALLED, Way.DOUBLED, Way.MISNAMED, Way.SPECKLED, *CUT_OFF, NAMING)
 _MOST_MEASURED = 6  # boxes that are marked for their fit or their score
 
 

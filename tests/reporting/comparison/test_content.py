@@ -8,6 +8,7 @@ import pytest
 
 from layout_report import compare, evaluate, weekly
 from layout_report.metrics.comparison.harm_table import NAMING
+from layout_report.metrics.content.fates import MIXED
 from layout_report.metrics.diagnosis.harms import Way
 from layout_report.metrics.meanings import Meanings
 from layout_report.reporting.comparison.way_words import WAY_WORDS
@@ -145,14 +146,9 @@ def test_content_that_is_spoilt_behind_a_gain_elsewhere_is_told(perfect, tmp_pat
     comparison = compared(missing(perfect, 0.5, ~is_cut), narrower)
     assert comparison.verdict == "improved"
     worse, better = comparison.findings
-    assert (worse["kind"], worse["outcome"], worse["count"], worse["counts"]) == (
-        "clipped",
-        "worse",
-        is_cut.sum(),
-        False,
-    )
+    assert (worse["kind"], worse["outcome"], worse["count"]) == ("clipped", "worse", is_cut.sum())
     assert worse["text"].endswith("Before, all those regions were intact. The verdict does not rest on this.")
-    assert (better["kind"], better["counts"], comparison.regressed) == ("missed", True, False)
+    assert (better["kind"], comparison.regressed) == ("missed", False) and "verdict" not in better["text"]
     comparison.write(tmp_path)
     assert "cut off" in (tmp_path / "comparison.html").read_text(encoding="utf-8")
 
@@ -227,7 +223,7 @@ def test_one_fault_in_place_of_another_is_said_to_be(perfect):
     is_table = perfect.predictions.label == TABLE
     finding = compared(missing(perfect, 1, is_table), with_strips_of(perfect, is_table, 4)).findings[0]
     assert (finding["kind"], finding["outcome"], finding["intact_gain"]) == ("split", "worse", 0)
-    assert "one fault in place of another" in finding["text"] and f"({is_table.sum()} were missed)" in finding["text"]
+    assert finding["text"].endswith(f"were not intact before either ({is_table.sum()} were missed).")
 
 
 def test_more_false_boxes_on_wrong_regions_are_named_and_open_no_second_regression(perfect, tmp_path):
@@ -312,8 +308,30 @@ def test_merges_do_not_seem_to_come_when_another_fault_goes(perfect):
 def test_merges_that_went_with_their_boxes_are_no_gain(perfect):
     merged = merged_down_the_column(perfect)
     is_merging = ~np.isin(merged.predictions.area, perfect.predictions.area)
-    gains = [each for each in compared(merged, missing(merged, 1, is_merging)).findings if each["outcome"] == "better"]
-    assert gains and all("That is no real gain" in each["text"] for each in gains)
+    comparison = compared(merged, missing(merged, 1, is_merging))
+    assert comparison.verdict == "mixed" and "More regions go unread" in comparison.headline
+    assert {each["outcome"] for each in comparison.findings} == {"worse"}
+    assert "The verdict does not rest" not in " ".join(each["text"] for each in comparison.findings)
+
+
+def test_the_order_of_rows_without_scores_decides_nothing(perfect):
+    """AP ranks such boxes as they come, so the false ones first cost it much."""
+    boxes, pages = perfect.predictions, np.arange(len(perfect.pages))
+    stray = (pages, 0 * pages + TABLE, np.outer([0.0, 0, 20, 20], pages >= 0))
+    parts = list(zip((boxes.page, boxes.label, boxes.corners), stray, strict=True))
+    last, first = (
+        replace(perfect, predictions=boxes_of(*(np.hstack(part[::step]) for part in parts))) for step in (1, -1)
+    )
+    comparison = compared(last, first)
+    assert comparison.changes.query("metric == 'ap' and scope == 'class'")["change"].min() < 0
+    assert comparison.verdict == "unchanged" and "mAP" not in comparison.headline
+
+
+def test_a_region_is_counted_as_mixed_whichever_habit_has_it(perfect):
+    """The boxes over whole pages are told as wrong ones, and still mix the pictures that they take in."""
+    run = compared(perfect, called_pictures(perfect)).review.pairs[0].difference.candidate
+    is_mixed = run.evaluation.fates.fate == MIXED
+    assert is_mixed.any() and np.isin(np.flatnonzero(is_mixed), run.harms.region[run.harms.cause == Way.MERGED]).all()
 
 
 def test_a_wrong_box_counts_though_another_over_the_same_regions_is_blamed(perfect):
