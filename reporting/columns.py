@@ -85,6 +85,7 @@ def columns_for(settings: Settings) -> dict[str, Column]:
         ),
         Column("intact", "Intact", "The share of regions whose content would come out whole, once, and as what it is."),
         Column("order", "Order", "The share of pairs of found regions that are read in the right order."),
+        Column("read", "Share read", "The share of regions that are read at all: neither lost nor mistaken."),
         _name("fate", "Fate", "What would happen to a region's content if the page were cut up along the boxes."),
         _name(
             "role", "Role", "How a class's content is taken from the page: as text, a table, a picture or a formula."

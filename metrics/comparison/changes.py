@@ -12,7 +12,7 @@ from layout_report.metrics.comparison.scorecard import CONTENT, COTE, DECIDING, 
 from layout_report.metrics.comparison.thresholds import ALPHA
 
 COTE_PARTS = ("coverage", "overlap", "trespass", "excess")
-EXPLAINING = (*CONTENT, "pixel_f1", *COTE_PARTS)  # any of `statistics.FIGURES`: they are shown, and not tested
+EXPLAINING = ("intact", "order", "pixel_f1", *COTE_PARTS)  # any of `statistics.FIGURES`: they are shown, and not tested
 GROUP_METRICS = (*TESTED, *EXPLAINING)
 CLASS_METRICS = ("ap", "f1", "intact", "pixel_f1", "cote", *COTE_PARTS[:-1])  # Excess lies on no class
 _ANY_CLASS = ("map_any_class", "f1_any_class", "cote", *CONTENT)

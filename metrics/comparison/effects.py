@@ -13,7 +13,7 @@ from layout_report.metrics.arrays import Floats, Ints, count_by, number_distinct
 from layout_report.metrics.comparison.harm_table import CUT_OFF, REGROUPING
 from layout_report.metrics.comparison.losses import RANK, Losses, rank_losses
 from layout_report.metrics.comparison.scopes import EVERY
-from layout_report.metrics.comparison.scorecard import COTE, DECIDING, F1, INTACT, MAP, ORDER
+from layout_report.metrics.comparison.scorecard import COTE, COUNTS_TOWARDS, DECIDING, F1, INTACT, MAP, ORDER, READ
 from layout_report.metrics.comparison.shifts import SCORES, Shift, Shifts
 from layout_report.metrics.content import fates
 from layout_report.metrics.diagnosis.harms import Way
@@ -97,9 +97,9 @@ class Effects:
             has_cote = ~np.isnan(self._worse.scorecard.page_cote)
             (pages,) = scopes.totals(np.arange(len(has_cote)), EVERY, has_cote)
             parts += self._spread(COTE, self._cote_of_regions(), ratio(1, pages))
-        for figure, losses_of in ((INTACT, self._intact_of_regions), (ORDER, self._order_of_jumps)):
-            if self._partitions(figure):
-                parts += self._spread(figure, losses_of(), np.ones(len(scopes)))
+        for figure in filter(self._partitions, (INTACT, ORDER, READ)):
+            losses = self._order_of_jumps() if figure == ORDER else self._share_of_regions(figure)
+            parts += self._spread(figure, losses, np.ones(len(scopes)))
         return parts
 
     def _spread(
@@ -192,10 +192,10 @@ class Effects:
         usual = ratio(sum_by(kind, outranks, 0), count_by(kind, 0))[kind]
         return replace(false, amount=false.amount * usual * price[false.label])
 
-    def _intact_of_regions(self) -> Losses:
-        """A region that only one model leaves intact goes by what the other does to it."""
+    def _share_of_regions(self, figure: int) -> Losses:
+        """A region that only one model leaves intact, or reads, goes by what the other does to it."""
         was, now = (run.evaluation.fates.fate for run in (self._better, self._worse))
-        loss = 1.0 * (was == fates.INTACT) - (now == fates.INTACT)
+        loss = 1.0 * COUNTS_TOWARDS[figure](was) - COUNTS_TOWARDS[figure](now)
         source = np.where(loss > 0, _source(self._first_new, self._turnover.new.of_fate), self._turnover.old.of_fate)
         return Losses(source, self._truth.page, self._truth.label, loss / (now != fates.NO_FATE).sum())
 

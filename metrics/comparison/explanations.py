@@ -151,7 +151,8 @@ class CauseSearch:
         """Any new wrong boxes move the ranking, so beside another cause it must be most of a drop in its own class."""
         is_own = self.scopes.label[self.scope] == (EVERY if shift.label is None else shift.label)
         is_most = (share >= MOST) & is_own & (self.scopes.document[self.scope] == EVERY)
-        is_lesser = shift.kind == SCORES and any(each.way is not None for each in self.told) and not is_most.any()
+        has_other_cause = any(each.way is not None or each.kind == EMPTY_PAGES for each in self.told)
+        is_lesser = shift.kind == SCORES and has_other_cause and not is_most.any()
         return is_lesser or self.shifts.is_symptom(shift, self.told)
 
 

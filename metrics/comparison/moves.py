@@ -7,7 +7,7 @@ import numpy as np
 from layout_report.metrics.arrays import Ints, narrowed, take_or
 from layout_report.metrics.comparison.run import Run
 from layout_report.metrics.comparison.shifts import FAIR_NET, Shift
-from layout_report.metrics.content.fates import INTACT, MISTAKEN
+from layout_report.metrics.content.fates import INTACT, is_intact, is_read
 from layout_report.metrics.diagnosis.harms import Way
 
 
@@ -26,7 +26,7 @@ class Moves(NamedTuple):
 def soundness(run: Run) -> Ints:
     """Per region: 0 where it is never read, 1 where it is damaged, and 2 where it is intact."""
     fate = run.evaluation.fates.fate
-    return narrowed((fate > MISTAKEN).astype(np.int8) + (fate == INTACT), np.int8)
+    return narrowed(np.add(is_read(fate), is_intact(fate), dtype=np.int8), np.int8)
 
 
 def swapped_for_worse(shift: Shift, better: Run, worse: Run) -> Ints:

@@ -1,6 +1,6 @@
 """The rule that says which drops count. It looks one way: improvements are the drops with the runs swapped.
 
-1. A drop in the benchmark of `max_drop` of F1, or twice that of mAP, COTe, `intact` or `order`, counts.
+1. A drop in the benchmark of `max_drop` of F1, or twice that of any other deciding figure, counts.
 2. A drop of `min_change` in mAP, F1 or COTe, in any scope, counts where losses outweigh gains beyond chance.
 
 Between two models without scores, AP hangs on the order of the rows, so it counts only with F1 or with the fit.
@@ -19,7 +19,7 @@ from layout_report.metrics.comparison.significance import ROUNDING, TALLIES, Sco
 from layout_report.metrics.comparison.tallies import PARTS, tally
 from layout_report.metrics.comparison.thresholds import ALPHA, ALPHA_SHARES, Thresholds
 
-_MAX_DROPS = np.array([2.0, 1, 2, 2, 2])  # of each DECIDING figure
+_MAX_DROPS = np.array([2.0, 1, 2, 2, 2, 2])  # of each DECIDING figure
 
 
 @dataclass(frozen=True)

@@ -18,9 +18,10 @@ from layout_report.metrics.model import Boxes
 from layout_report.metrics.objects import shows_objects
 
 TESTED = ("map", "f1", "cote")  # against chance, in every scope
-CONTENT = ("intact", "order")  # these count only by a large drop in the benchmark
+CONTENT = ("intact", "order", "read")  # these count only by a large drop in the benchmark
 DECIDING = (*TESTED, *CONTENT)
-MAP, F1, COTE, INTACT, ORDER = range(len(DECIDING))
+MAP, F1, COTE, INTACT, ORDER, READ = range(len(DECIDING))
+COUNTS_TOWARDS = {INTACT: fates.is_intact, READ: fates.is_read}  # the figures that are a share of the regions
 
 
 @dataclass(frozen=True)
@@ -90,8 +91,10 @@ def _content(evaluation: Evaluation, scopes: int) -> Floats:
     figures = np.full((len(CONTENT), scopes), np.nan)
     if not shows_objects(evaluation):
         fate, order = evaluation.fates.fate, evaluation.order
-        intact = ratio((fate == fates.INTACT).sum(), (fate != fates.NO_FATE).sum())
-        figures[:, 0] = intact, mean_of_defined(order.page_order) if order else np.nan
+        intact, read = (
+            ratio(COUNTS_TOWARDS[each](fate).sum(), (fate != fates.NO_FATE).sum()) for each in (INTACT, READ)
+        )
+        figures[:, 0] = intact, mean_of_defined(order.page_order) if order else np.nan, read
     return figures
 
 

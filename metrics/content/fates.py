@@ -37,6 +37,15 @@ class Fates:
     share: Floats  # 0 for an intact region
 
 
+def is_intact(fate: Ints) -> Bools:
+    return np.equal(fate, INTACT)
+
+
+def is_read(fate: Ints) -> Bools:
+    """Whole or not: it is neither lost nor mistaken."""
+    return fate > MISTAKEN
+
+
 def count_fates(fate: Ints, group: Ints, groups: int) -> Ints:
     """(groups, fates): the number of regions, given each one's page, class or the like. They add up."""
     judged = fate != NO_FATE

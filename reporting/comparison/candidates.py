@@ -6,6 +6,7 @@ import numpy as np
 
 from layout_report.metrics.arrays import Ints, ratio
 from layout_report.metrics.comparison.alignment import page_hashes, same_pages
+from layout_report.metrics.comparison.content_shifts import LEAST_SHARE
 from layout_report.metrics.comparison.thresholds import Thresholds
 from layout_report.metrics.content.fates import INTACT, LOST, MISTAKEN
 from layout_report.reporting.comparison.findings import rank_of
@@ -42,14 +43,14 @@ class CandidateReview(Review):
     def _content(self) -> str:
         """For one candidate: the ways that its content went, where its verdict does not say so."""
         pair = self.pairs[0]
-        if len(self.pairs) > 1 or not (pair.findings and pair.difference.candidate.of_content):
+        if len(self.pairs) > 1 or not pair.difference.candidate.of_content:
             return ""
         was, now = (fate_totals(report) for report in (pair.baseline, pair.candidate))
         parts = []
         for fates, what, sign in (([INTACT], "come out intact", 1), ([LOST, MISTAKEN], "go unread", -1)):
             before, after = (float(ratio(each[fates].sum(), each.sum())) for each in (was, now))
             is_against = pair.verdict != ("improved" if sign * (after - before) > 0 else "regressed")
-            if is_against and abs(after - before) >= max(self.thresholds.min_change, _FEWEST / now.sum()):
+            if is_against and abs(after - before) >= max(LEAST_SHARE, _FEWEST / now.sum()):
                 parts.append(f"{'More' if after > before else 'Fewer'} regions {what}: {after:.1%}, from {before:.1%}.")
         return sentences(*parts)
 

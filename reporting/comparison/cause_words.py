@@ -167,15 +167,15 @@ class CauseWording:
             sides.append(np.vstack([corners[2:] - corners[:2], (corners[2:] + corners[:2]) / 2]))
         shifted = (sides[1] - sides[0]) / np.tile(sides[0][:2], (2, 1))
         typical = np.median(shifted, axis=1)
-        way = int(np.abs(typical).argmax())
-        if abs(typical[way]) < VISIBLE:
+        size, words = np.abs(typical), [pair[int(each > 0)] for pair, each in zip(_RESHAPED, typical, strict=True)]
+        if size.max() < VISIBLE:
             return ""
-        word = _RESHAPED[way][int(typical[way] > 0)]
-        return (
-            f" are{self.now} about {percent(abs(typical[way]))} {word}, and"
-            if way < 2
-            else f"{self.now} lie {word}, and"
-        )
+        # Both axes of the larger kind of change, where the second is at least half of the first.
+        is_resized = size.argmax() < 2
+        ways = [way for way in ((0, 1) if is_resized else (2, 3)) if size[way] >= max(size.max() / 2, VISIBLE)]
+        if is_resized:
+            return f" are{self.now} about {listed([f'{percent(size[way])} {words[way]}' for way in ways])}, and"
+        return f"{self.now} lie {listed([words[way] for way in ways])}, and"
 
     def _claim(self, shift: Shift, way: int, before: int, after: int, worse: Run) -> str:
         of_class, since, words = self._of_class(shift), _since(before, after), WAY_WORDS[way]

@@ -12,7 +12,7 @@ from layout_report.metrics.comparison.harm_table import CUT_OFF, NAMING
 from layout_report.metrics.comparison.moves import Moves, moves_of, swapped_for_worse
 from layout_report.metrics.comparison.run import Run
 from layout_report.metrics.comparison.scopes import EVERY, Scope
-from layout_report.metrics.comparison.scorecard import COTE, F1, INTACT, MAP, ORDER
+from layout_report.metrics.comparison.scorecard import COTE, F1, INTACT, MAP, ORDER, READ
 from layout_report.metrics.comparison.shifts import (
     EMPTY_PAGES,
     EXTRA_BOXES,
@@ -36,9 +36,9 @@ from layout_report.reporting.wording import sentences
 
 _LESSER_HARM = 0.1  # what any wrong region or false box weighs, beside a region that is no longer intact
 _QUOTED: dict[int | None, tuple[int, ...]] = {  # the figures that show a way best come first
-    **dict.fromkeys((Way.MERGED, Way.DOUBLED), (COTE, INTACT, F1, MAP, ORDER)),
-    **dict.fromkeys(CUT_OFF, (INTACT, MAP, F1, COTE, ORDER)),
-    Way.JUMP: (ORDER, INTACT, MAP, F1, COTE),
+    **dict.fromkeys((Way.MERGED, Way.DOUBLED), (COTE, INTACT, F1, MAP, READ, ORDER)),
+    **dict.fromkeys(CUT_OFF, (INTACT, MAP, F1, COTE, READ, ORDER)),
+    Way.JUMP: (ORDER, INTACT, MAP, F1, COTE, READ),
 }
 _BESIDE_THE_LARGEST = 0.1  # of its harm, for an improvement that explains no change
 _PUBLIC_KINDS = {WEAK_BOXES: SCORES, EXTRA_BOXES: Cause.DUPLICATE.key}
@@ -248,7 +248,7 @@ def _lead(difference: Difference, explanation: Explanation, quoted: list[int]) -
     scopes, label = changes.scopes, EVERY if shift is None or shift.label is None else shift.label
     slices, documents = ((), ()) if shift is None else _place_names(difference, shift)
     own_place = {*slices, *documents} if len(slices + documents) == 1 else {None}
-    order = _QUOTED.get(shift.way if shift else None, (MAP, F1, COTE, INTACT, ORDER))
+    order = _QUOTED.get(shift.way if shift else None, (MAP, F1, COTE, INTACT, READ, ORDER))
     if not (difference.baseline.dataset.scores_rank and difference.candidate.dataset.scores_rank):
         order = (*(figure for figure in order if figure != MAP), MAP)  # without scores, AP means little
 

@@ -114,9 +114,9 @@ class Review:
         """When a change counts, as a sentence."""
         least, large = self.thresholds.min_change, self.thresholds.max_drop
         return (
-            f"An overall change of {large:g} in F1, or {2 * large:g} in mAP, COTe, Intact or Order, always counts. A "
-            f"smaller one in F1, mAP or COTe, of at least {least:g}, counts where losses and gains differ by more than "
-            "chance: overall, or in a class, a slice, a class in a slice or a document."
+            f"An overall change of {large:g} in F1, or {2 * large:g} in mAP, COTe, Intact, Order or Share read, "
+            f"always counts. A smaller one in F1, mAP or COTe, of at least {least:g}, counts where losses and gains "
+            "differ by more than chance: overall, or in a class, a slice, a class in a slice or a document."
         )
 
     @property

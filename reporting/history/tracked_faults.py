@@ -228,7 +228,7 @@ class FallenFigure(TrackedFault):
         evidence = np.where(drops.counts & is_own, np.nan_to_num(drops.evidence), -1)
         self.figure, self.scope = divmod(int(evidence.argmax()), len(scored.scopes))
         name = scored.scopes.names[self.scope]
-        label = ("AP" if name.class_name else "mAP", "F1", "COTe", "Intact", "Order")[self.figure]
+        label = ("AP" if name.class_name else "mAP", "F1", "COTe", "Intact", "Order", "Share read")[self.figure]
         where = name.document or (name.slice or "").partition("=")[2]
         self.measure = " ".join(filter(None, [name.class_name, label, where and f"in {where}"]))
 

@@ -37,7 +37,7 @@ _METHOD = (
     "drop, chance is measured from what the model gained on other pages and documents, and for a rise from what it "
     "lost."
 )
-_TERMS = (*GROUP_METRICS, "ap", "least_fall", "least_rise", "broken", "fixed", "new_faults", "gone_faults")
+_TERMS = (*GROUP_METRICS, "read", "ap", "least_fall", "least_rise", "broken", "fixed", "new_faults", "gone_faults")
 _WHY = "What changed, and why"
 
 

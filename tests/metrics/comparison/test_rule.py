@@ -8,9 +8,10 @@ from layout_report.metrics.comparison.difference import Difference
 from layout_report.metrics.comparison.region_cote import region_cote
 from layout_report.metrics.comparison.rule import find_drops
 from layout_report.metrics.comparison.scopes import KINDS, Scope
-from layout_report.metrics.comparison.scorecard import DECIDING, F1, TESTED, Scorecard
+from layout_report.metrics.comparison.scorecard import DECIDING, F1, READ, TESTED, Scorecard
 from layout_report.metrics.comparison.significance import is_significant
 from layout_report.metrics.comparison.thresholds import Thresholds
+from layout_report.metrics.content.fates import MIXED, NO_FATE
 from layout_report.metrics.diagnosis.diagnosis import Diagnosis
 from layout_report.metrics.evaluation import Evaluation
 from layout_report.metrics.meanings import Meanings
@@ -53,8 +54,9 @@ def test_the_compared_figures_are_those_of_the_models_own_report(protocol):
     figures = dict(zip(found.scopes.names, found.figures.T.tolist(), strict=True))
     category, documents = model.pages.attributes["category"], model.pages.documents
     manuals = evaluation.on_pages(np.flatnonzero(category.index == 0))
+    fate = evaluation.fates.fate
     expected = {
-        Scope(): [evaluation.totals[key][0] for key in DECIDING],
+        Scope(): [*(evaluation.totals[key][0] for key in DECIDING[:READ]), np.mean(fate[fate != NO_FATE] >= MIXED)],
         Scope(slice="category=manuals"): [manuals.totals[key][0] for key in TESTED],
         Scope(document="doc_3"): [evaluation.figures(documents.index, 30)[key][3] for key in TESTED],
         Scope("Text"): [*(evaluation.class_figures()[key][TEXT] for key in ("ap", "f1")), np.nan],

@@ -164,6 +164,31 @@ def test_the_headline_says_so_where_the_content_went_against_the_verdict(perfect
     assert comparison.regressed and comparison.headline.endswith("More regions come out intact: 100.0%, from 0.0%.")
 
 
+def test_regions_that_go_unread_fail_the_gate_though_every_score_rose(perfect):
+    strips = doubled(with_strips_of(perfect, perfect.predictions.label >= 0, 3))
+    skipping = missing(perfect, 0.2)
+    comparison = compared(strips, skipping)
+    (row,) = comparison.changes.query("outcome == 'worse'").itertuples()
+    assert comparison.verdict == "mixed" and comparison.findings[0]["text"].startswith("Share read fell from 1.000")
+    assert (row.metric, row.baseline, row.why) == ("read", 1, "Missed") and row.candidate == pytest.approx(
+        0.8, abs=0.05
+    )
+    (row,) = compared(skipping, strips).changes.query("metric == 'read'").itertuples()
+    assert row.outcome == "better"
+
+
+def test_the_headline_tells_of_content_where_nothing_counts(perfect):
+    comparison = compare(result_of(perfect, "a"), result_of(missing(perfect, 0.04), "b"), min_change=1)
+    assert comparison.verdict == "unchanged" and "More regions go unread" in comparison.headline
+
+
+def test_a_box_that_shrank_both_ways_is_said_to_have(perfect):
+    corners = perfect.predictions.corners.copy()
+    corners[2:] -= [[0.15], [0.1]] * (corners[2:] - corners[:2])
+    smaller = replace(perfect, predictions=boxes_of(perfect.predictions.page, perfect.predictions.label, corners))
+    assert "are now about 15% narrower and 10% shorter, and" in compared(perfect, smaller).findings[0]["text"]
+
+
 def test_a_cause_that_is_wider_than_the_figure_comes_before_it(perfect):
     (finding,) = compare(
         result_of(perfect, "a"), result_of(missing(perfect, 0.1), "b"), min_change=0.12, max_drop=1
