@@ -25,8 +25,8 @@ def compare(
     """Say whether each candidate is worse or better than `baseline`, where, and why.
 
     Each is a result of `evaluate`, with the same truth and settings; `InputError` is raised otherwise. A drop of
-    `max_drop` in F1, or twice that in mAP or COTe, always counts. A smaller one, of at least `min_change`, counts where
-    losses outweigh gains beyond chance.
+    `max_drop` in F1, or twice that in mAP, COTe, `intact`, `order` or `read`, always counts. A smaller one, of at least
+    `min_change`, counts where losses outweigh gains beyond chance.
     """
     results = (baseline, *candidates)
     if not all(isinstance(result, Result) for result in results):

@@ -52,7 +52,7 @@ class CandidateReview(Review):
             is_against = pair.verdict != ("improved" if sign * (after - before) > 0 else "regressed")
             if is_against and abs(after - before) >= max(LEAST_SHARE, _FEWEST / now.sum()):
                 parts.append(f"{'More' if after > before else 'Fewer'} regions {what}: {after:.1%}, from {before:.1%}.")
-        return sentences(*parts)
+        return sentences(*parts, "That is too little to count." * (bool(parts) and pair.verdict == "unchanged"))
 
     @property
     def standings_heading(self) -> tuple[str, str]:

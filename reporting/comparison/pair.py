@@ -225,11 +225,11 @@ def cautions_of(pairs: list[Pair]) -> list[str]:
 def sensitivity(pairs: list[Pair]) -> str:
     """The smallest drops that each of some comparisons would have caught, rounded up so that the sentence is true."""
     keys = [key for key in pairs[0].smallest_drops if all(key in pair.smallest_drops for pair in pairs)]
-    drops = [
-        f"{max(math.ceil(1000 * max(pair.smallest_drops[key] for pair in pairs) - 1e-6), 1) / 1000:.3f} in "
-        f"{pairs[0].columns[key].label.replace(', any class', ' (any class)')}"
-        for key in sorted(keys, key=lambda key: not key.startswith("f1"))
-    ]
-    if not drops:
+    figures: dict[int, list[str]] = {}  # by the drop, in thousandths
+    for key in sorted(keys, key=lambda key: not key.startswith("f1")):
+        drop = max(math.ceil(1000 * max(pair.smallest_drops[key] for pair in pairs) - 1e-6), 1)
+        figures.setdefault(drop, []).append(pairs[0].columns[key].label.replace(", any class", " (any class)"))
+    if not figures:
         return "There is no figure here that could have dropped."
-    return f"The smallest overall drop that would surely have been caught is {listed(drops, 'or')}."
+    drops = [f"{drop / 1000:.3f} in {listed(names, 'or')}" for drop, names in figures.items()]
+    return f"The smallest overall drop that would surely have been caught is {listed(drops)}."

@@ -180,6 +180,7 @@ def test_regions_that_go_unread_fail_the_gate_though_every_score_rose(perfect):
 def test_the_headline_tells_of_content_where_nothing_counts(perfect):
     comparison = compare(result_of(perfect, "a"), result_of(missing(perfect, 0.04), "b"), min_change=1)
     assert comparison.verdict == "unchanged" and "More regions go unread" in comparison.headline
+    assert "too little to count" in comparison.headline and "0.100 in COTe, Intact or" in comparison.headline
 
 
 def test_a_box_that_shrank_both_ways_is_said_to_have(perfect):
