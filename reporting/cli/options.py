@@ -55,7 +55,7 @@ Date = Annotated[str | None, Option(metavar="YYYY-MM-DD", help="The date of the 
 MinChange = Annotated[float, Option(metavar="X", help="The smallest change that counts.")]
 MaxDrop = Annotated[
     float,
-    Option(metavar="X", help="A drop of this much F1, or twice as much mAP, COTe, Intact or Order, always counts."),
+    Option(metavar="X", help="A drop of this much F1, or twice as much of another deciding figure, always counts."),
 ]
 MaxHtmlMb = Annotated[float, Option(metavar="N", help="The size budget of the HTML file.")]
 FailOnRegression = Annotated[bool, Option("--fail-on-regression", help="Exit with status 1 if anything got worse.")]
