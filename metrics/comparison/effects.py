@@ -227,8 +227,15 @@ class Effects:
             box = run.region_cote.trespasser[rows]
             harm, region = run.harms.of_prediction[box], run.diagnosis.causes.predictions.partner[box]
             source[rows] = np.where((harm >= 0) & is_changed[first + harm], first + harm, own[region])
-        amount = np.nan_to_num(ratio(loss, self._worse.evaluation.cote_areas.units[truth.page]))
-        return Losses(source, truth.page, truth.label, amount).where(amount != 0)
+        # But for a duplicate, a harm is one box's doing. The overlap of any further boxes is the region's own.
+        overlap = now.overlap - was.overlap
+        piled = (overlap - overlap.clip(-now.area, now.area)) * (self._of_source(turnover.cause, source) != Way.DOUBLED)
+        units = self._worse.evaluation.cote_areas.units[truth.page]
+        parts = [
+            Losses(whose, truth.page, truth.label, np.nan_to_num(ratio(area, units)))
+            for whose, area in ((source, loss - piled), (self._first_region + np.arange(len(truth)), piled))
+        ]
+        return Losses.joined(*(part.where(part.amount != 0) for part in parts))
 
 
 def _summed_by_class(drop: Ints, losses: Losses) -> tuple[Ints, Losses]:

@@ -64,7 +64,7 @@ def harm_table(model: Diagnosis, is_unfound: Bools, is_false: Bools, *, of_conte
     parts = [found, _to_artifacts(model, found, is_unfound), _differences_of_naming(model, is_unfound, is_false)]
     parts += harms_besides(evaluation, model.causes, found) if of_content else []
     own = sum(map(len, parts))
-    parts += [echoes_of(evaluation, model.causes, found)] if of_content else []
+    parts += echoes_of(evaluation, model.causes, found) if of_content else []
     harms = Harms(*concat_columns([list(vars(part).values()) for part in parts]))
     way, region, box = harms.way[:own], harms.region[:own], harms.box[:own]
     decides_fate, weight = harms.decides_fate[:own], harms.weight[:own]

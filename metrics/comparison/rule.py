@@ -3,7 +3,8 @@
 1. A drop in the benchmark of `max_drop` of F1, or twice that of any other deciding figure, counts.
 2. A drop of `min_change` in mAP, F1 or COTe, in any scope, counts where losses outweigh gains beyond chance.
 
-Between two models without scores, AP hangs on the order of the rows, so it counts only with F1 or with the fit.
+Between two models without scores, AP hangs on the order of the rows, so it counts only where F1 does, or the
+fit fell beyond the chance of any training run.
 
 For the second, read tallies.py (the paired differences), noise.py (their variance) and significance.py (the tests).
 """
@@ -83,7 +84,9 @@ def _test(before: Scorecard, after: Scorecard, drop: Floats, z: Floats, min_chan
     if is_noiseless.all() and not (drop < -ROUNDING).any():
         evidence = np.fmax(evidence, 1)  # no figure rose anywhere, so what the tallies call gains gained nothing
     if not (before.has_scores or after.has_scores):
-        evidence[MAP] = np.fmax(of_parts["fit"], np.minimum(evidence[MAP], evidence[F1] * (drop[F1] > ROUNDING)))
+        fit = tests.test(tallies["fit"], is_always_noisy=True)
+        by_fit = np.minimum(of_parts["fit"], fit.loss / fit.critical)
+        evidence[MAP] = np.fmax(by_fit, np.minimum(evidence[MAP], evidence[F1] * (drop[F1] >= min_change - ROUNDING)))
     evidence = np.where(drop > ROUNDING, np.nan_to_num(evidence).clip(0), 0)
 
     # mAP weighs rare classes more than a count of regions does, and what that adds to the drop is not tested here.

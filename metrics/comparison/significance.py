@@ -49,7 +49,9 @@ class ScopeTests:
         self.member_cluster, first = number_distinct(member_document * len(scopes) + self.member_scope)
         self.cluster_scope = self.member_scope[first]
 
-    def test(self, tally: Tally, least_balance: float = 0, *, is_bounded: bool = False) -> LossTest:
+    def test(
+        self, tally: Tally, least_balance: float = 0, *, is_bounded: bool = False, is_always_noisy: bool = False
+    ) -> LossTest:
         """`is_bounded` where a scope can lose no more than the points that it had."""
         perfect, shortfalls = self._by_block(tally.perfect), [self._by_block(each) for each in tally.shortfall]
         exposure = self._exposure(perfect, shortfalls)
@@ -62,7 +64,7 @@ class ScopeTests:
         cluster_exposure = sum_by(self.member_cluster, exposure[self.member_block], 0)
         squared_exposure = sum_by(self.cluster_scope, cluster_exposure**2, len(self.scopes))
         critical = critical_loss(noise, scopes, squared_exposure, self.z, tally.step)
-        if not (tally.gain > 0).any():
+        if not (is_always_noisy or (tally.gain > 0).any()):
             critical[self.is_noiseless] = 0
         if is_bounded:
             # Noise takes some of a scope's regions, but hardly all: the critical loss levels off below that.

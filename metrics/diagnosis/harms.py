@@ -99,17 +99,17 @@ def harms_besides(evaluation: Evaluation, causes: Causes, listed: Harms) -> list
     called = listed.take(listed.way == Way.CALLED)
     doubled = called.take(evaluation.fates.fate[called.region] == fates.REPEATED)
     repeats = Harms.of(Way.DOUBLED, doubled.region, doubled.box, 0)
-    return [finder.regrouped_besides(listed), finder.called_besides(called), repeats]
+    return [finder.regrouped_besides(listed), finder.called_by_class(called.region, besides=called), repeats]
 
 
-def echoes_of(evaluation: Evaluation, causes: Causes, listed: Harms) -> Harms:
+def echoes_of(evaluation: Evaluation, causes: Causes, listed: Harms) -> list[Harms]:
     """A picture's box over a caption both mixes it and miscalls it. These are the halves that are not `listed`."""
     finder, fate, box = _Finder(evaluation, causes), evaluation.fates.fate, evaluation.fates.box
     mixed = np.setdiff1d(np.flatnonzero((fate == fates.MIXED) & (box >= 0)), listed.region[listed.way == Way.MERGED])
     is_intruded = np.isin(fate, (fates.MISTAKEN, fates.MIXED, fates.REPEATED))
     is_intruded[listed.region[listed.way == Way.CALLED]] = False
-    called = Harms.of(Way.CALLED, *finder.wrong_boxes_over(np.flatnonzero(is_intruded)), 0)
-    return Harms.joined([Harms.of(Way.MERGED, mixed, box[mixed], 0), called])
+    called = finder.called_by_class(np.flatnonzero(is_intruded), besides=listed.take(mixed[:0]))
+    return [Harms.of(Way.MERGED, mixed, box[mixed], 0), called]
 
 
 class _Finder:
@@ -227,12 +227,12 @@ class _Finder:
         )
         return Harms.joined([Harms.of(Way.REGROUPED, harms.region, harms.box, 0)])
 
-    def called_besides(self, called: Harms) -> Harms:
-        """For regions under a box of another role: one more for each further class of such boxes."""
-        under, over = self.wrong_boxes_over(called.region)
-        region, box = np.append(called.region, under), np.append(called.box, over)
+    def called_by_class(self, regions: Ints, besides: Harms) -> Harms:
+        """One for each class of the boxes of another role that a region lies under."""
+        under, over = self.wrong_boxes_over(regions)
+        region, box = np.append(besides.region, under), np.append(besides.box, over)
         first = number_distinct(region.astype(np.int64) * len(self.dataset.classes) + self.predictions.label[box])[1]
-        further = first[first >= len(called)]
+        further = first[first >= len(besides)]
         return Harms.of(Way.CALLED, region[further], box[further], 0)
 
     def wrong_boxes_over(self, regions: Ints) -> tuple[Ints, Ints]:

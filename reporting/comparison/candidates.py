@@ -50,7 +50,7 @@ class CandidateReview(Review):
         for fates, what, sign in (([INTACT], "come out intact", 1), ([LOST, MISTAKEN], "go unread", -1)):
             before, after = (float(ratio(each[fates].sum(), each.sum())) for each in (was, now))
             is_against = pair.verdict != ("improved" if sign * (after - before) > 0 else "regressed")
-            if is_against and abs(after - before) >= max(LEAST_SHARE, _FEWEST / now.sum()):
+            if is_against and abs(after - before) >= max(LEAST_SHARE, _FEWEST / max(now.sum(), 1)):
                 parts.append(f"{'More' if after > before else 'Fewer'} regions {what}: {after:.1%}, from {before:.1%}.")
         return sentences(*parts, "That is too little to count." * (bool(parts) and pair.verdict == "unchanged"))
 

@@ -103,7 +103,9 @@ class CauseWording:
         claim = f"no box is{self.now} called {names} (before, {found} were found)"
         if not is_worse:
             claim = f"the model{self.now} has boxes of class {names}, which it lacked before, and finds {found}"
-        given = take_or(worse.dataset.predictions.label, worse.diagnosis.causes.truth.partner[shift.regions])
+        causes = worse.diagnosis.causes.truth
+        fits = causes.iou[shift.regions] >= worse.evaluation.settings.iou
+        given = take_or(worse.dataset.predictions.label, np.where(fits, causes.partner[shift.regions], -1))
         own, classes = self.dataset.truth.label[shift.regions], self.dataset.classes
         usual = {label: commonest_first(given[own == label])[0] for label in labels[:MOST_NAMED]}
         if min(usual.values()) < 0:
@@ -125,9 +127,11 @@ class CauseWording:
         main = f". Most of the change is on {self.dataset.classes[by_class.argmax()]} regions"
         is_one_class = bool((label == label[0]).all())
         regions = counted(len(label), f"{self.dataset.classes[label[0]]} " * is_one_class + "region")
-        boxes = counted(int(now.sum()), "false box", "false boxes")
+        is_split = are_pieces(self.difference, shift)
+        boxes = counted(int(now.sum()), *(("piece",) if is_split else ("false box", "false boxes")))
+        regions += f" that both models {'split' if is_split else 'get wrong'}"
         return (
-            f"{regions} that both models get wrong{self.now} {'has' if len(label) == 1 else 'have'} {boxes}, "
+            f"{regions}{self.now} {'has' if len(label) == 1 else 'have'} {boxes}, "
             f"{_since(was.sum(), now.sum())} {int(was.sum()):,}"
         ) + main * bool(not is_one_class and 2 * by_class.max() > by_class.sum())
 
@@ -150,7 +154,8 @@ class CauseWording:
         better, worse = self.difference.ordered(worse=is_worse)
         gone, came = better.harms.region[shift.gone], worse.harms.region[shift.came]
         regions = [np.setdiff1d(gone, came), np.setdiff1d(came, gone)]
-        if len(regions[0]) < max(len(regions[1]) / 2, 1):
+        is_whole_change = len(regions[1]) - len(regions[0]) == shift.after - shift.before
+        if len(regions[0]) < max(len(regions[1]) / 2, 1) or not is_whole_change:
             return ""
         mended, new = regions if is_worse else regions[::-1]
         mended_share, new_share = (percent(area[each].sum() / area.sum()) for each in (mended, new))
@@ -267,6 +272,12 @@ class CauseWording:
 
     def _of_class(self, shift: Shift) -> str:
         return "" if shift.label is None else f"{self.dataset.classes[shift.label]} "
+
+
+def are_pieces(difference: Difference, shift: Shift) -> bool:
+    """Do both models split most of the regions that have more false boxes in one of them?"""
+    runs = difference.baseline, difference.candidate
+    return bool(np.all([run.diagnosis.causes.is_split[shift.regions] for run in runs], axis=0).mean() >= MOSTLY)
 
 
 def commonest_first(labels: Ints) -> list[int]:

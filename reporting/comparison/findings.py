@@ -28,6 +28,7 @@ from layout_report.metrics.diagnosis.costs import costs_of
 from layout_report.metrics.diagnosis.habits import Habit
 from layout_report.metrics.diagnosis.harms import Way
 from layout_report.reporting.blocks.text import Outcome
+from layout_report.reporting.comparison.cause_words import are_pieces
 from layout_report.reporting.comparison.move_words import moves_in_words
 from layout_report.reporting.comparison.sentences import UNEXPLAINED, Wording
 from layout_report.reporting.findings.evidence import Evidence
@@ -93,6 +94,9 @@ def shortlist(findings: list[ChangeFinding]) -> list[ChangeFinding]:
     worse, better = (
         _worth_telling([each for each in findings if each.change.is_worse == side]) for side in (True, False)
     )
+    reasons = [each for each in findings if each.change.is_worse and each.change.scopes]
+    if reasons and not any(each.change.scopes for each in worse[:_MOST_FINDINGS]):
+        worse = [*worse[: _MOST_FINDINGS - 1], reasons[0]]  # what fails the gate is always told
     return [*worse[:_MOST_FINDINGS], *better[: max(_MOST_FINDINGS - len(worse), _MOST_IMPROVEMENTS)]]
 
 
@@ -196,7 +200,7 @@ def _finding(
         in_retrospect=sentences(wording.in_retrospect.finding(shift, lead, told_share), worth),
     )
     return Finding(
-        kind=_kind(shift, case),
+        kind=_kind(difference, shift, case),
         change=change,
         what=wording.finding(shift, lead, told_share),
         worth=worth,
@@ -225,10 +229,12 @@ def _is_slight(shift: Shift, moves: Moves, is_main_cause: bool) -> bool:
     return shift.kind != SCORES and max(len(shift.regions), len(shift.came)) <= 2
 
 
-def _kind(shift: Shift | None, case: Evidence | None) -> str:
+def _kind(difference: Difference, shift: Shift | None, case: Evidence | None) -> str:
     """That of a single model's finding, where there can be one."""
     if shift is None:
         return UNEXPLAINED
+    if shift.kind == EXTRA_BOXES and are_pieces(difference, shift):
+        return Cause.SPLIT.key
     return case.kind if case and shift.kind != EMPTY_PAGES else _PUBLIC_KINDS.get(shift.kind, shift.kind)
 
 
@@ -277,8 +283,9 @@ def _is_shaky(difference: Difference, shift: Shift | None, row: int) -> bool:
 def _clearest_first(shift: Shift, better: Run, worse: Run) -> Ints:
     """A page on which the other model does something worse to the same regions is no example."""
     swapped = count_by(worse.dataset.truth.page[swapped_for_worse(shift, better, worse)], len(shift.per_page))
-    pages = _most_first(shift.per_page, np.arange(len(shift.per_page)))
-    return pages[np.argsort(swapped[pages] - shift.per_page[pages], kind="stable")]
+    everywhere = np.arange(len(shift.per_page))
+    clear = _most_first(shift.per_page - swapped, everywhere)
+    return clear if len(clear) else _most_first(shift.per_page, everywhere)
 
 
 def _most_first(per_page: Floats, pages: Ints) -> Ints:

@@ -35,6 +35,7 @@ _FEW_REGIONS = 2
 _FEW_PAGES, _FEW_FINDINGS = 2, 3
 _NOTABLE, _MUCH = 0.005, 0.05  # of all regions
 _MUCH_OF_A_CLASS, _MOST_OF_A_CLASS = 0.1, 0.5
+_MUCH_OF_THE_SHORTFALL = 0.1  # of F1 from 1
 _BESIDE_THE_FIRST = 0.05  # of its harm
 
 
@@ -57,7 +58,9 @@ def rank_findings(diagnosis: Diagnosis, in_training: Bools | None) -> list[Findi
             replace(each, what=f"Of several small faults, this is the largest. {each.what}") for each in findings
         ]
     findings = [finding for finding in findings if _is_worth_mending(finding)] or findings[:1]
-    notes = [note for note in notes if not harmful or note.gains["f1_gain"] >= WORTH_WITHOUT_CONTENT]
+    shortfall = 1 - float(diagnosis.judged.page_box_counts.of_pages(slice(None)).f1)
+    least_cost = max(WORTH_WITHOUT_CONTENT, _MUCH_OF_THE_SHORTFALL * shortfall)
+    notes = [note for note in notes if not harmful or note.gains["f1_gain"] >= least_cost]
     notes = sorted(notes, key=lambda note: -note.gains["f1_gain"])[:1]
     return sorted(findings + leak, key=_rank) + notes
 

@@ -1,6 +1,7 @@
 """The sentences that describe one habit, and say what it costs. In a phrase, "has|have" is a singular and a plural."""
 
 import re
+from collections import Counter
 
 import numpy as np
 
@@ -217,25 +218,16 @@ class _Description:
         huge = int(is_huge[own].sum())
         if is_huge[self.blamed].mean() < 1 / 3:
             return ""
-        if self.is_part:
-            return f"{self._some_boxes(huge, 'covers|cover')} most of the page."
-        is_other = np.isin(self.case.evaluation.role[boxes.label], roles.IN_ONE_PIECE)
-        is_other &= ~np.isin(boxes.label, boxes.label[own]) & (self.causes.predictions.cause == Cause.MERGE)
-        others = boxes.label[is_huge & is_other]
-        named = (
-            counted(len(others), *(f"{self._class(others) or 'other '}{noun}" for noun in ("box", "boxes")))
-            if len(others)
-            else ""
-        )
-        too = named and f", as {_agreeing('does|do', len(others))} {named}"
-        is_stray = np.isin(boxes.label, boxes.label[own]) & (self.causes.predictions.cause == Cause.SPURIOUS)
-        is_stray[own] = False
-        stray = boxes.label[is_huge & is_stray]
-        claim = f"{self._some_boxes(huge, 'covers|cover')} most of the page{too}."
-        if not len(stray):
+        claim = f"{self._some_boxes(huge, 'covers|cover')} most of the page."
+        is_alike = np.isin(self.case.evaluation.role[boxes.label], roles.IN_ONE_PIECE)
+        is_wrong = is_alike & np.isin(self.causes.predictions.cause, (Cause.MERGE, Cause.SPURIOUS))
+        is_wrong[own] = True
+        every = np.flatnonzero(is_huge & is_wrong)
+        if self.is_part or len(every) == huge:
             return claim
-        more = f"{len(stray):,} more {self._class(stray)}{_agreeing('box|boxes', len(stray))}"
-        return f"{claim} {more} {_agreeing('covers|cover', len(stray))} most of a page that has no such region."
+        by_class = Counter(self.dataset.classes[label] for label in boxes.label[every].tolist()).most_common()
+        named = listed([counted(count, f"{name} box", f"{name} boxes") for name, count in by_class])
+        return f"{claim} In all, {named} wrongly do so, on {counted(len(np.unique(boxes.page[every])), 'page')}."
 
     def _merged(self) -> str:
         case = self.case

@@ -19,6 +19,7 @@ from layout_report.metrics.comparison.shifts import (
 )
 from layout_report.metrics.comparison.turnover import kinds_of
 from layout_report.metrics.content.fates import INTACT
+from layout_report.metrics.diagnosis.causes import Cause
 from layout_report.metrics.diagnosis.harms import Way
 from layout_report.reporting.blocks.column import format_value
 from layout_report.reporting.blocks.pages import Mark
@@ -28,7 +29,7 @@ from layout_report.reporting.views.page_view.boxes import in_units, scale_of
 from layout_report.reporting.wording import first_few, percent
 
 MOST_MARKS = 500  # of one finding on one side of a page, and of the other faults there
-_SHOWN_BY_BOXES = (Way.CALLED, Way.DOUBLED, Way.MISNAMED, Way.SPECKLED, *CUT_OFF, NAMING)
+_SHOWN_BY_BOXES = (Way.CALLED, Way.MISNAMED, Way.SPECKLED, *CUT_OFF, NAMING)
 _MOST_MEASURED = 6  # boxes that are marked for their fit or their score
 
 
@@ -56,7 +57,7 @@ def differing_marks(
         # A fault that both models have, with other fates, is framed only for want of a new one.
         own = {better: [], worse: take(worse, _alike(worse, differing[worse], faults_behind))}
         own[worse] = own[worse] or take(worse, faults_behind)
-        if shift and shift.kind != EMPTY_PAGES and len(shift.came) and (shift.way in _SHOWN_BY_BOXES or not own[worse]):
+        if shift and shift.kind != EMPTY_PAGES and len(shift.came) and not _faults_show(shift, worse, own[worse]):
             own[worse] = _of_blamed_boxes(worse, shift, page)
         if shift and shift.kind in (FIT, SCORES, WEAK_BOXES):
             for run, boxes in zip((better, worse), _measured_boxes(better, worse, shift, page), strict=True):
@@ -66,6 +67,13 @@ def differing_marks(
         marks[worse] += [mark._replace(finding=number, outcome="worse") for mark in own[worse]]
         marks[better] += [mark._replace(outcome="better") for mark in own[better]]
     return [marks[run] + take(run, differing[run]) for run in runs]
+
+
+def _faults_show(shift: Shift, run: Run, marks: list[Mark]) -> bool:
+    """A box that repeats a region can count as a merge, whose mark would not show the repetition."""
+    cause = run.diagnosis.faults.cause[[mark.fault for mark in marks]]
+    is_other_fault = shift.way == Way.DOUBLED and Cause.DUPLICATE not in cause
+    return bool(marks) and shift.way not in _SHOWN_BY_BOXES and not is_other_fault
 
 
 def _alike(run: Run, rows: Ints, others: Ints) -> Ints:

@@ -64,7 +64,9 @@ def test_the_commands(command, models, tmp_path):
     files = [str(write(tmp_path / f"{at}.json", json.dumps(each))) for at, each in enumerate([TRUTH, *models])]
     ran = CliRunner().invoke(app, [command, *files, "--iou-type", "segm", "-o", str(tmp_path / "out")])
     assert ran.exit_code == 0
-    assert "Mask mAP" in ran.output
+    if command == "compare":  # by their boxes, the two are the same
+        assert "2.json regressed" in ran.output
+    assert "Mask mAP" in (ran.output if command == "evaluate" else (tmp_path / "out/comparison.md").read_text("utf-8"))
 
 
 def test_cautions_and_refusals():

@@ -257,7 +257,8 @@ def test_more_false_boxes_on_wrong_regions_are_named_and_open_no_second_regressi
     few, many = (with_strips_of(perfect, is_table, strips) for strips in (3, 8))
     (finding,) = compared(few, many).findings
     tables = is_table.sum()
-    assert f"both models get wrong now have {8 * tables} false boxes, up from {3 * tables}" in finding["text"]
+    assert f"both models split now have {8 * tables} pieces, up from {3 * tables}" in finding["text"]
+    assert finding["kind"] == "split"
     store(tmp_path, [perfect, few, many])
     summary = weekly(tmp_path)
     assert ledger_of(summary) == [("open", "split", day(1))] and summary.ledger[0]["worsened"] == day(2)
@@ -351,6 +352,25 @@ def test_the_order_of_rows_without_scores_decides_nothing(perfect):
     comparison = compared(last, first)
     assert comparison.changes.query("metric == 'ap' and scope == 'class'")["change"].min() < 0
     assert comparison.verdict == "unchanged" and "mAP" not in comparison.headline
+
+
+def test_without_scores_one_looser_box_does_not_fail_the_gate(perfect):
+    boxes, corners = perfect.predictions, perfect.predictions.corners.copy()
+    rarest = np.flatnonzero(boxes.label == np.bincount(boxes.label).argmin())[0]
+    corners[3, rarest] += 0.6 * (corners[3, rarest] - corners[1, rarest])
+    comparison = compared(perfect, replace(perfect, predictions=boxes_of(boxes.page, boxes.label, corners)))
+    of_ap = comparison.changes.query("metric in ('ap', 'map')")
+    assert of_ap["change"].min() < -0.01 and not of_ap["counts"].any()
+
+
+def test_each_class_of_wrong_box_over_a_mixed_region_is_counted(perfect):
+    pages = np.repeat(np.arange(len(perfect.pages)), 3)
+    labels, corners = np.resize([TEXT, TABLE, PICTURE], len(pages)), np.outer([50.0, 40, 950, 960], pages >= 0)
+    covered = replace(perfect, predictions=boxes_of(pages, labels, corners))
+    harms = compared(perfect, covered).review.pairs[0].difference.candidate.harms
+    text = np.flatnonzero(perfect.truth.label == TEXT)
+    for label in (TABLE, PICTURE):
+        assert np.isin(text, harms.region[(harms.cause == Way.CALLED) & (harms.predicted_label == label)]).mean() > 0.9
 
 
 def test_a_region_is_counted_as_mixed_whichever_habit_has_it(perfect):
