@@ -12,9 +12,11 @@ from layout_report.metrics.comparison.run import Run
 from layout_report.metrics.comparison.shifts import FAIR_NET, Shift
 from layout_report.metrics.content.fates import NO_FATE
 from layout_report.metrics.diagnosis.habits import Habit, find_habits
+from layout_report.metrics.diagnosis.harms import Way
 
 _FEWEST, LEAST_SHARE = 5, 0.025  # regions, net; and of all
 _FEWEST_OF_A_CLASS = 3  # will do, if they are a third of it
+_BESIDE_THE_CONTENT = (Way.SPECKLED, Way.FRAGMENT, Way.JUMP)  # to tell of these is not to tell of a region's fate
 
 
 def content_shifts(better: Run, worse: Run, told: list[Shift]) -> list[Shift]:
@@ -28,7 +30,8 @@ def content_shifts(better: Run, worse: Run, told: list[Shift]) -> list[Shift]:
     was, now, label = soundness(better), soundness(worse), worse.dataset.truth.label
     fates, has_sunk, shifts = [run.evaluation.fates.fate for run in (better, worse)], now < was, []
     for shift in told:
-        has_sunk[np.setdiff1d(worse.harms.region[shift.came], -1)] = False
+        if shift.way not in _BESIDE_THE_CONTENT:
+            has_sunk[np.setdiff1d(worse.harms.region[shift.came], -1)] = False
     least = max(_FEWEST, LEAST_SHARE * np.count_nonzero(fates[1] != NO_FATE))
     for habit in find_habits(worse.evaluation, worse.harms.harms.take(_deciding(worse, has_sunk))):
         regions = habit.harms.region

@@ -117,7 +117,9 @@ class CauseSearch:
             if key is not None:
                 alike = self.scope[is_alike & (self._share_and_cost(shift)[0] >= FAIR_PART)]
                 groups = dict.fromkeys(scopes.group[[scope, *alike]].tolist())
-                shift = candidate(subset_of(scopes.layout, key, np.array(list(groups))))
+                local = candidate(subset_of(scopes.layout, key, np.array(list(groups))))
+                is_mostly_elsewhere = len(shift.came) and shift.shows_in_counts and shift.size > 2 * local.size
+                shift = shift if is_mostly_elsewhere else local
             if len(harms) or not any(_repeats(shift, each) for each in self.told):
                 shifts.append(shift)
         return shifts

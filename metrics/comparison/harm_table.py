@@ -17,6 +17,7 @@ from layout_report.metrics.diagnosis.harms import (
     harms_to_content,
     harms_to_objects,
 )
+from layout_report.metrics.diagnosis.placement import speckled_text
 from layout_report.metrics.model import Dataset
 
 NAMING = 0  # in place of a `Way`: the diagnosis finds no fault, but the scores go by the names
@@ -77,6 +78,7 @@ def harm_table(model: Diagnosis, is_unfound: Bools, is_false: Bools, *, of_conte
     of_fate = _first(region, np.where(decides_fate, 0.0, -1), len(truth))
 
     # What has no harm of its own is part of another: a split region's pieces, or the figure in a box over the page.
+    of_prediction = _or(of_prediction, _of_like_specks(model, harms))
     of_prediction = _or(of_prediction, take_or(of_region, take_or(faults.region, faults.of_prediction)))
     of_prediction = _or(of_prediction, take_or(of_region, model.causes.host))
     if of_content:
@@ -93,6 +95,13 @@ def classes_of(harms: Harms, dataset: Dataset) -> tuple[Ints, Ints]:
     """Each harm's own, and that of its box or -1."""
     called, is_of_box = take_or(dataset.predictions.label, harms.box), np.isin(harms.way, ABOUT_BOXES)
     return np.where(is_of_box | (harms.region < 0), called, take_or(dataset.truth.label, harms.region)), called
+
+
+def _of_like_specks(model: Diagnosis, harms: Harms) -> Ints:
+    """Per prediction. A region's specks are one harm, whatever else befalls it."""
+    dataset, is_speckled = model.evaluation.dataset, np.where(harms.way == Way.SPECKLED, 0.0, -1)
+    of_region = _first(harms.region, is_speckled, len(dataset.truth))
+    return take_or(of_region, speckled_text(model.evaluation, model.causes))
 
 
 def _to_artifacts(model: Diagnosis, listed: Harms, is_unfound: Bools) -> Harms:

@@ -86,7 +86,10 @@ def harms_to_content(evaluation: Evaluation, causes: Causes) -> Harms:
     of_fates = finder.of_fates()
     harms = Harms.joined([of_fates, finder.of_order(), finder.of_specks(of_fates), finder.beyond(of_fates)])
     # A rule or a frame has no content, so what befalls it is told only if there is nothing else to tell.
-    matters = take_or(evaluation.role[evaluation.dataset.truth.label], harms.region) != roles.ARTIFACT
+    dataset = evaluation.dataset
+    of_box = take_or(dataset.predictions.label, harms.box)
+    label = np.where(harms.region >= 0, take_or(dataset.truth.label, harms.region), of_box)
+    matters = evaluation.role[label] != roles.ARTIFACT
     return harms.take(matters) if matters.any() else harms
 
 

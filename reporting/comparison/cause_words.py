@@ -75,6 +75,8 @@ class CauseWording:
         claim += self._area(shift, row) or self._few_by_class(shift, worse)
         if _may_be_white(worse, shift):
             return f"{claim}. What such a box leaves out may be only white space or a bullet"
+        if shift.way == Way.SPECKLED:
+            return claim + self._specks(shift)
         if not is_worse:
             return claim
         return claim + self._below_threshold(shift) + self._taken_in(shift) + self._shrunk(shift) + self._pieces(shift)
@@ -236,6 +238,16 @@ class CauseWording:
         false = int(self.difference.candidate.false_boxes[shift.came].sum())
         is_shredded = shift.way in (Way.BROKEN, Way.PATCHY) and false > 2 * len(shift.came)
         return f". The new pieces count as {false:,} false boxes" * is_shredded
+
+    def _specks(self, shift: Shift) -> str:
+        """The scores go by the boxes, of which one region can have dozens."""
+        counts = []
+        for run in (self.difference.baseline, self.difference.candidate):
+            is_own = (run.harms.cause == Way.SPECKLED) & (shift.label is None or run.harms.label == shift.label)
+            is_own &= shift.other_label is None or run.harms.predicted_label == shift.other_label
+            is_own &= np.isin(run.harms.page, shift.place.pages) if shift.place else True
+            counts.append(int(run.false_boxes[is_own].sum()))
+        return f". Such boxes went from {counts[0]:,} to {counts[1]:,}"
 
     def _shrunk(self, shift: Shift) -> str:
         """The scores hardly show a box that cuts content off and still matches."""

@@ -1,7 +1,7 @@
 """A comparison's findings: regressions first, the most harmful on top, and then improvements."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -41,6 +41,7 @@ _QUOTED: dict[int | None, tuple[int, ...]] = {  # the figures that show a way be
     **dict.fromkeys(CUT_OFF, (INTACT, MAP, F1, COTE, READ, ORDER)),
     Way.JUMP: (ORDER, INTACT, MAP, F1, COTE, READ),
 }
+_FEW = 2  # regions
 _BESIDE_THE_LARGEST = 0.1  # of its harm, for an improvement that explains no change
 _PUBLIC_KINDS = {WEAK_BOXES: SCORES, EXTRA_BOXES: Cause.DUPLICATE.key}
 _MOST_FINDINGS, _MOST_IMPROVEMENTS = 5, 2  # the latter beside as many regressions
@@ -78,12 +79,20 @@ def change_findings(difference: Difference, wording: Wording) -> list[ChangeFind
     findings: list[ChangeFinding] = []
     for is_worse in (True, False):
         explanations = difference.explanations(worse=is_worse)
-        worse = difference.ordered(worse=is_worse)[1]
+        better, worse = difference.ordered(worse=is_worse)
+        explanations = [
+            replace(each, shift=None) if _is_a_token(each.shift, better, worse) else each for each in explanations
+        ]
         cases = [_evidence(each.shift, worse) for each in explanations]
         for explanation, case, gains in zip(explanations, cases, _gains(worse, explanations, cases), strict=True):
             lead = _lead(difference, explanation, [each.change.lead for each in findings])
             findings.append(_finding(difference, wording, explanation, lead, case, gains))
     return sorted(findings, key=rank_of)
+
+
+def _is_a_token(shift: Shift | None, better: Run, worse: Run) -> bool:
+    """One or two regions that only swap faults may share a box with the cause, but do not describe it."""
+    return shift is not None and 0 < len(shift.came) <= _FEW and moves_of(shift, better, worse).is_change_of_fault
 
 
 def shortlist(findings: list[ChangeFinding]) -> list[ChangeFinding]:
@@ -95,7 +104,8 @@ def shortlist(findings: list[ChangeFinding]) -> list[ChangeFinding]:
         _worth_telling([each for each in findings if each.change.is_worse == side]) for side in (True, False)
     )
     reasons = [each for each in findings if each.change.is_worse and each.change.scopes]
-    if reasons and not any(each.change.scopes for each in worse[:_MOST_FINDINGS]):
+    reasons = [each for each in reasons if Scope() in each.change.scopes] or reasons
+    if reasons and not any(each in reasons for each in worse[:_MOST_FINDINGS]):
         worse = [*worse[: _MOST_FINDINGS - 1], reasons[0]]  # what fails the gate is always told
     return [*worse[:_MOST_FINDINGS], *better[: max(_MOST_FINDINGS - len(worse), _MOST_IMPROVEMENTS)]]
 
@@ -168,9 +178,11 @@ def _finding(
     changes, shift, classes = difference.changes, explanation.shift, difference.dataset.classes
     is_worse, scopes = bool(changes.change[lead] < 0), changes.scopes
     sign, share = 1 if is_worse else -1, dict(zip(explanation.rows.tolist(), explanation.shares, strict=True))
-    is_sure = lead in explanation.leads and not _is_shaky(difference, shift, lead)
-    told_share = share[lead] if is_sure else min(share[lead], FAIR_PART)
     summary, (better, worse) = wording.summary(shift), difference.ordered(worse=is_worse)
+    moves = moves_of(shift, better, worse) if shift else Moves()
+    has_other_harms = moves.sunk >= FAIR_PART * moves.came > 0
+    is_sure = lead in explanation.leads and not (has_other_harms or _is_shaky(difference, shift, lead))
+    told_share = share[lead] if is_sure else min(share[lead], FAIR_PART)
     mended = [gains[key] for key in GAINS[:2] if key in gains]
     if shift is None:
         scope, inside = scopes.names[changes.scope[lead]], scopes.pages(changes.scope[lead])
@@ -182,7 +194,6 @@ def _finding(
         slices, documents = _place_names(difference, shift)
         pages = _clearest_first(shift, better, worse)
         place = shift.place.pages if shift.place else None
-    moves = moves_of(shift, better, worse) if shift else Moves()
     worth = moves_in_words(shift, moves, is_worse=is_worse)
     with_fate = (worse.evaluation.fates.fate != NO_FATE).sum()
     change = Change(
@@ -226,7 +237,7 @@ def _is_slight(shift: Shift, moves: Moves, is_main_cause: bool) -> bool:
         return True
     if shift.is_harmless or shift.kind in (EXTRA_BOXES, WEAK_BOXES):
         return not is_main_cause
-    return shift.kind != SCORES and max(len(shift.regions), len(shift.came)) <= 2
+    return shift.kind != SCORES and max(len(shift.regions), len(shift.came)) <= _FEW
 
 
 def _kind(difference: Difference, shift: Shift | None, case: Evidence | None) -> str:
@@ -274,9 +285,16 @@ def _lead(difference: Difference, explanation: Explanation, quoted: list[int]) -
 
 
 def _is_shaky(difference: Difference, shift: Shift | None, row: int) -> bool:
-    """A habit's part in mAP is an estimate, and a poor one where a class of one region carries the mean."""
+    """A habit's part in mAP is an estimate, and a poor one where a class of one region carries the mean.
+
+    So is the ranking's part in any AP, where the boxes themselves changed enough to be a fair part of it.
+    """
     changes = difference.changes
     is_of_document = changes.scopes.document[changes.scope[row]] != EVERY
+    if shift is not None and shift.kind == SCORES:
+        was, now = (np.nansum(run.scorecard.region_fit) for run in (difference.baseline, difference.candidate))
+        if abs(now - was) > FAIR_PART * abs(changes.change[row]) * len(difference.dataset.truth):
+            return True
     return changes.metric[row] == "map" and bool(is_of_document or (shift is not None and shift.way is not None))
 
 

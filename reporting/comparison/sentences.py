@@ -9,6 +9,7 @@ from layout_report.metrics.comparison.changes import COTE_PARTS
 from layout_report.metrics.comparison.difference import Difference
 from layout_report.metrics.comparison.explanations import MOST
 from layout_report.metrics.comparison.harm_table import CUT_OFF, WAYS
+from layout_report.metrics.comparison.moves import soundness
 from layout_report.metrics.comparison.scopes import EVERY
 from layout_report.metrics.comparison.scorecard import COTE, F1, MAP
 from layout_report.metrics.comparison.shifts import (
@@ -21,6 +22,7 @@ from layout_report.metrics.comparison.shifts import (
     Shift,
 )
 from layout_report.metrics.content.fates import FATES, INTACT, count_fates
+from layout_report.metrics.diagnosis.causes import NO_CAUSE, Cause
 from layout_report.metrics.diagnosis.concentration import DOCUMENT
 from layout_report.metrics.diagnosis.harms import Way
 from layout_report.reporting.blocks.column import Column
@@ -46,7 +48,15 @@ _PART_OF_COTE = {
     EMPTY_PAGES: "coverage",
 }
 _NO_CAUSE = "No main cause was found. "
-_MOST_FATES = 3
+_FALSE_BOXES = {
+    Cause.WRONG_CLASS: "Boxes of the wrong class",
+    Cause.DUPLICATE: "Extra boxes on regions",
+    Cause.MERGE: "Boxes over several regions",
+    Cause.SPLIT: "Pieces of regions",
+    Cause.LOOSE_FIT: "Boxes that fit too loosely",
+    Cause.SPURIOUS: "Boxes that match nothing",
+}
+_MOST_FATES, _FEWEST_BOXES = 3, 3
 _NEARLY_ALL = 0.8  # of a change
 
 
@@ -142,7 +152,7 @@ class Wording:
         was, now = (run.region_cote for run in runs)
         page = self.dataset.truth.page
         weight = np.nan_to_num(ratio(is_inside, runs[1].evaluation.cote_areas.units[page]))
-        is_harmed = np.all([run.evaluation.fates.fate != INTACT for run in runs], axis=0)
+        is_harmed = (soundness(runs[0]) == soundness(runs[1])) & (runs[1].evaluation.fates.fate != INTACT)
         by_piling = (was.overlap + was.trespass - now.overlap - now.trespass) * weight * is_harmed
         if not ratio(by_piling.sum(), (now.net - was.net) @ weight) >= MOST:
             return ""
@@ -163,10 +173,27 @@ class Wording:
             totals = changes.scopes.totals(own.page, own.label, own.hits, own.false, own.regions)
             counts.append(totals[:, changes.scope[row]].astype(int).tolist())
         (had, was_false, _), (has, false, regions) = counts
-        return (
-            f"{_NO_CAUSE}Of {counted(regions, 'region')}, {counted(has, 'is', 'are')}{self.now} found, from {had:,}; "
+        counts_moved = (
+            f"Of {counted(regions, 'region')}, {counted(has, 'is', 'are')}{self.now} found, from {had:,}; "
             f"{counted(false, 'box is', 'boxes are')} false, from {was_false:,}."
         )
+        commonest = self._false_boxes_moved(row, false - was_false)
+        return sentences(_NO_CAUSE.rstrip() * (not commonest), counts_moved, commonest)
+
+    def _false_boxes_moved(self, row: int, change: int) -> str:
+        """The cause that most of a change in false boxes has, where they moved the figure its way."""
+        changes, counts = self.difference.changes, []
+        scope = changes.scope[row]
+        for run in (self.difference.baseline, self.difference.candidate):
+            boxes, causes = run.dataset.predictions, run.diagnosis.causes.predictions.cause
+            is_own = (causes != NO_CAUSE) & np.isin(boxes.page, changes.scopes.pages(scope))
+            is_own &= changes.label[row] == EVERY or boxes.label == changes.label[row]
+            counts.append(np.bincount(causes[is_own], minlength=len(Cause)))
+        part = (counts[1] - counts[0]) * -np.sign(changes.change[row])
+        cause = Cause(part.argmax())
+        if change * changes.change[row] >= 0 or part[cause] < max(MOST * abs(change), _FEWEST_BOXES):
+            return ""
+        return f"{_FALSE_BOXES[cause]} went from {counts[0][cause]:,} to {counts[1][cause]:,}."
 
 
 def _fate_moves(was: Ints, now: Ints) -> str:

@@ -33,6 +33,6 @@ WAY_WORDS: dict[int, WayWords] = {
 }
 NO_FAULT: dict[int | None, str] = {
     Way.REGROUPED: "That moves the scores, but does the content no harm.",
-    Way.OUTLYING: "That moves the scores, but such boxes may be on running heads or page numbers that have no label.",
+    Way.OUTLYING: "That moves the scores, but harms no region: such boxes are often on running heads or a scan's rim.",
     NAMING: "That moves the scores, but is no fault: --class-map can join or drop such classes.",
 }

@@ -204,7 +204,9 @@ class _Description:
         if mistaken == self.count:
             claim = self._regions(f"{under}{loss}", tally, name)
         elif not mistaken:
-            claim = self._regions(f"{under}, as well as one of the right kind", tally, name)
+            is_shared = (self.causes.truth.cause[self.regions] == Cause.MERGE).mean() >= MOSTLY
+            right = "one of the right kind" + " that holds others too" * bool(is_shared)
+            claim = self._regions(f"{under}, as well as {right}", tally, name)
         else:
             lacking = f"{self._some(mistaken, 'has|have')} no box of the right kind{_agreeing(loss, mistaken)}."
             claim = sentences(self._regions(under, tally, name), lacking)
@@ -262,7 +264,10 @@ class _Description:
         mistaken = int((self.case.fates == MISTAKEN).sum())
         lacking = f"{self._some(mistaken, 'has|have', total=len(labels))} no box of {_agreeing('its|their', mistaken)}"
         claim = f"{self._boxes_by_class()} also {verb} in {taken}{self._mostly(labels).rstrip(',')} ({self.on_pages})."
-        return sentences(claim, f"{lacking} own." * bool(mistaken))
+        others = self.count - len(labels)
+        mixed = f"{counted(others, 'more region')} in {_agreeing('it|them', len(self.case.boxes))}"
+        mixed += f" {_agreeing('is|are', others)} mixed with a neighbour."
+        return sentences(claim, f"{lacking} own." * bool(mistaken), mixed * (others > len(labels)))
 
     def _mixed_with(self) -> str:
         evaluation, is_mixed = self.case.evaluation, self.case.fates == MIXED

@@ -373,6 +373,25 @@ def test_each_class_of_wrong_box_over_a_mixed_region_is_counted(perfect):
         assert np.isin(text, harms.region[(harms.cause == Way.CALLED) & (harms.predicted_label == label)]).mean() > 0.9
 
 
+def with_specks(model, per_region):
+    boxes = model.predictions
+    rows = np.repeat(np.flatnonzero(boxes.label == TEXT), per_region)
+    left, top, right, bottom = boxes.corners[:, rows]
+    x = left + (right - left) * (1 + np.arange(len(rows)) % per_region) / 40
+    specks = np.array([x, top + (bottom - top) * 0.4, x + 3, top + (bottom - top) * 0.6])
+    page, label = np.append(boxes.page, boxes.page[rows]), np.append(boxes.label, 0 * rows + PICTURE)
+    return replace(model, predictions=boxes_of(page, label, np.hstack([boxes.corners, specks])))
+
+
+def test_specks_on_broken_text_are_not_its_pieces_and_hide_no_break(perfect):
+    is_cut = (perfect.predictions.label == TEXT) & (perfect.predictions.page < 20)
+    broken = with_strips_of(perfect, is_cut, 2)
+    findings = compared(perfect, with_specks(broken, 3)).findings
+    by_kind = {each["kind"]: each for each in findings}
+    assert f"Such boxes went from 0 to {3 * (broken.predictions.label == TEXT).sum():,}." in by_kind["spurious"]["text"]
+    assert by_kind["split"]["count"] == is_cut.sum() and "pieces count" not in by_kind["split"]["text"]
+
+
 def test_a_region_is_counted_as_mixed_whichever_habit_has_it(perfect):
     """The boxes over whole pages are told as wrong ones, and still mix the pictures that they take in."""
     run = compared(perfect, called_pictures(perfect)).review.pairs[0].difference.candidate
