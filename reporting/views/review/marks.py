@@ -57,7 +57,12 @@ def differing_marks(
         # A fault that both models have, with other fates, is framed only for want of a new one.
         own = {better: [], worse: take(worse, _alike(worse, differing[worse], faults_behind))}
         own[worse] = own[worse] or take(worse, faults_behind)
-        if shift and shift.kind != EMPTY_PAGES and len(shift.came) and not _faults_show(shift, worse, own[worse]):
+        if (
+            shift
+            and shift.kind != EMPTY_PAGES
+            and len(shift.came)
+            and not (own[worse] and _faults_show(shift, worse, page))
+        ):
             own[worse] = _of_blamed_boxes(worse, shift, page)
         if shift and shift.kind in (FIT, SCORES, WEAK_BOXES):
             for run, boxes in zip((better, worse), _measured_boxes(better, worse, shift, page), strict=True):
@@ -69,11 +74,12 @@ def differing_marks(
     return [marks[run] + take(run, differing[run]) for run in runs]
 
 
-def _faults_show(shift: Shift, run: Run, marks: list[Mark]) -> bool:
+def _faults_show(shift: Shift, run: Run, page: int) -> bool:
     """A box that repeats a region can count as a merge, whose mark would not show the repetition."""
-    cause = run.diagnosis.faults.cause[[mark.fault for mark in marks]]
-    is_other_fault = shift.way == Way.DOUBLED and Cause.DUPLICATE not in cause
-    return bool(marks) and shift.way not in _SHOWN_BY_BOXES and not is_other_fault
+    if shift.way != Way.DOUBLED:
+        return shift.way not in _SHOWN_BY_BOXES
+    blamed = run.harms.harms.box[shift.came[run.harms.page[shift.came] == page]]
+    return bool(2 * (run.diagnosis.causes.predictions.cause[blamed] == Cause.MERGE).sum() <= len(blamed))
 
 
 def _alike(run: Run, rows: Ints, others: Ints) -> Ints:
