@@ -6,6 +6,7 @@ A gain in one place can hide a loss in another from every score, and a reader wa
 import numpy as np
 
 from layout_report.metrics.arrays import Bools, Ints, count_by
+from layout_report.metrics.comparison.explanations import FEW
 from layout_report.metrics.comparison.harm_table import GIVING_A_CLASS, WAYS
 from layout_report.metrics.comparison.moves import soundness
 from layout_report.metrics.comparison.run import Run
@@ -43,7 +44,8 @@ def content_shifts(better: Run, worse: Run, told: list[Shift]) -> list[Shift]:
         before, after = (int(np.sum(is_own & (each == fate))) for each in fates)
         net = min(round(habit.harm - better.harms.harms.weight[gone].sum(), 6), after - before)
         is_much = net >= max(min(least, max(_FEWEST_OF_A_CLASS, is_own.sum() / 3)), FAIR_NET * habit.harm)
-        if is_much and not any(_tells_of(each, habit) for each in told):
+        is_habitual = len(np.unique(habit.harms.box[habit.harms.box >= 0])) + (habit.harms.box < 0).sum() > FEW
+        if is_much and is_habitual and not any(_tells_of(each, habit) for each in told):
             called, per_page = (
                 habit.called if habit.way in GIVING_A_CLASS else None,
                 count_by(habit.page, len(worse.dataset.pages)),

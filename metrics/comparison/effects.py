@@ -9,7 +9,7 @@ from itertools import starmap
 
 import numpy as np
 
-from layout_report.metrics.arrays import Floats, Ints, count_by, number_distinct, ratio, sum_by, take_or
+from layout_report.metrics.arrays import Bools, Floats, Ints, count_by, number_distinct, ratio, sum_by, take_or
 from layout_report.metrics.comparison.harm_table import CUT_OFF, REGROUPING
 from layout_report.metrics.comparison.losses import RANK, Losses, rank_losses
 from layout_report.metrics.comparison.scopes import EVERY
@@ -50,7 +50,7 @@ class Effects:
         # A harm that both have can still cost one of them more, as when a part of a split region no longer fits it.
         region = self._of_source(np.where(turnover.is_changed, -1, turnover.region), losses.source)
         source = np.where(region >= 0, self._first_region + region, losses.source)
-        self._losses = replace(losses, source=source, amount=amount)
+        self._losses, self._harm = replace(losses, source=source, amount=amount), losses.source
 
     def of(self, shift: Shift) -> Floats:
         """What it adds to each drop."""
@@ -60,20 +60,23 @@ class Effects:
             is_own = (losses.source == RANK) & (shift.label is None or losses.label == shift.label)
             is_own &= self._scopes.meets(place.pages)[self._scope[self._drop]] if place else True
         else:
-            is_own = np.isin(losses.source, self._sources(shift), kind="table")
+            is_own = self._is_from(shift)
         return sum_by(self._drop, losses.amount * is_own, len(self._scope))
 
     def main_harms(self, drop: int, told: list[Shift]) -> Ints:
         """The new harms with the cause that adds most to a drop, besides those `told`. May be none."""
-        own = self._losses.where(self._drop == drop)
+        is_open = self._drop == drop
         for shift in told:
-            own = own.where(~np.isin(own.source, self._sources(shift)))
+            is_open &= ~self._is_from(shift)
+        own = self._losses.where(is_open)
         cause = self._of_source(self._turnover.cause, own.source)
         costliest = sum_by(cause + 1, own.amount, 1).argmax() - 1
         return np.intersect1d(own.source[cause == costliest] - self._first_new, self._turnover.came)
 
-    def _sources(self, shift: Shift) -> Ints:
-        return np.append(shift.harms, self._first_region + shift.regions)
+    def _is_from(self, shift: Shift) -> Bools:
+        """Per loss. A habit also answers for the further boxes on regions where both models have it."""
+        sources = np.append(shift.harms, self._first_region + shift.regions)
+        return np.isin(self._losses.source, sources, kind="table") | np.isin(self._harm, shift.shared, kind="table")
 
     def _of_source(self, per_harm: Ints, source: Ints) -> Ints:
         """-1 for a source that is no harm."""
@@ -214,6 +217,8 @@ class Effects:
         was, now, truth, turnover = self._better.region_cote, self._worse.region_cote, self._truth, self._turnover
         loss, trespass = was.net - now.net, now.trespass - was.trespass
         own = np.append(self._first_region + np.arange(len(truth)), -1)
+        doubled = np.flatnonzero(take_or(turnover.new.cause, turnover.new.of_fate) == Way.DOUBLED)
+        own[doubled] = self._first_new + turnover.new.of_fate[doubled]
         for (run, first, _), changed in zip(self._sides, (turnover.gone, turnover.came), strict=True):
             for harm in (run.harms.of_truth, run.harms.of_fate):
                 mended = np.flatnonzero(np.isin(harm, changed))

@@ -9,6 +9,7 @@ import numpy as np
 from layout_report.metrics.arrays import Bools, Floats, Ints, ratio
 from layout_report.metrics.comparison.changes import Changes
 from layout_report.metrics.comparison.effects import Effects
+from layout_report.metrics.comparison.moves import moves_of
 from layout_report.metrics.comparison.scopes import EVERY, KINDS
 from layout_report.metrics.comparison.scorecard import COTE, MAP
 from layout_report.metrics.comparison.selections import selections_like
@@ -18,6 +19,7 @@ from layout_report.metrics.comparison.subsets import Subset, subset_of
 MOST, FAIR_PART = 0.5, 0.2  # of a drop
 _ENOUGH = 0.8  # of a drop in the benchmark or a class: no further cause is sought for it
 _MOST_LOCAL_SEARCHES = 12
+FEW = 2  # regions
 
 
 @dataclass(frozen=True)
@@ -74,7 +76,7 @@ class CauseSearch:
             is_needed = (share >= least_share) & (self.shares.sum(axis=0) < enough)
             if (
                 is_needed.any()
-                and shift.size > 0
+                and self._can_be_named(shift)
                 and not (self._is_side_effect(shift) or self._is_symptom(shift, share))
             ):
                 self._tell(shift, share, cost)
@@ -91,7 +93,12 @@ class CauseSearch:
                 # Most of a drop is as real as that drop, if a sentence can show it: in counts or, for COTe, in areas.
                 is_shown = shift.shows_in_counts or self.figure[drop] == COTE
                 is_real = shift.is_significant or (is_shown and (share >= MOST).any())
-                if share[drop] >= FAIR_PART and shift.size > 0 and is_real and not self._is_symptom(shift, share):
+                if (
+                    share[drop] >= FAIR_PART
+                    and is_real
+                    and self._can_be_named(shift)
+                    and not self._is_symptom(shift, share)
+                ):
                     is_needed = (is_open & (share >= MOST) & ~self.is_beside_a_finding).any()
                     is_open &= ~(share >= FAIR_PART)
                     is_stray = self._is_side_effect(shift) or not (shift.is_significant or is_needed)
@@ -145,6 +152,11 @@ class CauseSearch:
         self.shares = np.delete(self.shares, at, axis=0)
         del self.costs[at]
         return self.told.pop(at)
+
+    def _can_be_named(self, shift: Shift) -> bool:
+        """One or two regions that only swap faults may share a box with the cause, but do not describe it."""
+        runs = self.shifts.better, self.shifts.worse
+        return shift.size > 0 and not (0 < len(shift.came) <= FEW and moves_of(shift, *runs).is_change_of_fault)
 
     def _is_side_effect(self, shift: Shift) -> bool:
         return any(self.shifts.is_side_effect(shift, of) for of in self.told)

@@ -12,20 +12,20 @@ from layout_report.metrics.diagnosis.harms import (
     WITHOUT_REGION,
     Harms,
     Way,
+    classes_of,
     echoes_of,
     harms_besides,
     harms_to_content,
     harms_to_objects,
+    is_to_an_artifact,
 )
 from layout_report.metrics.diagnosis.placement import speckled_text
-from layout_report.metrics.model import Dataset
 
 NAMING = 0  # in place of a `Way`: the diagnosis finds no fault, but the scores go by the names
 WAYS = ("naming", *(way.name.lower() for way in Way))
 GIVING_A_CLASS = (Way.CALLED, Way.DOUBLED, Way.MISNAMED, Way.SPECKLED)  # the box's class is part of what is wrong
 CUT_OFF = (Way.CLIPPED, Way.TRIMMED)
 REGROUPING = (Way.MERGED, Way.BROKEN, Way.PATCHY, Way.REGROUPED)  # a region's box can still be a hit
-ABOUT_BOXES = (Way.MERGED, *WITHOUT_REGION)  # their class is that of the box
 COUNTED_IN_BOXES = (NAMING, *WITHOUT_REGION)
 
 
@@ -62,7 +62,11 @@ def harm_table(model: Diagnosis, is_unfound: Bools, is_false: Bools, *, of_conte
     evaluation, faults = model.evaluation, model.faults
     truth, predictions = evaluation.dataset.truth, evaluation.dataset.predictions
     found = (harms_to_content if of_content else harms_to_objects)(evaluation, model.causes)
-    parts = [found, _to_artifacts(model, found, is_unfound), _differences_of_naming(model, is_unfound, is_false)]
+    parts = [
+        found,
+        _to_artifacts(model, found, is_unfound, is_false),
+        _differences_of_naming(model, is_unfound, is_false),
+    ]
     parts += harms_besides(evaluation, model.causes, found) if of_content else []
     own = sum(map(len, parts))
     parts += echoes_of(evaluation, model.causes, found) if of_content else []
@@ -91,12 +95,6 @@ def harm_table(model: Diagnosis, is_unfound: Bools, is_false: Bools, *, of_conte
     return HarmTable(harms, np.arange(len(harms)) >= own, page, *classes_of(harms, evaluation.dataset), *charged)
 
 
-def classes_of(harms: Harms, dataset: Dataset) -> tuple[Ints, Ints]:
-    """Each harm's own, and that of its box or -1."""
-    called, is_of_box = take_or(dataset.predictions.label, harms.box), np.isin(harms.way, ABOUT_BOXES)
-    return np.where(is_of_box | (harms.region < 0), called, take_or(dataset.truth.label, harms.region)), called
-
-
 def _of_like_specks(model: Diagnosis, harms: Harms) -> Ints:
     """Per prediction. A region's specks are one harm, whatever else befalls it."""
     dataset, is_speckled = model.evaluation.dataset, np.where(harms.way == Way.SPECKLED, 0.0, -1)
@@ -104,14 +102,18 @@ def _of_like_specks(model: Diagnosis, harms: Harms) -> Ints:
     return take_or(of_region, speckled_text(model.evaluation, model.causes))
 
 
-def _to_artifacts(model: Diagnosis, listed: Harms, is_unfound: Bools) -> Harms:
+def _to_artifacts(model: Diagnosis, listed: Harms, is_unfound: Bools, is_false: Bools) -> Harms:
     """A rule or a frame has no content to harm, but the scores count it, so it goes by its cause."""
-    is_left_out = is_unfound & (model.evaluation.role[model.evaluation.dataset.truth.label] == ARTIFACT)
-    is_left_out[listed.region[listed.region >= 0]] = False
-    if not is_left_out.any():
+    evaluation = model.evaluation
+    if ARTIFACT not in evaluation.role:
         return listed.take(np.zeros(0, np.int64))
-    harms = harms_to_objects(model.evaluation, model.causes)
-    return harms.take(np.append(is_left_out, False)[harms.region])
+    harms = harms_to_objects(evaluation, model.causes)
+    is_left_out = np.where(
+        harms.region >= 0,
+        np.append(is_unfound, False)[harms.region] & ~np.isin(harms.region, listed.region),
+        np.append(is_false, False)[harms.box] & ~np.isin(harms.box, listed.box),
+    )
+    return harms.take(is_left_out & is_to_an_artifact(harms, evaluation))
 
 
 def _differences_of_naming(model: Diagnosis, is_unfound: Bools, is_false: Bools) -> Harms:

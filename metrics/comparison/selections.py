@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from layout_report.metrics.arrays import Ints, sum_by
-from layout_report.metrics.comparison.harm_table import GIVING_A_CLASS, NAMING, classes_of
+from layout_report.metrics.comparison.harm_table import GIVING_A_CLASS, NAMING
 from layout_report.metrics.comparison.run import Run
 from layout_report.metrics.diagnosis.habits import MOSTLY, find_habits
-from layout_report.metrics.diagnosis.harms import Harms, Way
+from layout_report.metrics.diagnosis.harms import Harms, Way, classes_of
 
 MINOR, NEARLY_ALL = 1 / 3, 0.9
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from layout_report.metrics.arrays import Bools, Floats, Ints, count_by, mean_of_defined, sum_by
-from layout_report.metrics.comparison.harm_table import ABOUT_BOXES, COUNTED_IN_BOXES, CUT_OFF, NAMING, WAYS
+from layout_report.metrics.comparison.harm_table import COUNTED_IN_BOXES, CUT_OFF, NAMING, WAYS
 from layout_report.metrics.comparison.losses import (
     Losses,
     extra_box_losses,
@@ -29,7 +29,7 @@ from layout_report.metrics.comparison.subsets import Subset, find_subset, groupi
 from layout_report.metrics.comparison.turnover import turnover_of_harms
 from layout_report.metrics.content.fates import NO_FATE
 from layout_report.metrics.diagnosis.habits import MOSTLY
-from layout_report.metrics.diagnosis.harms import HARMLESS, Way
+from layout_report.metrics.diagnosis.harms import ABOUT_BOXES, HARMLESS, Way
 
 EMPTY_PAGES, MISSING_CLASS = "empty_pages", "missing_class"
 FIT, SCORES, WEAK_BOXES, EXTRA_BOXES = "fit", "scores", "weak_boxes", "extra_boxes"
@@ -54,6 +54,8 @@ class Shift:
     harms: Ints = field(default_factory=_no_rows)  # rows of the turnover: those that only one model has
     came: Ints = field(default_factory=_no_rows)  # rows of `worse`'s own harms: those that only it has
     gone: Ints = field(default_factory=_no_rows)  # the same for `better`
+    shared: Ints = field(default_factory=_no_rows)  # rows of the turnover that both have, though maybe not as badly
+    false_boxes: tuple[int, int] = (0, 0)  # charged to all its harms, in `better` and in `worse`
     regions: Ints = field(default_factory=_no_rows)  # of a kind that is no way
     boxes: Ints = field(default_factory=_no_rows)  # those of `worse` that are misranked, the worst first
     besides: tuple[int, ...] = ()  # classes that its counts leave out, since they have shifts of their own
@@ -102,6 +104,7 @@ class Shifts:
         self.extra_box_losses = extra_box_losses(self.turnover, better, worse)
         self.missing_class = self._of_missing_classes()
         self._is_echo = np.append(better.harms.is_echo, worse.harms.is_echo)
+        self._false_boxes = np.append(better.false_boxes, worse.false_boxes)
         self._is_free = ~self._is_emptied[self.turnover.page] & ~self._is_echo
         self._is_free[self.missing_class.harms] = False
 
@@ -133,7 +136,7 @@ class Shifts:
         """The shift, in a place, of a selection. It takes none from those `told`."""
         is_free = self._is_free.copy()
         for shift in told:
-            is_free[shift.harms] = False
+            is_free[shift.harms] = is_free[shift.shared] = False
         return self._of_harms(selection, is_free & self._fits(selection), place)
 
     def of_fit(self, label: int | None, place: Subset | None) -> Shift:
@@ -173,7 +176,9 @@ class Shifts:
 
     def joined(self, wide: Shift, part: Shift) -> Shift:
         """A shift, with the harms of one that it includes."""
-        is_own = count_by(np.append(wide.harms, part.harms), len(self.turnover.page)) > 0
+        is_own = (
+            count_by(np.concatenate([wide.harms, wide.shared, part.harms, part.shared]), len(self.turnover.page)) > 0
+        )
         return self._of_harms(wide.selection, is_own, wide.place)
 
     def apart_from(self, shift: Shift, others: list[Shift]) -> Shift:
@@ -199,7 +204,11 @@ class Shifts:
         return replace(shift, before=before, after=after, chances=shift.chances - regions, besides=besides)
 
     def is_symptom(self, shift: Shift, told: list[Shift]) -> bool:
-        """Is it a worse fit or ranking that mostly goes with the boxes of the habits that are told?"""
+        """Is it a worse fit or ranking, or more boxes, that mostly goes with the habits that are told?"""
+        if shift.kind == EXTRA_BOXES:
+            shared = np.concatenate([_no_rows(), *(each.shared for each in told)])
+            shared = shared[np.isin(self.turnover.region[shared], shift.regions)]
+            return bool(2 * self._false_boxes[shared] @ np.where(self.turnover.is_new[shared], 1, -1) > shift.size > 0)
         if shift.kind == FIT:
             clipped = np.concatenate([_no_rows(), *(each.came for each in told if each.way in CUT_OFF)])
             is_clipped = np.isin(
@@ -265,6 +274,8 @@ class Shifts:
             harms=losses.source,
             came=self._came(losses.source),
             gone=losses.source[~turnover.is_new[losses.source]],
+            shared=np.flatnonzero(is_own & is_inside[turnover.page] & ~turnover.is_changed),
+            false_boxes=(int(self._false_boxes[old].sum()), int(self._false_boxes[new].sum())),
             is_significant=_outweighs_gains(losses) and self._is_significant(selection, everywhere, chances, place),
         )
 

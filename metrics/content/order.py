@@ -51,14 +51,18 @@ def reading_order(truth: Boxes, truth_order: Ints, predicted_order: Ints, pieces
 
 
 def _as_read(truth: Boxes, truth_order: Ints, predicted_order: Ints, pieces: Pieces) -> Ints:
-    """A region is read with its first piece. Those that are read at once go from top to bottom."""
+    """A region is read with its first piece. Those that are read at once go line by line."""
     never = np.iinfo(np.int64).max
     is_stated = predicted_order[pieces.box] >= 0
     read_at = np.full(len(truth), never)
     np.minimum.at(read_at, pieces.region[is_stated], predicted_order[pieces.box[is_stated]])
     regions = np.flatnonzero((read_at < never) & (truth_order >= 0))
-    left, top = truth.corners[:2, regions]
-    return regions[np.lexsort((left, top, read_at[regions], truth.page[regions]))]
+    regions = regions[np.lexsort((truth.corners[1, regions], read_at[regions], truth.page[regions]))]
+    left, top, _, bottom = truth.corners[:, regions]
+    # A page number and a running head are on one line, whichever label begins a little higher.
+    middle, opens_line = (top + bottom) / 2, is_run_start(truth.page[regions], read_at[regions])
+    opens_line[1:] |= (middle[1:] > bottom[:-1]) | (middle[:-1] < top[1:])
+    return regions[np.lexsort((left, np.cumsum(opens_line)))]
 
 
 def _smaller_before(group: Ints, value: Ints) -> Ints:

@@ -6,7 +6,7 @@ import numpy as np
 
 from layout_report.metrics.arrays import Floats, Ints, count_by, sum_by, take_or
 from layout_report.metrics.diagnosis.concentration import Concentration, concentration
-from layout_report.metrics.diagnosis.harms import HARMLESS, WITHOUT_REGION, Harms, Way
+from layout_report.metrics.diagnosis.harms import HARMLESS, WITHOUT_REGION, Harms, Way, classes_of
 from layout_report.metrics.diagnosis.prone_classes import confused_pairs, prone_classes
 from layout_report.metrics.evaluation import Evaluation
 
@@ -66,9 +66,7 @@ class _Sorter:
     def __init__(self, evaluation: Evaluation, harms: Harms) -> None:
         truth, predictions = evaluation.dataset.truth, evaluation.dataset.predictions
         self.harms, self.role = harms, evaluation.role
-        self.called = take_or(predictions.label, harms.box)
-        is_about_boxes = np.isin(harms.way, (Way.MERGED, *WITHOUT_REGION))
-        self.label = np.where(is_about_boxes, self.called, take_or(truth.label, harms.region))
+        self.label, self.called = classes_of(harms, evaluation.dataset)
         self.page = np.where(harms.region >= 0, take_or(truth.page, harms.region), take_or(predictions.page, harms.box))
         self.regions = sum_by(truth.label, evaluation.is_counted, len(self.role))
         self.kept = sum_by(predictions.label, evaluation.is_kept, len(self.role))

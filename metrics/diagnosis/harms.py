@@ -18,6 +18,7 @@ from layout_report.metrics.content.contacts import HOLDS
 from layout_report.metrics.diagnosis import placement
 from layout_report.metrics.diagnosis.causes import NO_CAUSE, Cause, Causes
 from layout_report.metrics.evaluation import Evaluation
+from layout_report.metrics.model import Dataset
 
 SLIGHT = 1 / 3  # the weight of a mistake that leaves the content whole
 _OWN_SHARE = 1 / 3  # a box with less than this of its own role in it was not drawn for that
@@ -46,6 +47,7 @@ class Way(IntEnum):
 
 HARMLESS = (Way.REGROUPED, Way.OUTLYING)
 WITHOUT_REGION = (Way.STRAY, Way.OUTLYING)
+ABOUT_BOXES = (Way.MERGED, *WITHOUT_REGION)  # their class is that of the box
 
 
 @dataclass(frozen=True)
@@ -86,11 +88,22 @@ def harms_to_content(evaluation: Evaluation, causes: Causes) -> Harms:
     of_fates = finder.of_fates()
     harms = Harms.joined([of_fates, finder.of_order(), finder.of_specks(of_fates), finder.beyond(of_fates)])
     # A rule or a frame has no content, so what befalls it is told only if there is nothing else to tell.
-    dataset = evaluation.dataset
-    of_box = take_or(dataset.predictions.label, harms.box)
-    label = np.where(harms.region >= 0, take_or(dataset.truth.label, harms.region), of_box)
-    matters = evaluation.role[label] != roles.ARTIFACT
+    matters = ~is_to_an_artifact(harms, evaluation)
     return harms.take(matters) if matters.any() else harms
+
+
+def is_to_an_artifact(harms: Harms, evaluation: Evaluation) -> Bools:
+    """Is its region one or, where it has none, its box?"""
+    of_box = take_or(evaluation.dataset.predictions.label, harms.box)
+    label = np.where(harms.region >= 0, take_or(evaluation.dataset.truth.label, harms.region), of_box)
+    is_artifact: Bools = evaluation.role[label] == roles.ARTIFACT
+    return is_artifact
+
+
+def classes_of(harms: Harms, dataset: Dataset) -> tuple[Ints, Ints]:
+    """Each harm's own, and that of its box or -1."""
+    called, is_of_box = take_or(dataset.predictions.label, harms.box), np.isin(harms.way, ABOUT_BOXES)
+    return np.where(is_of_box | (harms.region < 0), called, take_or(dataset.truth.label, harms.region)), called
 
 
 def harms_besides(evaluation: Evaluation, causes: Causes, listed: Harms) -> list[Harms]:

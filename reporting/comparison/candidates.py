@@ -4,12 +4,11 @@ from pathlib import Path
 
 import numpy as np
 
-from layout_report.metrics.arrays import Ints, ratio
+from layout_report.metrics.arrays import Ints
 from layout_report.metrics.comparison.alignment import page_hashes, same_pages
-from layout_report.metrics.comparison.content_shifts import LEAST_SHARE
 from layout_report.metrics.comparison.thresholds import Thresholds
-from layout_report.metrics.content.fates import INTACT, LOST, MISTAKEN
 from layout_report.reporting.comparison.findings import rank_of
+from layout_report.reporting.comparison.headline import beside_the_verdict
 from layout_report.reporting.comparison.joins import named_like
 from layout_report.reporting.comparison.pair import Pair, cautions_of, on_same_pages, sensitivity
 from layout_report.reporting.comparison.review import PHRASES, PairFinding, Review, Standing, fate_totals
@@ -20,7 +19,6 @@ from layout_report.reporting.wording import counted, listed, sentences
 
 _SETTINGS = ("min_score", "iou", "iou_type", "protocol")
 _MERITS = ("intact", "cote", "map", "f1")  # the first orders the leaderboard, and the others break its ties
-_FEWEST = 2.5  # regions: one or two are no news
 
 
 class CandidateReview(Review):
@@ -33,26 +31,13 @@ class CandidateReview(Review):
             for verdict, phrase in PHRASES.items()
         }
         phrases = "; ".join(f"{listed(some)} {phrase}" for phrase, some in names.items() if some)
-        verdicts = sentences(f"Against {self.pairs[0].against}: {phrases}.", self._content())
+        besides = beside_the_verdict(self.pairs[0]) if len(self.pairs) == 1 else ""
+        verdicts = sentences(f"Against {self.pairs[0].against}: {phrases}.", besides)
         unchanged = [pair for pair in self.pairs if pair.verdict == "unchanged"]
         if len(unchanged) in (0, len(self.pairs)):
             return f"{verdicts} {sensitivity(unchanged)}" if unchanged else verdicts
         words = sensitivity(unchanged)
         return f"{verdicts} For {listed([pair.model for pair in unchanged])}, {words[0].lower()}{words[1:]}"
-
-    def _content(self) -> str:
-        """For one candidate: the ways that its content went, where its verdict does not say so."""
-        pair = self.pairs[0]
-        if len(self.pairs) > 1 or not pair.difference.candidate.of_content:
-            return ""
-        was, now = (fate_totals(report) for report in (pair.baseline, pair.candidate))
-        parts = []
-        for fates, what, sign in (([INTACT], "come out intact", 1), ([LOST, MISTAKEN], "go unread", -1)):
-            before, after = (float(ratio(each[fates].sum(), each.sum())) for each in (was, now))
-            is_against = pair.verdict != ("improved" if sign * (after - before) > 0 else "regressed")
-            if is_against and abs(after - before) >= max(LEAST_SHARE, _FEWEST / max(now.sum(), 1)):
-                parts.append(f"{'More' if after > before else 'Fewer'} regions {what}: {after:.1%}, from {before:.1%}.")
-        return sentences(*parts, "That is too little to count." * (bool(parts) and pair.verdict == "unchanged"))
 
     @property
     def standings_heading(self) -> tuple[str, str]:

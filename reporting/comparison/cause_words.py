@@ -75,11 +75,9 @@ class CauseWording:
         claim += self._area(shift, row) or self._few_by_class(shift, worse)
         if _may_be_white(worse, shift):
             return f"{claim}. What such a box leaves out may be only white space or a bullet"
-        if shift.way == Way.SPECKLED:
-            return claim + self._specks(shift)
-        if not is_worse:
-            return claim
-        return claim + self._below_threshold(shift) + self._taken_in(shift) + self._shrunk(shift) + self._pieces(shift)
+        if is_worse:
+            claim += self._below_threshold(shift) + self._taken_in(shift) + self._shrunk(shift)
+        return claim + _false_boxes(shift, is_worse=is_worse)
 
     def emptied_pages(self, *, is_worse: bool = True) -> str:
         """ "2 pages lost all their predictions (a.png and b.png)"."""
@@ -233,22 +231,6 @@ class CauseWording:
             return ""
         return f". Most of the new ones still have a box, with a score below {self._threshold(shift)}"
 
-    def _pieces(self, shift: Shift) -> str:
-        """A few regions in many pieces can cost much of F1."""
-        false = int(self.difference.candidate.false_boxes[shift.came].sum())
-        is_shredded = shift.way in (Way.BROKEN, Way.PATCHY) and false > 2 * len(shift.came)
-        return f". The new pieces count as {false:,} false boxes" * is_shredded
-
-    def _specks(self, shift: Shift) -> str:
-        """The scores go by the boxes, of which one region can have dozens."""
-        counts = []
-        for run in (self.difference.baseline, self.difference.candidate):
-            is_own = (run.harms.cause == Way.SPECKLED) & (shift.label is None or run.harms.label == shift.label)
-            is_own &= shift.other_label is None or run.harms.predicted_label == shift.other_label
-            is_own &= np.isin(run.harms.page, shift.place.pages) if shift.place else True
-            counts.append(int(run.false_boxes[is_own].sum()))
-        return f". Such boxes went from {counts[0]:,} to {counts[1]:,}"
-
     def _shrunk(self, shift: Shift) -> str:
         """The scores hardly show a box that cuts content off and still matches."""
         if shift.way not in CUT_OFF:
@@ -284,6 +266,16 @@ class CauseWording:
 
     def _of_class(self, shift: Shift) -> str:
         return "" if shift.label is None else f"{self.dataset.classes[shift.label]} "
+
+
+def _false_boxes(shift: Shift, *, is_worse: bool) -> str:
+    """The scores go by the boxes, of which one region can have dozens."""
+    fewer, more = shift.false_boxes
+    if shift.way != Way.SPECKLED and more - fewer <= 2 * (shift.after - shift.before):
+        return ""
+    before, after = (fewer, more) if is_worse else (more, fewer)
+    boxes = "Such boxes" if shift.way == Way.SPECKLED else "The false boxes on such regions"
+    return f". {boxes} went from {before:,} to {after:,}"
 
 
 def are_pieces(difference: Difference, shift: Shift) -> bool:

@@ -1,13 +1,13 @@
 """A comparison's findings: regressions first, the most harmful on top, and then improvements."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from layout_report.metrics.arrays import Floats, Ints, count_by, ratio
 from layout_report.metrics.comparison.difference import Difference
-from layout_report.metrics.comparison.explanations import FAIR_PART, MOST, Explanation
+from layout_report.metrics.comparison.explanations import FAIR_PART, FEW, MOST, Explanation
 from layout_report.metrics.comparison.harm_table import CUT_OFF, NAMING
 from layout_report.metrics.comparison.moves import Moves, moves_of, swapped_for_worse
 from layout_report.metrics.comparison.run import Run
@@ -41,7 +41,6 @@ _QUOTED: dict[int | None, tuple[int, ...]] = {  # the figures that show a way be
     **dict.fromkeys(CUT_OFF, (INTACT, MAP, F1, COTE, READ, ORDER)),
     Way.JUMP: (ORDER, INTACT, MAP, F1, COTE, READ),
 }
-_FEW = 2  # regions
 _BESIDE_THE_LARGEST = 0.1  # of its harm, for an improvement that explains no change
 _PUBLIC_KINDS = {WEAK_BOXES: SCORES, EXTRA_BOXES: Cause.DUPLICATE.key}
 _MOST_FINDINGS, _MOST_IMPROVEMENTS = 5, 2  # the latter beside as many regressions
@@ -79,10 +78,7 @@ def change_findings(difference: Difference, wording: Wording) -> list[ChangeFind
     findings: list[ChangeFinding] = []
     for is_worse in (True, False):
         explanations = difference.explanations(worse=is_worse)
-        better, worse = difference.ordered(worse=is_worse)
-        explanations = [
-            replace(each, shift=None) if _is_a_token(each.shift, better, worse) else each for each in explanations
-        ]
+        worse = difference.ordered(worse=is_worse)[1]
         cases = [_evidence(each.shift, worse) for each in explanations]
         for explanation, case, gains in zip(explanations, cases, _gains(worse, explanations, cases), strict=True):
             lead = _lead(difference, explanation, [each.change.lead for each in findings])
@@ -90,16 +86,11 @@ def change_findings(difference: Difference, wording: Wording) -> list[ChangeFind
     return sorted(findings, key=rank_of)
 
 
-def _is_a_token(shift: Shift | None, better: Run, worse: Run) -> bool:
-    """One or two regions that only swap faults may share a box with the cause, but do not describe it."""
-    return shift is not None and 0 < len(shift.came) <= _FEW and moves_of(shift, better, worse).is_change_of_fault
-
-
 def shortlist(findings: list[ChangeFinding]) -> list[ChangeFinding]:
     """The first by rank. An improvement takes no regression's place, and is told only if it is a clear one."""
     least = _BESIDE_THE_LARGEST * max((each.change.harm for each in findings), default=0)
     findings = sorted(findings, key=rank_of)
-    findings = [each for each in findings if each.change.is_worse or _is_clear_gain(each.change, least)] or findings[:1]
+    findings = [each for each in findings if each.change.is_worse or _is_clear_gain(each.change, least)]
     worse, better = (
         _worth_telling([each for each in findings if each.change.is_worse == side]) for side in (True, False)
     )
@@ -113,7 +104,7 @@ def shortlist(findings: list[ChangeFinding]) -> list[ChangeFinding]:
 def _is_clear_gain(change: Change, least_harm: float) -> bool:
     """A score can rise because right boxes went, or because one fault took another's place."""
     is_sizeable = bool(change.scopes) or change.harm >= least_harm
-    return change.shift is not None and not change.is_change_of_fault and is_sizeable
+    return is_sizeable and not (change.is_slight or change.is_change_of_fault)
 
 
 def _worth_telling(findings: list[ChangeFinding]) -> list[ChangeFinding]:
@@ -237,7 +228,7 @@ def _is_slight(shift: Shift, moves: Moves, is_main_cause: bool) -> bool:
         return True
     if shift.is_harmless or shift.kind in (EXTRA_BOXES, WEAK_BOXES):
         return not is_main_cause
-    return shift.kind != SCORES and max(len(shift.regions), len(shift.came)) <= _FEW
+    return shift.kind != SCORES and max(len(shift.regions), len(shift.came)) <= FEW
 
 
 def _kind(difference: Difference, shift: Shift | None, case: Evidence | None) -> str:

@@ -88,7 +88,9 @@ class Pair:
 
     @cached_property
     def findings(self) -> list[ChangeFinding]:
-        return shortlist(self.all_findings + content_findings(self.difference, self.wording, self.all_findings))
+        findings = shortlist(self.all_findings + content_findings(self.difference, self.wording, self.all_findings))
+        # Where nothing counts, a gain that stood alone would pass for the whole story.
+        return findings if self.verdict != "unchanged" or any(each.change.is_worse for each in findings) else []
 
     @cached_property
     def changes(self) -> TableData:

@@ -73,13 +73,13 @@ class Wording:
         """A change, and a shift that accounts for some share of it."""
         degree = int(np.searchsorted([MOST, _NEARLY_ALL], share, "right"))
         if shift is None:
-            return sentences(f"{self._change(row)}.", self._what_moved(row).rstrip())
+            return sentences(f"{self.change(row)}.", self._what_moved(row).rstrip())
         if self._is_wider(shift, row):
             where = self._where(shift, row) or "overall, "
             result = ("Partly as a result", "Largely as a result", "As a result")[degree]
-            return f"{where[0].upper()}{where[1:]}{self.causes.of(shift, row)}. {result}, {self._change(row, shift)}."
+            return f"{where[0].upper()}{where[1:]}{self.causes.of(shift, row)}. {result}, {self.change(row, shift)}."
         link = (". Among the causes: ", ". The main cause: ", ": ")[degree]
-        return f"{self._change(row, shift)}{link}{self._where(shift, row)}{self.causes.of(shift, row)}."
+        return f"{self.change(row, shift)}{link}{self._where(shift, row)}{self.causes.of(shift, row)}."
 
     def summary(self, shift: Shift | None) -> str:
         """The cause in a few words, for a table's cell."""
@@ -99,7 +99,7 @@ class Wording:
             names.append(f"{self.dataset.classes[label]} ({found:,} of {own.sum():,} before)")
         return f"no longer finds any region of {listed(names, 'or')}"
 
-    def _change(self, row: int, shift: Shift | None = None) -> str:
+    def change(self, row: int, shift: Shift | None = None) -> str:
         """ "List-item AP in manuals fell from 0.500 to 0.463"."""
         changes = self.difference.changes
         scope, name = changes.scopes.names[changes.scope[row]], self.columns[changes.metric[row]].label

@@ -26,8 +26,9 @@ from layout_report.metrics.evaluation import Evaluation
 from layout_report.metrics.objects import shows_objects
 from layout_report.reporting.findings.evidence import CUT_OFF, Evidence
 from layout_report.reporting.findings.finding import GAINS, Finding
-from layout_report.reporting.findings.sentences import WORTH_SAYING, describe, worth
+from layout_report.reporting.findings.sentences import describe
 from layout_report.reporting.findings.shared_documents import shared_documents
+from layout_report.reporting.findings.worth import WORTH_SAYING, worth
 
 MOST_FINDINGS = 10
 _LEADING = 5

@@ -1,4 +1,4 @@
-"""The sentences that describe one habit, and say what it costs. In a phrase, "has|have" is a singular and a plural."""
+"""The sentences that describe one habit. In a phrase, "has|have" is a singular and a plural."""
 
 import re
 from collections import Counter
@@ -11,14 +11,13 @@ from layout_report.metrics.content.fates import LOST, MISTAKEN, MIXED
 from layout_report.metrics.diagnosis.causes import NO_CAUSE, Cause
 from layout_report.metrics.diagnosis.concentration import DOCUMENT
 from layout_report.metrics.diagnosis.habits import MOSTLY
-from layout_report.metrics.diagnosis.harms import HARMLESS, SLIGHT, WITHOUT_REGION, Way
+from layout_report.metrics.diagnosis.harms import SLIGHT, WITHOUT_REGION, Way
 from layout_report.metrics.diagnosis.placement import boxes_inside, boxes_over, side_cut
 from layout_report.reporting.findings.evidence import Evidence, commonest
-from layout_report.reporting.wording import as_field_and_value, counted, first_few, listed, percent, sentences
+from layout_report.reporting.wording import as_field_and_value, counted, first_few, listed, sentences
 
 _CHOICE = re.compile(r"(\w+)\|(\w+)")
 _NEARLY_ALL = 0.85
-WORTH_SAYING = 0.005
 _FITS = 0.5  # IoU
 _MOST_OF_A_PAGE = 0.5
 _WEAK_SCORE = 0.5
@@ -35,28 +34,6 @@ def describe_part(case: Evidence) -> str:
     """For those cases of a habit that another model lacks. Nothing is said of the model as a whole."""
     description = _Description(case, is_part=True)
     return sentences(description.claim(), description.where())
-
-
-def worth(case: Evidence, gains: dict[str, float]) -> str:
-    """mAP is quoted only for faults of one class: of several, the rarest would carry it."""
-    diagnosis = case.diagnosis
-    any_class = " (any class)" if diagnosis.ignores_class else ""
-    if case.way == Way.JUMP:
-        return f"Over all pages, {percent(case.evaluation.totals['order'][0])} of pairs are read in the right order."
-    if case.way in HARMLESS:
-        lost = f"{gains['f1_gain']:.3f} F1{any_class}"
-        return f"It costs {lost}, but no content." if gains["f1_gain"] >= WORTH_SAYING else "It costs no content."
-    named = {"cote_gain": "COTe"} if case.of_content else {}
-    named["f1_gain"] = f"F1{any_class}"
-    if len(np.unique(diagnosis.faults.label[case.faults])) == 1:
-        named["map50_gain"] = f"mAP@{case.evaluation.settings.iou:g}{any_class}"
-    figures = [f"{gains[key]:.3f} {name}" for key, name in named.items() if gains[key] >= WORTH_SAYING]
-    mending = f"Fixing it is worth {listed(figures)}." if figures else ""
-    if case.not_intact:
-        share = percent(case.not_intact / case.all_regions)
-        harm = f"This {'harms' if case.harms.weight.max() > SLIGHT else 'may harm'} {share} of all regions."
-        return sentences(harm, mending)
-    return mending or f"Fixing it is worth less than {WORTH_SAYING:g} F1{any_class}."
 
 
 class _Description:

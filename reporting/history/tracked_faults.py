@@ -8,14 +8,14 @@ from typing import Self
 import numpy as np
 
 from layout_report.metrics.arrays import Bools, Floats, Ints, count_by, mean_of_defined, ratio, sum_by
-from layout_report.metrics.comparison.harm_table import ABOUT_BOXES, COUNTED_IN_BOXES, WAYS
+from layout_report.metrics.comparison.harm_table import COUNTED_IN_BOXES, WAYS
 from layout_report.metrics.comparison.losses import REGIONS_PER_IOU
 from layout_report.metrics.comparison.rule import Drops
 from layout_report.metrics.comparison.scopes import EVERY, Scope
 from layout_report.metrics.comparison.scorecard import MAP
 from layout_report.metrics.comparison.shifts import EMPTY_PAGES, FIT, SCORES
 from layout_report.metrics.comparison.significance import is_significant
-from layout_report.metrics.diagnosis.harms import Way
+from layout_report.metrics.diagnosis.harms import ABOUT_BOXES, Way
 from layout_report.reporting.comparison.findings import ChangeFinding
 from layout_report.reporting.history.fault_group import FaultGroup
 from layout_report.reporting.history.record import RunFaults

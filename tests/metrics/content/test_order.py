@@ -30,6 +30,12 @@ def test_a_merged_box_is_read_from_top_to_bottom_whatever_its_class(read):
     assert read([("picture", 100, 100, 750, 520)]).sequence.tolist() == [0, 2, 1, 3]
 
 
+def test_a_line_in_one_box_is_read_from_the_left_whichever_label_is_higher(scene_of, boxes_of):
+    head_and_number = [("text", 100, 52, 600, 80), ("text", 700, 50, 750, 78)]
+    pieces = pieces_of(scene_of([head_and_number], [[("text", 100, 50, 750, 80)]]))
+    assert reading_order(boxes_of([head_and_number]), np.arange(2), np.arange(1), pieces, 1).page_order == [1]
+
+
 def test_a_split_region_is_read_where_its_first_piece_is(read):
     assert read([("text", 100, 100, 400, 125), *PAGE[1:], ("text", 100, 125, 400, 300)]).sequence.tolist() == [
         0,
@@ -66,7 +72,14 @@ def test_against_a_plain_loop(boxes_of, seed):
             row: [predicted[box] for region, box in found if region == row and predicted[box] >= 0] for row in rows
         }
         sequence = [row for row in rows if read_at[row] and labelled[row] >= 0]
-        sequence.sort(key=lambda row: (min(read_at[row]), truth.corners[1, row], truth.corners[0, row]))
+        sequence.sort(key=lambda row: (min(read_at[row]), truth.corners[1, row]))
+        lines = []
+        for last, row in itertools.pairwise([None, *sequence]):
+            is_beside = last is not None and min(read_at[last]) == min(read_at[row])
+            if not (is_beside and truth.corners[1, row] - truth.corners[1, last] <= 2.5):
+                lines.append([])
+            lines[-1].append(row)
+        sequence = [row for line in lines for row in sorted(line, key=lambda row: truth.corners[0, row])]
         pairs = list(itertools.combinations(labelled[sequence], 2))
         assert order.pairs[page] == sum(a != b for a, b in pairs)
         assert order.right_pairs[page] == sum(a < b for a, b in pairs)
