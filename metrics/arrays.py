@@ -8,6 +8,8 @@ from weakref import WeakValueDictionary
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
+from layout_report.metrics.spill import page_out
+
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Bools = NDArray[np.bool_]
@@ -70,6 +72,7 @@ def mean_of_defined(values: Floats, axis: int | tuple[int, ...] | None = None) -
 
 def sum_by(group: Ints, values: NDArray[Any], groups: int) -> Floats:
     """The sum of `values` for each of `groups` groups."""
+    page_out(len(group))
     return np.bincount(group, values, groups).astype(np.float64, copy=False)
 
 
@@ -85,6 +88,7 @@ def count_by(group: Ints, groups: int) -> Floats:
 
 def take_or(values: Ints, rows: Ints, missing: int = -1) -> Ints:
     """`values[rows]`, with `missing` for a row of -1. The result is wide even if `values` are `narrowed`."""
+    page_out(len(values))
     return np.append(values, [missing])[rows]
 
 
@@ -139,6 +143,7 @@ def stable_order(key: Ints) -> Ints:
 
     Sorting values with the row number in their low bits is several times faster than NumPy's stable argsort.
     """
+    page_out(len(key))
     row_bits = len(key).bit_length()
     if int(key.max(initial=0)).bit_length() + row_bits > 63:
         return np.argsort(key, kind="stable")

@@ -70,7 +70,8 @@ class Evaluation:
         if metric not in self._scores:
             wanted = [each for each in (metric, *self.settings.metrics * self._is_large) if each not in self._scores]
             scorers = {each: _SCORERS[each] for each in wanted}
-            self._scores |= self.in_shards(lambda *shard: {each: score(*shard) for each, score in scorers.items()})
+            scores = self.in_shards(lambda *shard: {each: score(*shard) for each, score in scorers.items()})
+            self._scores |= self.dataset.for_keeping(scores)
         return self._scores[metric]
 
     def statistics(self) -> Statistics:
@@ -129,7 +130,8 @@ class Evaluation:
     def detection(self) -> Detection:
         if not self._is_large:
             return self.pairs.detection()
-        return Detection(self.dataset.manifest(), self.settings, best_first(self.dataset), self._scored("ap").own)
+        ranked = self.dataset.for_keeping(best_first(self.dataset))
+        return Detection(self.dataset.manifest(), self.settings, ranked, self._scored("ap").own)
 
     @cached_property
     def detection_by_score(self) -> Detection:

@@ -9,6 +9,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from layout_report.metrics import spill
 from layout_report.metrics.arrays import Bools, Floats, Ints, concat_columns, first_rows, members_of, rows_with, take_or
 from layout_report.metrics.meanings import Meanings
 from layout_report.metrics.settings import Settings
@@ -289,6 +290,11 @@ class Manifest:
     def scores_rank(self) -> bool:
         """Absent scores, or a filled-in 1 for all, say nothing about which boxes are surest."""
         return not len(self.predictions) or bool((self.predictions.score != 1).any())
+
+    def for_keeping(self, columns: spill.Columns) -> spill.Columns:
+        """Some columns that were worked out for it. Those of a vast one go to disk."""
+        is_vast = len(self.truth) + len(self.predictions) > spill.BOXES_IN_MEMORY
+        return spill.spilled(columns) if is_vast else columns
 
     def page_and_class(self, boxes: BoxRows | Boxes) -> Ints:
         """A number that the boxes of one class on one page share."""

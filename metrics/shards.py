@@ -5,9 +5,9 @@ Geometry takes several times the memory of the boxes, so it is made for one shar
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import fields, is_dataclass, replace
+from dataclasses import replace
 from itertools import count
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from layout_report.metrics.arrays import Ints, narrowed
 from layout_report.metrics.batches import cut_by_work
 from layout_report.metrics.model import Boxes, Dataset
 from layout_report.metrics.polygons import in_box_order, of_boxes
+from layout_report.metrics.spill import page_out, with_arrays
 
 Columns = TypeVar("Columns")
 
@@ -35,6 +36,7 @@ def shards_of(dataset: Dataset) -> Iterator[tuple[Dataset, FirstRows]]:
     boxes = sum(np.bincount(side.page, minlength=len(dataset.pages)) for side in sides)
     cut = _cutter(dataset)
     for pages in cut_by_work(np.asarray(boxes), BOXES_A_SHARD):
+        page_out()
         yield cut(pages), FirstRows(pages.start, *(int(side.page.searchsorted(pages.start)) for side in sides))
 
 
@@ -51,22 +53,10 @@ def joined(parts: Iterable[Columns]) -> Columns:
     grown: defaultdict[int, bytearray] = defaultdict(bytearray)
     for part in parts:
         place = count()
-        _with_arrays(part, lambda array: grown[next(place)].extend(np.ascontiguousarray(array).data))  # noqa: B023
+        with_arrays(part, lambda array: grown[next(place)].extend(np.ascontiguousarray(array).data))  # noqa: B023
     columns = iter(grown.values())
-    whole: Columns = _with_arrays(part, lambda array: np.frombuffer(next(columns), array.dtype))
+    whole: Columns = with_arrays(part, lambda array: np.frombuffer(next(columns), array.dtype))
     return whole
-
-
-def _with_arrays(value: Any, change: Callable[[Any], Any]) -> Any:
-    if isinstance(value, np.ndarray):
-        return change(value)
-    if isinstance(value, dict):
-        return {key: _with_arrays(each, change) for key, each in value.items()}
-    if isinstance(value, tuple):
-        return tuple(_with_arrays(each, change) for each in value)
-    if is_dataclass(value) and not isinstance(value, type):
-        return replace(value, **{each.name: _with_arrays(getattr(value, each.name), change) for each in fields(value)})
-    return value
 
 
 def _cutter(dataset: Dataset) -> Callable[[slice], Dataset]:

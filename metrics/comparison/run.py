@@ -31,7 +31,7 @@ class Run:
 
     @cached_property
     def scorecard(self) -> Scorecard:
-        return Scorecard.of(self.diagnosis)
+        return self.dataset.for_keeping(Scorecard.of(self.diagnosis))
 
     @cached_property
     def is_unfound(self) -> Bools:
@@ -51,7 +51,9 @@ class Run:
 
     @cached_property
     def harms(self) -> HarmTable:
-        return harm_table(self.diagnosis, self.is_unfound, self.is_false, of_content=self.of_content)
+        return self.dataset.for_keeping(
+            harm_table(self.diagnosis, self.is_unfound, self.is_false, of_content=self.of_content)
+        )
 
     @cached_property
     def false_boxes(self) -> Floats:
@@ -61,20 +63,20 @@ class Run:
     @cached_property
     def match(self) -> Ints:
         """Per truth box: the prediction that matches it at any score, or -1."""
-        return matches_of_regions(self.diagnosis.judged.detection)
+        return self.dataset.for_keeping(matches_of_regions(self.diagnosis.judged.detection))
 
     @cached_property
     def credit(self) -> Floats:
         """Per truth box: what its match adds to its class's AP, in regions."""
-        return np.append(ap_credit(self.diagnosis.judged.detection), 0)[self.match]
+        return self.dataset.for_keeping(np.append(ap_credit(self.diagnosis.judged.detection), 0)[self.match])
 
     @cached_property
     def ranking(self) -> RankedBoxes:
-        return RankedBoxes.of(self.diagnosis.judged.detection)
+        return self.dataset.for_keeping(RankedBoxes.of(self.diagnosis.judged.detection))
 
     @cached_property
     def region_cote(self) -> RegionCote:
-        return region_cote(self.evaluation)
+        return self.dataset.for_keeping(region_cote(self.evaluation))
 
     @cached_property
     def statistics(self) -> Statistics:

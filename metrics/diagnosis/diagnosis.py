@@ -54,11 +54,11 @@ class Diagnosis:
 
     @cached_property
     def causes(self) -> Causes:
-        return find_causes(self.judged)
+        return self.evaluation.dataset.for_keeping(find_causes(self.judged))
 
     @cached_property
     def faults(self) -> Faults:
-        return find_faults(self.evaluation, self.causes)
+        return self.evaluation.dataset.for_keeping(find_faults(self.evaluation, self.causes))
 
     @cached_property
     def cause_counts(self) -> Ints:

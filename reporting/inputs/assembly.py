@@ -95,7 +95,7 @@ def _dataset(overlaid: Overlaid, classes: ClassJoin, options: InputOptions, buil
         built[key] = build_boxes(
             truth.boxes, overlaid.truth_placement, classes.truth_label, poses, is_truth=True, outlined=outlined
         )
-    return Dataset(
+    dataset = Dataset(
         pages=truth.pages(overlaid.sizes),
         truth=built[key],
         predictions=predictions,
@@ -106,6 +106,8 @@ def _dataset(overlaid: Overlaid, classes: ClassJoin, options: InputOptions, buil
         poses=poses,
         meanings=classes.meanings,
     )
+    built[key] = dataset.for_keeping(built[key])
+    return replace(dataset, truth=built[key], predictions=dataset.for_keeping(predictions))
 
 
 def _drops_boxes(overlaid: Overlaid, classes: ClassJoin) -> bool:
