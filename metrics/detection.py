@@ -31,6 +31,7 @@ from layout_report.metrics.matching import (
 )
 from layout_report.metrics.model import Boxes, BoxRows, Manifest
 from layout_report.metrics.settings import Protocol, Settings
+from layout_report.metrics.spill import page_out
 
 COCO_CAP = 100  # detections per page and class
 
@@ -116,6 +117,7 @@ class Detection:
     def curves(self, page_group: Ints | None = None, *, capped: bool = True) -> Curves:
         """A curve per class, or per group and class with key `group * classes + class`. Group -1 is left out."""
         truth, predictions = self.dataset.truth, self.dataset.predictions
+        page_out(len(predictions))
         ranked = self.ranked_within_cap if capped else self.ranked
         truth_key, ranked_key = truth.label[self.counted], predictions.label[ranked]
         if page_group is not None:

@@ -199,7 +199,9 @@ class Boxes:
     def on_pages(self, pages: Ints) -> Self:
         """The boxes of `pages`, which are renumbered from 0 in the order given."""
         page, rows = rows_with(self.page, pages)
-        return replace(self.take(rows), page=page)
+        boxes = replace(self.take(rows), page=page)
+        spill.page_out(len(self))  # reading one row of a file brings in its neighbours too
+        return boxes
 
 
 def _concat_boxes(parts: Sequence[BoxRows | Boxes]) -> BoxRows | Boxes:

@@ -1,9 +1,9 @@
 """Keeps the columns of a vast data set in temporary files, so that only those which a step reads take memory."""
 
 import mmap
-import tempfile
 from collections.abc import Callable
 from dataclasses import fields, is_dataclass, replace
+from tempfile import TemporaryFile
 from typing import Any, TypeVar
 from weakref import WeakSet
 
@@ -61,7 +61,7 @@ def _takes_memory(array: NDArray[Any]) -> bool:
 
 def _mapped(arrays: list[NDArray[Any]]) -> list[NDArray[Any]]:
     # The file is written, not filled through the map, where a full disk would kill the process.
-    with tempfile.TemporaryFile() as file:
+    with TemporaryFile() as file:
         starts = []
         for array in arrays:
             starts.append(file.seek(-file.tell() % _ALIGNMENT, 1))

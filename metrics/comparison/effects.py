@@ -39,18 +39,20 @@ class Effects:
         self._drop_of[figure, scope] = np.arange(len(scope))
 
         parts = self._of_every_figure(shifts.weak_losses.source, shifts.rank_losses)
-        self._drop, losses = np.concatenate([drop for drop, _ in parts]), Losses.joined(*(each for _, each in parts))
+        drop, losses = np.concatenate([drop for drop, _ in parts]), Losses.joined(*(each for _, each in parts))
+        del parts
         # Boxes below the threshold are priced by their own place on the curve, and take no share of the others' error.
-        self._is_estimate = ~np.isin(losses.source, self._first_region + shifts.weak_losses.source)
+        is_estimate = ~np.isin(losses.source, self._first_region + shifts.weak_losses.source)
         measured = (better.scorecard.figures - worse.scorecard.figures)[figure, scope]
-        left = measured - sum_by(self._drop, losses.amount * ~self._is_estimate, len(scope))
-        scale = ratio(left, sum_by(self._drop, losses.amount * self._is_estimate, len(scope)))
+        left = measured - sum_by(drop, losses.amount * ~is_estimate, len(scope))
+        scale = ratio(left, sum_by(drop, losses.amount * is_estimate, len(scope)))
         scale = np.where((scale >= 1 / _NEAR) & (scale <= _NEAR), scale, 1)
-        amount = losses.amount * np.where(self._is_estimate, scale[self._drop], 1)
+        amount = losses.amount * np.where(is_estimate, scale[drop], 1)
         # A harm that both have can still cost one of them more, as when a part of a split region no longer fits it.
         region = self._of_source(np.where(turnover.is_changed, -1, turnover.region), losses.source)
         source = np.where(region >= 0, self._first_region + region, losses.source)
-        self._losses, self._harm = replace(losses, source=source, amount=amount), losses.source
+        columns = drop, replace(losses, source=source, amount=amount), losses.source
+        self._drop, self._losses, self._harm = worse.dataset.for_keeping(columns)
 
     def of(self, shift: Shift) -> Floats:
         """What it adds to each drop."""

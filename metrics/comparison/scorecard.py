@@ -16,6 +16,7 @@ from layout_report.metrics.diagnosis.diagnosis import Diagnosis
 from layout_report.metrics.evaluation import Evaluation
 from layout_report.metrics.model import Boxes
 from layout_report.metrics.objects import shows_objects
+from layout_report.metrics.spill import page_out
 
 TESTED = ("map", "f1", "cote")  # against chance, in every scope
 CONTENT = ("intact", "order", "read")  # these count only by a large drop in the benchmark
@@ -75,6 +76,7 @@ class Scorecard:
 
 def box_keys(boxes: Boxes) -> Floats:
     """A number that a box shares with the very same box, at the very same score, of another run."""
+    page_out(len(boxes))
     key: Floats = boxes.corners.sum(axis=0) + boxes.score
     return key
 

@@ -99,7 +99,8 @@ class Shifts:
         self._is_emptied = count_by(emptied, len(self._pages)) > 0
         self.turnover = turnover_of_harms(self.dataset, better.harms, worse.harms)
         self._is_counted = worse.diagnosis.judged.is_counted
-        self.fit_losses, self.rank_losses = fit_losses(better, worse), rank_losses(better, worse)
+        self.fit_losses = self.dataset.for_keeping(fit_losses(better, worse))
+        self.rank_losses = self.dataset.for_keeping(rank_losses(better, worse))
         self.weak_losses = weak_losses(better, worse, self.turnover.came)
         self.extra_box_losses = extra_box_losses(self.turnover, better, worse)
         self.missing_class = self._of_missing_classes()

@@ -13,6 +13,7 @@ from layout_report.metrics.matching import reachable
 from layout_report.metrics.model import Dataset
 from layout_report.metrics.overlay import State
 from layout_report.metrics.pairs import overlapping_pairs
+from layout_report.metrics.spill import page_out
 from layout_report.reporting.blocks.column import format_rows, thousandths
 from layout_report.reporting.blocks.pages import RECTANGLE, Lists, ViewSide
 from layout_report.reporting.findings.faults import CAUSES
@@ -41,7 +42,9 @@ def sides_of(report: Report, pages: Ints, *, with_cases: bool = False) -> list[V
     """Every fault is a mark. The cases are those of the report's own findings."""
     shown = _Shown(report, pages)
     truth = by_page(shown.truth_columns(), shown.truth.page, len(pages))
+    page_out()
     predictions = by_page(shown.predicted_columns(), shown.predictions.page, len(pages))
+    page_out()
     names = [each["name"] for each in truth], [each["name"] for each in predictions]
     marker = Marker(report, shown.truth, shown.predictions, names)
     parts = zip(

@@ -1,12 +1,16 @@
-"""A report or comparison of a data set that is diagnosed shard by shard says what it says of the whole."""
+"""A report or comparison of a data set that is diagnosed shard by shard, or kept on disk, is that of the whole."""
 
+import errno
 import json
+import mmap
+from functools import partial
+from tempfile import TemporaryFile
 
 import numpy as np
 import pytest
 
 from layout_report import compare, evaluate
-from layout_report.metrics import shards
+from layout_report.metrics import shards, spill
 from layout_report.metrics.diagnosis.page_cote import overlap_and_trespass
 from layout_report.sample_data import FOLDER
 from support.scenes import messy_scene
@@ -52,3 +56,32 @@ def test_a_comparison_is_the_same(tmp_path, monkeypatch):
     found, results = compared("shards")
     assert found == expected and found["findings"]
     assert not GEOMETRY & {key for result in results for key in vars(result.report.evaluation)}
+
+
+def is_mapped(array):
+    while isinstance(array, np.ndarray):
+        array = array.base
+    return isinstance(array, mmap.mmap)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("has_disk", [True, False])
+def test_columns_on_disk_give_the_same_and_leave_no_file(has_disk, tmp_path, monkeypatch):
+    def outputs(folder):
+        results = [evaluate(FOLDER / "truth.json", FOLDER / f"model_{name}.json") for name in "ab"]
+        summary = written(results[0], tmp_path / folder / "one", "summary.json")
+        return (summary, written(compare(*results), tmp_path / folder / "both", "comparison.json")), results[0].report
+
+    def full_disk():
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    expected, report = outputs("in memory")
+    assert not is_mapped(report.dataset.predictions.corners)
+    scratch = tmp_path / "scratch"
+    scratch.mkdir()
+    monkeypatch.setattr(spill, "BOXES_IN_MEMORY", 100)
+    monkeypatch.setattr(spill, "_SMALL", 0)
+    monkeypatch.setattr(spill, "TemporaryFile", partial(TemporaryFile, dir=scratch) if has_disk else full_disk)
+    found, report = outputs("on disk")
+    assert found == expected and not list(scratch.iterdir())
+    assert is_mapped(report.dataset.predictions.corners) == is_mapped(report.diagnosis.faults.of_truth) == has_disk
