@@ -14,7 +14,7 @@ from layout_report.metrics.box_counts import BoxCounts
 from layout_report.metrics.content.fates import INTACT, Fates, count_fates, fates_of
 from layout_report.metrics.content.order import ReadingOrder, reading_order
 from layout_report.metrics.content.pieces import pieces_of
-from layout_report.metrics.content.roles import number_roles
+from layout_report.metrics.content.roles import roles_of
 from layout_report.metrics.content.scene import Scene
 from layout_report.metrics.cote import CoteAreas, cote_areas, page_figures
 from layout_report.metrics.detection import Detection, best_first, counted_regions
@@ -174,10 +174,7 @@ class Evaluation:
     @cached_property
     def role(self) -> Ints:
         """Per class."""
-        dataset = self.dataset
-        return number_roles(
-            [dataset.meanings.roles.get(name) for name in dataset.classes], dataset.truth_has, dataset.model_has
-        )
+        return roles_of(self.dataset)
 
     @cached_property
     def fates(self) -> Fates:

@@ -27,6 +27,11 @@ def classes_agree(dataset: Dataset, role: Ints, label: Ints, predicted_label: In
     return agrees
 
 
+def roles_of(dataset: Dataset) -> Ints:
+    named = [dataset.meanings.roles.get(name) for name in dataset.classes]
+    return number_roles(named, dataset.truth_has, dataset.model_has)
+
+
 def number_roles(named: Sequence[str | None], truth_has: Bools, model_has: Bools) -> Ints:
     """Each class's role as a number, from its name in `ROLES`. None is a role of its own, numbered after those."""
     own_role = len(ROLES) + np.arange(len(named))

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from layout_report.metrics.arrays import Bools
+from layout_report.metrics.content.roles import ANY, ROLES, TEXT, roles_of
 from layout_report.metrics.model import Boxes, Dataset
 from layout_report.reporting.checks import Check
 from layout_report.reporting.inputs.page_sizes import OVERRUN
@@ -19,6 +20,7 @@ def observe(dataset: Dataset, rescaled: Bools, dropped_by: Sequence[str]) -> Ite
     yield from _empty_pages(dataset, dropped_by)
     yield from _scores(dataset)
     yield from _one_sided_classes(dataset)
+    yield from _unknown_roles(dataset)
     if count := int(rescaled.sum()):
         yield Check(
             "rescaled_pages", count, f"Rescaled the predictions on {counted(count, 'page')} to the truth's size."
@@ -92,6 +94,22 @@ def _one_sided_classes(dataset: Dataset) -> Iterator[Check]:
             # A class that the model lacks scores 0 in every mean over classes, however few its boxes.
             prominent = boxes is dataset.truth or boxes_of_class.sum() > _NOTABLE_SHARE * len(boxes)
             yield Check(kind, len(names), text, bool(prominent))
+
+
+def _unknown_roles(dataset: Dataset) -> Iterator[Check]:
+    """Such a class is a role of its own. Where only one side has it, no box is ever right for what it holds."""
+    role, sides = roles_of(dataset), (dataset.truth, dataset.predictions)
+    is_unknown = (role >= len(ROLES)) & (dataset.truth_has != dataset.model_has)
+    if not (is_unknown.any() and (role == TEXT).any()) or (role[dataset.model_has] == ANY).all():
+        return
+    counts = [np.bincount(boxes.label, minlength=len(role)) * is_unknown for boxes in sides]
+    if names := [dataset.classes[label] for label in np.flatnonzero(sum(counts))]:
+        text = (
+            f"No role is known for {counted(len(names), 'class', 'classes')} that only one side has: "
+            f"{first_few(names)}. Their content counts as unread until a class map's [roles] table says what it is."
+        )
+        is_common = any(count.sum() > _NOTABLE_SHARE * len(boxes) for count, boxes in zip(counts, sides, strict=True))
+        yield Check("unknown_roles", len(names), text, is_common)
 
 
 def _overrun_pages(dataset: Dataset) -> Iterator[Check]:

@@ -43,6 +43,7 @@ SCENES = {
     "one column in a box": ([text(LEFT), text(BELOW)], [text(DOWN)], "intact intact"),
     "one unit in a box": ([text((*LEFT, {"unit": 1})), text((*RIGHT, {"unit": 1}))], [text(ACROSS)], "intact intact"),
     "a picture with its caption": ([picture(LEFT), text(BELOW)], [picture(DOWN)], "mixed mistaken"),
+    "an ornament in text, under a picture's box": ([text(LEFT), picture(INNER)], [picture(LEFT)], "mistaken mixed"),
     "two tables in a box": ([table(LEFT), table(BELOW)], [table(DOWN)], "mixed mixed"),
     "a table's box grazes its note": (
         [table(LEFT), text((100, 302, 400, 312))],

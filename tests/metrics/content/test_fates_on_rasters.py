@@ -75,7 +75,7 @@ class RasterPage:
                 if self.share(region, box.mask)
             }
             best = [region for region in merit if merit[region] == max(merit.values()) and merit[region][0] >= 0.5]
-            if best:
+            if best and self.agree(best[0], box):
                 self.home[box] = best[next(turns.setdefault(best[0], itertools.count())) % len(best)]
 
     @staticmethod

@@ -30,6 +30,15 @@ def test_classes_join_by_name_and_the_models_own_come_last():
     assert counts(inputs).items() >= {"classes_only_in_truth": 2, "classes_only_in_model": 1}.items()
 
 
+def test_a_class_of_one_side_with_no_known_role_gets_a_caution():
+    unknown = model("Text", "Lauftext")
+    (check,) = (each for each in load(TRUTH, unknown).checks if each.kind == "unknown_roles")
+    assert check.prominent and "Lauftext" in check.text and "[roles]" in check.text
+    assert "unknown_roles" not in counts(load(TRUTH, unknown, class_map={"roles": {"Lauftext": "text"}}))
+    assert "unknown_roles" not in counts(load(TRUTH, model("Text", "body")))
+    assert "unknown_roles" not in counts(load(TRUTH, model("Lauftext")))  # a model without classes is never mistaken
+
+
 def test_with_the_truths_ids_the_model_has_every_class():
     dataset = load(TRUTH, [box(category_id=3)]).dataset
     assert labels(dataset) == ["List-item"] and dataset.model_has.all()
