@@ -5,6 +5,7 @@ scaled to add up to it where they come near.
 """
 
 from dataclasses import replace
+from functools import cached_property
 from itertools import starmap
 
 import numpy as np
@@ -57,6 +58,11 @@ class Effects:
     def of(self, shift: Shift) -> Floats:
         """What it adds to each drop."""
         losses, place = self._losses, shift.place
+        if shift.box_losses:
+            parts = zip((F1, F1, COTE), shift.box_losses, self._prices, strict=True)
+            spread = [each for figure, own, price in parts if own for each in self._spread(figure, own, price)]
+            effects = (sum_by(drop, own.amount, len(self._scope)) for drop, own in spread)
+            return sum(effects, np.zeros(len(self._scope)))
         if shift.kind == SCORES:
             # One place's scores move the ranks of boxes everywhere, so a scope that has any of it has it all.
             is_own = (losses.source == RANK) & (shift.label is None or losses.label == shift.label)
@@ -84,11 +90,19 @@ class Effects:
         """-1 for a source that is no harm."""
         return np.append(per_harm, -1).take(source.clip(-1, self._first_region))
 
-    def _of_every_figure(self, weak_regions: Ints, in_rank: Losses) -> list[tuple[Ints, Losses]]:
+    @cached_property
+    def _prices(self) -> tuple[Floats, Floats, Floats]:
+        """Per scope: what an unfound region and a false box take from its F1, and a page's COTe adds to its own."""
         scopes, counts, f1 = self._scopes, self._better.scorecard.counts, self._worse.scorecard.figures[F1]
         (boxes,) = scopes.totals(counts.page, counts.label, counts.hits + counts.false + counts.regions)
+        has_cote = ~np.isnan(self._worse.scorecard.page_cote)
+        (pages,) = scopes.totals(np.arange(len(has_cote)), EVERY, has_cote)
+        return ratio(2 - f1, boxes), ratio(f1, boxes), ratio(1, pages)
+
+    def _of_every_figure(self, weak_regions: Ints, in_rank: Losses) -> list[tuple[Ints, Losses]]:
+        scopes, (per_unfound, per_false, per_page) = self._scopes, self._prices
         unfound, false = self._unfound_and_false()
-        parts = self._spread(F1, unfound, ratio(2 - f1, boxes)) + self._spread(F1, false, ratio(f1, boxes))
+        parts = self._spread(F1, unfound, per_unfound) + self._spread(F1, false, per_false)
 
         precision, price = self._precision_and_price()
         of_boxes = Losses.joined(self._ap_of_regions(precision, weak_regions), self._ap_of_false_boxes(false, price))
@@ -99,9 +113,7 @@ class Effects:
             parts += starmap(_summed_by_class, self._spread(MAP, of_rank, np.ones(len(scopes)), [partition]))
 
         if self._partitions(COTE):
-            has_cote = ~np.isnan(self._worse.scorecard.page_cote)
-            (pages,) = scopes.totals(np.arange(len(has_cote)), EVERY, has_cote)
-            parts += self._spread(COTE, self._cote_of_regions(), ratio(1, pages))
+            parts += self._spread(COTE, self._cote_of_regions(), per_page)
         for figure in filter(self._partitions, (INTACT, ORDER, READ)):
             losses = self._order_of_jumps() if figure == ORDER else self._share_of_regions(figure)
             parts += self._spread(figure, losses, np.ones(len(scopes)))

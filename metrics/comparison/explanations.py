@@ -7,14 +7,16 @@ from functools import partial
 import numpy as np
 
 from layout_report.metrics.arrays import Bools, Floats, Ints, ratio
+from layout_report.metrics.comparison.box_shifts import false_boxes, stacked
 from layout_report.metrics.comparison.changes import Changes
 from layout_report.metrics.comparison.effects import Effects
 from layout_report.metrics.comparison.moves import moves_of
 from layout_report.metrics.comparison.scopes import EVERY, KINDS
-from layout_report.metrics.comparison.scorecard import COTE, MAP
+from layout_report.metrics.comparison.scorecard import COTE, F1, MAP
 from layout_report.metrics.comparison.selections import selections_like
 from layout_report.metrics.comparison.shifts import EMPTY_PAGES, SCORES, Shift, Shifts
 from layout_report.metrics.comparison.subsets import Subset, subset_of
+from layout_report.metrics.diagnosis.harms import Way
 
 MOST, FAIR_PART = 0.5, 0.2  # of a drop
 _ENOUGH = 0.8  # of a drop in the benchmark or a class: no further cause is sought for it
@@ -54,6 +56,7 @@ class CauseSearch:
         for at in reversed(range(len(self.told))):  # a symptom can be found before its cause
             if self._is_symptom(self.told[at], self.shares[at]):
                 self._retract(at)
+        self._search_the_boxes()
         rows, is_cause = self.rows, self.shares >= FAIR_PART
         is_lead = is_cause & (self.shares == self.shares.max(axis=0, initial=0))
         apart = [self.shifts.apart_from(shift, self.told) for shift in self.told]
@@ -107,11 +110,46 @@ class CauseSearch:
                     break
             is_open[drop] = False
 
+    def _search_the_boxes(self) -> None:
+        """Where no habits make up most of a drop in F1 or COTe, one sort of box may. The widest drops come first."""
+        better, worse, scopes = self.shifts.better, self.shifts.worse, self.scopes
+        drops = np.flatnonzero(np.isin(self.figure, (F1, COTE)))
+        drops = drops[np.lexsort((-self.evidence[drops], scopes.kind[self.scope[drops]]))]
+        for drop in drops[self._lacks_a_cause[drops]][:_MOST_LOCAL_SEARCHES].tolist():
+            if not self._lacks_a_cause[drop]:
+                continue
+            scope = self.scope[drop]
+            label, key = self._label_of(scope), scopes.partition_keys[scopes.partition[scope]]
+            place = None if key is None else subset_of(scopes.layout, key, scopes.group[[scope]])
+            is_inside = self.shifts.is_inside(place)
+            if self.figure[drop] == COTE:
+                shifts = [stacked(better, worse, place, is_inside)]
+            else:
+                shifts = false_boxes(better, worse, label, place, is_inside)
+            priced = [(shift, *self._share_and_cost(shift)) for shift in shifts if self._is_news(shift)]
+            if priced := [each for each in priced if each[1][drop] >= MOST]:
+                self._tell(*max(priced, key=lambda each: each[1][drop]))
+
+    @property
+    def _lacks_a_cause(self) -> Bools:
+        """Per drop. What moves AP moves F1 too, but COTe goes by area, and so needs a cause of its own."""
+        is_explained = np.where(self.figure == COTE, self.shares.sum(axis=0) >= MOST, self._in_explained_scope)
+        return ~(is_explained | self.is_beside_a_finding)
+
+    def _is_news(self, shift: Shift) -> bool:
+        """A habit that is told for most of the same regions says more, unless it is only that they are boxed twice."""
+        habits = [self.shifts.worse.harms.region[each.came] for each in self.told if each.way != Way.DOUBLED]
+        is_told = any(np.isin(shift.regions, regions).sum() > MOST * len(shift.regions) for regions in habits)
+        return shift.size > FEW and not is_told
+
+    def _label_of(self, scope: int) -> int | None:
+        return None if self.scopes.label[scope] == EVERY else int(self.scopes.label[scope])
+
     def _local_shifts(self, drop: int, is_open: Bools) -> list[Shift]:
         """The likely causes of one drop, each in all the places of the same kind whose open drops it accounts for."""
         scopes, scope, harms = self.scopes, self.scope[drop], self.effects.main_harms(drop, self.told)
-        label = None if scopes.label[scope] == EVERY else int(scopes.label[scope])
-        others = (self.shifts.of_fit, self.shifts.of_ranking, self.shifts.of_weak_boxes, self.shifts.of_extra_boxes)
+        label = self._label_of(scope)
+        others = (self.shifts.of_fit, self.shifts.of_ranking, self.shifts.of_weak_boxes)
         candidates: list[Callable[[Subset | None], Shift]] = [partial(shift_of, label) for shift_of in others]
         if len(harms):
             selections = selections_like(self.shifts.worse, harms)

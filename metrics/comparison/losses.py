@@ -1,7 +1,7 @@
 """What one model loses against another, box by box: by its harms, in fit, and in rank."""
 
 from dataclasses import dataclass, fields, replace
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -14,7 +14,6 @@ from layout_report.metrics.arrays import (
     number_distinct,
     ratio,
     sum_by,
-    sum_in_groups,
     take_or,
 )
 from layout_report.metrics.comparison.harm_table import REGROUPING, WAYS, HarmTable
@@ -43,6 +42,14 @@ class Losses:
     def where(self, is_chosen: Bools) -> Self:
         rows = np.flatnonzero(is_chosen)
         return type(self)(self.source[rows], self.page[rows], self.label[rows], self.amount[rows])
+
+
+class BoxLosses(NamedTuple):
+    """In regions not found, in false boxes, and in a page's COTe."""
+
+    unfound: Losses | None = None
+    false: Losses | None = None
+    cote: Losses | None = None
 
 
 def harm_losses(turnover: Turnover[HarmTable], is_chosen: Bools) -> Losses:
@@ -87,14 +94,6 @@ def missing_class_losses(turnover: Turnover[HarmTable], better: Run, worse: Run)
     is_lost[harms.region[telling]] = False
     regions = np.flatnonzero(is_lost & (2 * sum_by(truth.label, is_lost, len(is_given)) > had)[truth.label])
     return Losses(regions, truth.page[regions], truth.label[regions], np.ones(len(regions)))
-
-
-def extra_box_losses(turnover: Turnover[HarmTable], better: Run, worse: Run) -> Losses:
-    """For each region that both harm in the same way: how many more false boxes are charged to it."""
-    truth, false = worse.dataset.truth, np.append(-better.false_boxes, worse.false_boxes)
-    loss = sum_in_groups(np.where(turnover.is_changed, -1, turnover.region), false, len(truth))
-    regions = np.flatnonzero(loss)
-    return Losses(regions, truth.page[regions], truth.label[regions], loss[regions])
 
 
 def rank_losses(better: Run, worse: Run, page_group: Ints | None = None) -> Losses:

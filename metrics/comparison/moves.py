@@ -10,6 +10,8 @@ from layout_report.metrics.comparison.shifts import FAIR_NET, Shift
 from layout_report.metrics.content.fates import INTACT, is_intact, is_read
 from layout_report.metrics.diagnosis.harms import Way
 
+SOUND = 2
+
 
 class Moves(NamedTuple):
     came: int = 0  # the regions whose fate it decides in the worse model alone
@@ -21,10 +23,11 @@ class Moves(NamedTuple):
     sunk: int = 0  # of a harmless shift's regions, those that some other harm leaves worse off
     split: int = 0  # of a harmless shift's regions, those that are in several boxes
     is_change_of_fault: bool = False  # its regions are hardly better off in the better model
+    worse_off: int = 0  # net: the regions that went from intact to damaged or unread, or from damaged to unread
 
 
 def soundness(run: Run) -> Ints:
-    """Per region: 0 where it is never read, 1 where it is damaged, and 2 where it is intact."""
+    """Per region: 0 where it is never read, 1 where it is damaged, and SOUND where it is intact."""
     fate = run.evaluation.fates.fate
     return narrowed(np.add(is_read(fate), is_intact(fate), dtype=np.int8), np.int8)
 
@@ -38,6 +41,11 @@ def swapped_for_worse(shift: Shift, better: Run, worse: Run) -> Ints:
 def moves_of(shift: Shift, better: Run, worse: Run) -> Moves:
     if not worse.of_content:
         return Moves()
+    if shift.box_losses:
+        was, now = (soundness(run)[shift.regions] for run in (better, worse))
+        spoilt = int((was == SOUND).sum() - (now == SOUND).sum())
+        net = int(np.sign(was - now).sum())
+        return Moves(len(was), spoilt=spoilt, is_change_of_fault=net < -FAIR_NET * len(was), worse_off=net)
     if shift.is_harmless:
         return _harmless_moves(shift, better, worse)
     came, gone = (
@@ -50,7 +58,8 @@ def moves_of(shift: Shift, better: Run, worse: Run) -> Moves:
     sank = np.sign(soundness(better) - soundness(worse))
     net = int((sank[came] > 0).sum() - (sank[gone] < 0).sum())
     moves = Moves(len(came), from_intact, from_intact - to_intact, 0, *_origin(better, came[was[came] != INTACT]))
-    return moves._replace(is_change_of_fault=net < FAIR_NET * (len(came) - len(gone)) or net <= 0 < len(came))
+    is_change_of_fault = net < FAIR_NET * (len(came) - len(gone)) or net <= 0 < len(came)
+    return moves._replace(is_change_of_fault=is_change_of_fault, worse_off=net)
 
 
 def _harmless_moves(shift: Shift, better: Run, worse: Run) -> Moves:

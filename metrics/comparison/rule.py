@@ -15,7 +15,7 @@ import numpy as np
 
 from layout_report.metrics.arrays import Bools, Floats, ratio, sum_by
 from layout_report.metrics.comparison.noise import critical_z
-from layout_report.metrics.comparison.scorecard import CONTENT, F1, INTACT, MAP, TESTED, Scorecard
+from layout_report.metrics.comparison.scorecard import CONTENT, COTE, F1, INTACT, MAP, TESTED, Scorecard
 from layout_report.metrics.comparison.significance import ROUNDING, TALLIES, ScopeTests
 from layout_report.metrics.comparison.tallies import PARTS, tally
 from layout_report.metrics.comparison.thresholds import ALPHA, ALPHA_SHARES, Thresholds
@@ -61,8 +61,8 @@ def _test(before: Scorecard, after: Scorecard, drop: Floats, z: Floats, min_chan
     page, label, tallies = tally(before, after)
     # A model that was only patched, and regained no region, has no noise. False boxes that went are a gain too, but
     # not for a scope whose own AP and F1 both fell.
-    # One that leaves more regions intact has gained, and its losses are tested like any other's.
-    mends_content = after.figures[INTACT, 0] - before.figures[INTACT, 0] >= min_change
+    # One that raises `intact` or COTe has gained, and its losses are tested like any other's.
+    mends_content = ((after.figures - before.figures)[[INTACT, COTE], 0] >= min_change).any()
     only_lost = _has_same_boxes(before, after) and not ((tallies["found"].gain > 0).any() or mends_content)
     f1_rose, both_fell = drop[F1, 0] < -ROUNDING, (drop[[MAP, F1]] > ROUNDING).all(axis=0)
     is_noiseless = only_lost & (both_fell | ~f1_rose)

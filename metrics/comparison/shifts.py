@@ -12,8 +12,8 @@ import numpy as np
 from layout_report.metrics.arrays import Bools, Floats, Ints, count_by, mean_of_defined, sum_by
 from layout_report.metrics.comparison.harm_table import COUNTED_IN_BOXES, CUT_OFF, NAMING, WAYS
 from layout_report.metrics.comparison.losses import (
+    BoxLosses,
     Losses,
-    extra_box_losses,
     fit_losses,
     harm_losses,
     missing_class_losses,
@@ -32,7 +32,8 @@ from layout_report.metrics.diagnosis.habits import MOSTLY
 from layout_report.metrics.diagnosis.harms import ABOUT_BOXES, HARMLESS, Way
 
 EMPTY_PAGES, MISSING_CLASS = "empty_pages", "missing_class"
-FIT, SCORES, WEAK_BOXES, EXTRA_BOXES = "fit", "scores", "weak_boxes", "extra_boxes"
+FIT, SCORES, WEAK_BOXES = "fit", "scores", "weak_boxes"
+STACKED, FALSE_BOXES = "stacked", "false_boxes"
 FAIR_NET = 1 / 3
 _CLEAR_Z = 2.5  # standard deviations, if what came and went did so by chance
 
@@ -43,7 +44,7 @@ def _no_rows() -> Ints:
 
 @dataclass(frozen=True)
 class Shift:
-    kind: str  # one of WAYS, or of the six above
+    kind: str  # one of WAYS, or of the seven above
     per_page: Floats  # the net loss, in harms or regions
     label: int | None = None
     other_label: int | None = None
@@ -57,7 +58,9 @@ class Shift:
     shared: Ints = field(default_factory=_no_rows)  # rows of the turnover that both have, though maybe not as badly
     false_boxes: tuple[int, int] = (0, 0)  # charged to all its harms, in `better` and in `worse`
     regions: Ints = field(default_factory=_no_rows)  # of a kind that is no way
-    boxes: Ints = field(default_factory=_no_rows)  # those of `worse` that are misranked, the worst first
+    boxes: Ints = field(default_factory=_no_rows)  # those of `worse` that are misranked, the worst first, or false
+    sort: int | None = None  # of its false boxes
+    box_losses: BoxLosses | None = None  # of a kind that cuts across the harms
     besides: tuple[int, ...] = ()  # classes that its counts leave out, since they have shifts of their own
     skips_empty_pages: bool = False  # its counts leave those out too
     is_significant: bool = True
@@ -102,7 +105,6 @@ class Shifts:
         self.fit_losses = self.dataset.for_keeping(fit_losses(better, worse))
         self.rank_losses = self.dataset.for_keeping(rank_losses(better, worse))
         self.weak_losses = weak_losses(better, worse, self.turnover.came)
-        self.extra_box_losses = extra_box_losses(self.turnover, better, worse)
         self.missing_class = self._of_missing_classes()
         self._is_echo = np.append(better.harms.is_echo, worse.harms.is_echo)
         self._false_boxes = np.append(better.false_boxes, worse.false_boxes)
@@ -120,8 +122,6 @@ class Shifts:
             shifts.append(self._of_harms(selection, is_own, place))
         for losses, shift_of in ((self.fit_losses, self.of_fit), (self.weak_losses, self.of_weak_boxes)):
             shifts += [shift_of(label, self._place_of(losses, label)) for label in _clear_labels(losses)]
-        if _outweighs_gains(self.extra_box_losses):
-            shifts.append(self.of_extra_boxes(None, self._place_of(self.extra_box_losses, None)))
         if labels := _clear_labels(self.rank_losses):
             # One slice's scores move the ranks of every other's boxes, but not the ranks within their documents.
             local = rank_losses(self.better, self.worse, self._pages.documents.index)
@@ -149,7 +149,7 @@ class Shifts:
         return Shift(FIT, self._per_page(changed), label, None, place, before, after, len(found.page), regions=regions)
 
     def of_ranking(self, label: int | None, place: Subset | None) -> Shift:
-        group = self._is_inside(place) - 1
+        group = self.is_inside(place) - 1
         before, after = (
             RankedBoxes.of(run.diagnosis.judged.detection, group).misranked(
                 _is_of(run.dataset.predictions.label, label)
@@ -168,12 +168,6 @@ class Shifts:
         """Regions that neither model finds at the score threshold. AP still credits a box below it."""
         own = self._within(self.weak_losses, label, place)
         return Shift(WEAK_BOXES, self._per_page(own), label, None, place, regions=own.source)
-
-    def of_extra_boxes(self, label: int | None, place: Subset | None) -> Shift:
-        """More false boxes on regions that both models harm in the same way. A handful is none."""
-        own = self._within(self.extra_box_losses, label, place)
-        per_page = self._per_page(own) * (own.amount.sum() >= _CLEAR_Z**2)
-        return Shift(EXTRA_BOXES, per_page, label, None, place, regions=own.source)
 
     def joined(self, wide: Shift, part: Shift) -> Shift:
         """A shift, with the harms of one that it includes."""
@@ -205,11 +199,7 @@ class Shifts:
         return replace(shift, before=before, after=after, chances=shift.chances - regions, besides=besides)
 
     def is_symptom(self, shift: Shift, told: list[Shift]) -> bool:
-        """Is it a worse fit or ranking, or more boxes, that mostly goes with the habits that are told?"""
-        if shift.kind == EXTRA_BOXES:
-            shared = np.concatenate([_no_rows(), *(each.shared for each in told)])
-            shared = shared[np.isin(self.turnover.region[shared], shift.regions)]
-            return bool(2 * self._false_boxes[shared] @ np.where(self.turnover.is_new[shared], 1, -1) > shift.size > 0)
+        """Is it a worse fit or ranking that mostly goes with the habits that are told?"""
         if shift.kind == FIT:
             clipped = np.concatenate([_no_rows(), *(each.came for each in told if each.way in CUT_OFF)])
             is_clipped = np.isin(
@@ -218,7 +208,7 @@ class Shifts:
             return bool(2 * self.fit_losses.amount[is_clipped].sum() > shift.size > 0)
         if shift.kind != SCORES:
             return False
-        ranking = RankedBoxes.of(self.worse.diagnosis.judged.detection, self._is_inside(shift.place) - 1)
+        ranking = RankedBoxes.of(self.worse.diagnosis.judged.detection, self.is_inside(shift.place) - 1)
         is_told = np.isin(self.worse.harms.of_prediction, np.concatenate([_no_rows(), *(each.came for each in told)]))
         rest = ranking.misranked(_is_of(self.worse.dataset.predictions.label, shift.label) & ~is_told)
         return not rest - shift.before > (shift.after - shift.before) / 2
@@ -230,7 +220,7 @@ class Shifts:
         """
         if shift.kind == of.kind and len(shift.came) and shift.size < (shift.after - shift.before) / 2:
             return True
-        is_inside = self._is_inside(of.place)[shift.per_page > 0].mean() >= MOSTLY
+        is_inside = self.is_inside(of.place)[shift.per_page > 0].mean() >= MOSTLY
         if (
             of.is_harmless
             or {EMPTY_PAGES, MISSING_CLASS} & {shift.kind, of.kind}
@@ -239,7 +229,7 @@ class Shifts:
         ):
             return False
         if shift.size < _CLEAR_Z**2 or not len(shift.came):
-            return shift.size < _CLEAR_Z**2 or shift.kind == EXTRA_BOXES
+            return shift.size < _CLEAR_Z**2
         region, was_wrong = self.turnover.new.region[shift.came], np.append(self.better.is_unfound, False)
         was_wrong[self.turnover.old.region] = True
         return bool(was_wrong[region[region >= 0]].sum() >= MOSTLY * len(region))
@@ -256,7 +246,7 @@ class Shifts:
 
     def _of_harms(self, selection: Selection, is_own: Bools, place: Subset | None) -> Shift:
         """Its counts are of all the harms in the place that fit the selection, even those that another shift has."""
-        turnover, is_inside, chances = self.turnover, self._is_inside(place), self._chances(selection)
+        turnover, is_inside, chances = self.turnover, self.is_inside(place), self._chances(selection)
         is_counted = self._is_counted_for(selection, place)
         fits = self._fits(selection) & is_counted[turnover.page]
         old, new = fits & ~turnover.is_new, fits & turnover.is_new
@@ -282,7 +272,7 @@ class Shifts:
 
     def _is_counted_for(self, selection: Selection, place: Subset | None) -> Bools:
         """Per page. The regions that are missed on emptied pages are that shift's."""
-        return self._is_inside(place) & ~(self._is_emptied & (selection.way == Way.MISSED))
+        return self.is_inside(place) & ~(self._is_emptied & (selection.way == Way.MISSED))
 
     def _is_significant(self, selection: Selection, losses: Losses, chances: Floats, place: Subset | None) -> bool:
         """By the rule's test: over all pages, or in its place, allowing for all the kinds and places there are."""
@@ -294,12 +284,12 @@ class Shifts:
         if place is None:
             return False
         places = math.comb(len(groupings_of(pages)[place.key].names), len(place.values))
-        return is_significant(pages, gain, chances, min(kinds * places, sys.maxsize), self._is_inside(place))
+        return is_significant(pages, gain, chances, min(kinds * places, sys.maxsize), self.is_inside(place))
 
     def _are_rescored(self, label: int | None, place: Subset | None) -> bool:
         """Adding or deleting boxes moves the others' ranks too, but is not the doing of the scores."""
         sides = (run.dataset.predictions for run in self._runs)
-        was, now = (box_keys(each)[self._is_inside(place)[each.page] & _is_of(each.label, label)] for each in sides)
+        was, now = (box_keys(each)[self.is_inside(place)[each.page] & _is_of(each.label, label)] for each in sides)
         return not (np.isin(was, now).all() or np.isin(now, was).all())
 
     def _fits(self, selection: Selection) -> Bools:
@@ -331,13 +321,14 @@ class Shifts:
         return find_subset(self._pages, own, count_by(own.page, len(self._pages)))
 
     def _within(self, losses: Losses, label: int | None, place: Subset | None) -> Losses:
-        return losses.where(self._is_inside(place)[losses.page] & _is_of(losses.label, label))
+        return losses.where(self.is_inside(place)[losses.page] & _is_of(losses.label, label))
 
     def _per_page(self, losses: Losses) -> Floats:
         """Nothing, unless the net loss stands out from the gains."""
         return sum_by(losses.page, losses.amount * _outweighs_gains(losses), len(self._pages))
 
-    def _is_inside(self, place: Subset | None) -> Bools:
+    def is_inside(self, place: Subset | None) -> Bools:
+        """Per page."""
         return count_by(place.pages, len(self._pages)) > 0 if place else np.ones(len(self._pages), bool)
 
 

@@ -26,9 +26,13 @@ def groupings_of(pages: Pages) -> dict[str, Grouping]:
     return {**pages.attributes, DOCUMENT: pages.documents}
 
 
-def subset_of(pages: Pages, key: str, groups: Ints) -> Subset:
+def subset_of(pages: Pages, key: str, groups: Ints) -> Subset | None:
+    """None for a list of documents that is much of the benchmark, since to name them would narrow nothing down."""
     grouping = groupings_of(pages)[key]
-    return Subset(key, tuple(grouping.names[each] for each in groups), np.flatnonzero(np.isin(grouping.index, groups)))
+    inside = np.flatnonzero(np.isin(grouping.index, groups))
+    if key == DOCUMENT and len(groups) > 2 and len(inside) > len(pages) / _LEAST_RATIO:
+        return None
+    return Subset(key, tuple(grouping.names[each] for each in groups), inside)
 
 
 def find_subset(pages: Pages, losses: Losses, exposure: Floats) -> Subset | None:

@@ -8,7 +8,7 @@ from layout_report.metrics.arrays import Ints
 from layout_report.metrics.comparison.alignment import page_hashes, same_pages
 from layout_report.metrics.comparison.thresholds import Thresholds
 from layout_report.reporting.comparison.findings import rank_of
-from layout_report.reporting.comparison.headline import beside_the_verdict
+from layout_report.reporting.comparison.headline import beside_the_verdict, verdict_in_words
 from layout_report.reporting.comparison.joins import named_like
 from layout_report.reporting.comparison.pair import Pair, cautions_of, on_same_pages, sensitivity
 from layout_report.reporting.comparison.review import PHRASES, PairFinding, Review, Standing, fate_totals
@@ -31,8 +31,10 @@ class CandidateReview(Review):
             for verdict, phrase in PHRASES.items()
         }
         phrases = "; ".join(f"{listed(some)} {phrase}" for phrase, some in names.items() if some)
-        besides = beside_the_verdict(self.pairs[0]) if len(self.pairs) == 1 else ""
-        verdicts = sentences(f"Against {self.pairs[0].against}: {phrases}.", besides)
+        first, besides = self.pairs[0], ""
+        if len(self.pairs) == 1:
+            phrases, besides = f"{first.model} {verdict_in_words(first)}", beside_the_verdict(first)
+        verdicts = sentences(f"Against {first.against}: {phrases}.", besides)
         unchanged = [pair for pair in self.pairs if pair.verdict == "unchanged"]
         if len(unchanged) in (0, len(self.pairs)):
             return f"{verdicts} {sensitivity(unchanged)}" if unchanged else verdicts

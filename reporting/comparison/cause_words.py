@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 
-from layout_report.metrics.arrays import Ints, sum_by, sum_in_groups, take_or
+from layout_report.metrics.arrays import Ints, take_or
 from layout_report.metrics.comparison.difference import Difference
 from layout_report.metrics.comparison.harm_table import COUNTED_IN_BOXES, CUT_OFF, NAMING
 from layout_report.metrics.comparison.run import Run
@@ -22,6 +22,7 @@ from layout_report.metrics.diagnosis.causes import Cause
 from layout_report.metrics.diagnosis.habits import MOSTLY
 from layout_report.metrics.diagnosis.harms import SLIGHT, Way
 from layout_report.reporting.blocks.column import format_value
+from layout_report.reporting.comparison.box_words import box_shift_in_words
 from layout_report.reporting.comparison.way_words import WAY_WORDS
 from layout_report.reporting.min_score import threshold_text
 from layout_report.reporting.wording import counted, first_few, listed, percent
@@ -67,9 +68,9 @@ class CauseWording:
                 f"{regions} {have} a matching box that scores below {self._threshold(shift)}. AP credits such boxes, "
                 "but they take no content from the page"
             )
-        if shift.way is None:
-            return self._extra_boxes(shift)
         worse = self.difference.ordered(worse=is_worse)[1]
+        if shift.way is None:
+            return box_shift_in_words(shift, worse.dataset, self.now, is_worse=is_worse)
         claim = self._claim(shift, shift.way, int(before), int(after), worse)
         claim = f"on the pages that both have boxes for, {claim}" if shift.skips_empty_pages else claim
         claim += self._area(shift, row) or self._few_by_class(shift, worse)
@@ -77,6 +78,8 @@ class CauseWording:
             return f"{claim}. What such a box leaves out may be only white space or a bullet"
         if is_worse:
             claim += self._below_threshold(shift) + self._taken_in(shift) + self._shrunk(shift)
+        if shift.way == Way.PATCHY:
+            claim += ". A gap may hold text, or only the white around the lines"
         return claim + _false_boxes(shift, is_worse=is_worse)
 
     def emptied_pages(self, *, is_worse: bool = True) -> str:
@@ -97,6 +100,7 @@ class CauseWording:
     def _missing_classes(self, shift: Shift, *, is_worse: bool) -> str:
         better, worse = self.difference.ordered(worse=is_worse)
         labels = commonest_first(self.dataset.truth.label[shift.regions])
+        labels = [each for each in labels if (~better.is_unfound[self.dataset.truth.label == each]).any()] or labels
         is_own = np.isin(self.dataset.truth.label, labels) & worse.diagnosis.judged.is_counted
         names = first_few([self.dataset.classes[label] for label in labels], MOST_NAMED, "or")
         found = f"{(is_own & ~better.is_unfound).sum():,} of {counted(int(is_own.sum()), 'such region')}"
@@ -116,24 +120,6 @@ class CauseWording:
             instead = f"Most {'are' if is_worse else 'were'} called {classes[usual[labels[0]]]}"
         has_other_name = not self.dataset.truth_has[list(usual.values())].all()
         return f"{claim}. {instead}" + "; if only the name differs, --class-map can join the classes" * has_other_name
-
-    def _extra_boxes(self, shift: Shift) -> str:
-        """Such as the pieces of tables that both models cut up."""
-        runs, label = (self.difference.baseline, self.difference.candidate), self.dataset.truth.label[shift.regions]
-        was, now = (
-            sum_in_groups(run.harms.region, run.false_boxes, len(self.dataset.truth))[shift.regions] for run in runs
-        )
-        by_class = np.abs(sum_by(label, now - was, 0))
-        main = f". Most of the change is on {self.dataset.classes[by_class.argmax()]} regions"
-        is_one_class = bool((label == label[0]).all())
-        regions = counted(len(label), f"{self.dataset.classes[label[0]]} " * is_one_class + "region")
-        is_split = are_pieces(self.difference, shift)
-        boxes = counted(int(now.sum()), *(("piece",) if is_split else ("false box", "false boxes")))
-        regions += f" that both models {'split' if is_split else 'get wrong'}"
-        return (
-            f"{regions}{self.now} {'has' if len(label) == 1 else 'have'} {boxes}, "
-            f"{_since(was.sum(), now.sum())} {int(was.sum()):,}"
-        ) + main * bool(not is_one_class and 2 * by_class.max() > by_class.sum())
 
     def _few_by_class(self, shift: Shift, worse: Run) -> str:
         if (
@@ -276,12 +262,6 @@ def _false_boxes(shift: Shift, *, is_worse: bool) -> str:
     before, after = (fewer, more) if is_worse else (more, fewer)
     boxes = "Such boxes" if shift.way == Way.SPECKLED else "The false boxes on such regions"
     return f". {boxes} went from {before:,} to {after:,}"
-
-
-def are_pieces(difference: Difference, shift: Shift) -> bool:
-    """Do both models split most of the regions that have more false boxes in one of them?"""
-    runs = difference.baseline, difference.candidate
-    return bool(np.all([run.diagnosis.causes.is_split[shift.regions] for run in runs], axis=0).mean() >= MOSTLY)
 
 
 def commonest_first(labels: Ints) -> list[int]:

@@ -5,7 +5,7 @@ import numpy as np
 from layout_report.metrics.arrays import Ints
 from layout_report.metrics.comparison.content_shifts import content_shifts
 from layout_report.metrics.comparison.difference import Difference
-from layout_report.metrics.comparison.scorecard import INTACT
+from layout_report.metrics.comparison.scorecard import INTACT, READ
 from layout_report.metrics.comparison.shifts import Shift
 from layout_report.metrics.content import fates
 from layout_report.metrics.diagnosis.harms import Way
@@ -23,18 +23,20 @@ def content_findings(difference: Difference, wording: Wording, others: list[Chan
         changes = [each.change for each in others if each.change.is_worse == is_worse and not each.change.is_slight]
         told = [change.shift for change in changes if change.shift and not change.shift.is_harmless]
         shifts = content_shifts(*difference.ordered(worse=is_worse), told)
-        # A region that is now read, but damaged, is too doubtful a gain to tell of.
         shifts = [shift for shift in shifts if is_worse or _is_mended(difference, shift)]
         findings += [_finding(difference, wording, shift, is_worse=is_worse) for shift in shifts]
     return findings
 
 
 def _is_mended(difference: Difference, shift: Shift) -> bool:
-    """Most of its regions are intact now, and its fate is rarer over all classes."""
+    """Its fate is rarer over all classes, and most of its regions are intact, unless far more are now read."""
     regions = difference.baseline.harms.region[shift.came]
     was, now = (run.evaluation.fates.fate for run in (difference.baseline, difference.candidate))
     fate = np.bincount(was[regions]).argmax()
-    return bool(np.mean(now[regions] == fates.INTACT) >= 1 / 2 and (now == fate).sum() < (was == fate).sum())
+    is_rescue = difference.rises.counts[READ, 0] and fate in (fates.LOST, fates.MISTAKEN)
+    return bool(
+        (is_rescue or np.mean(now[regions] == fates.INTACT) >= 1 / 2) and (now == fate).sum() < (was == fate).sum()
+    )
 
 
 def _finding(difference: Difference, wording: Wording, shift: Shift, *, is_worse: bool) -> ChangeFinding:
@@ -48,20 +50,21 @@ def _finding(difference: Difference, wording: Wording, shift: Shift, *, is_worse
     claim, net = describe_part(case), len(shift.came) - len(shift.gone)
     before, after = (int(shift.before), int(shift.after))[::sign]
     regions = counted(after, "region" if shift.label is None else f"{classes[shift.label]} region")
-    total = f"{regions if after else 'No' + regions[1:]} {'is' if after == 1 else 'are'} now {case.fate}"
-    cases = "Among the new cases:" if is_worse else "Among the mended cases, as the baseline has them:"
-    what = f"{total}, {'up' if is_worse else 'down'} from {f'{before:,}' if before else 'none'}. {cases} {claim}"
+    total = f"{regions if after else 'no' + regions[1:]} {'is' if after == 1 else 'are'} now {case.fate}"
+    total = f"In all, {total}, {'up' if is_worse else 'down'} from {f'{before:,}' if before else 'none'}."
+    what = f"{'Newly harmed:' if is_worse else 'In the baseline,'} {claim}"
     fared = _fared(better.evaluation.fates.fate[case.regions], is_worse=is_worse)
     was_under = np.isin(case.regions, better.harms.region[better.harms.cause == Way.CALLED]).mean() >= 1 / 2
     if is_worse and case.way == Way.CALLED and was_under:
         fared += " Most lay under such boxes then too, but also had one of the right kind."
     counts = difference.is_worse if is_worse else difference.is_better
-    worth = sentences(fared, "The verdict does not rest on this." * (not counts))
+    worth = sentences(fared, total, "The verdict does not rest on this." * (not counts))
     was, now = (run.evaluation.fates.fate == fates.INTACT for run in (better, worse))
     spoilt = int(was[case.regions].sum() - now[better.harms.region[shift.gone]].sum())
     change = Change(
         is_worse=is_worse,
         harm=net,
+        harms_content=True,
         is_change_of_fault=False,
         is_slight=False,
         summary=wording.summary(shift),

@@ -6,18 +6,19 @@ from dataclasses import dataclass
 import numpy as np
 
 from layout_report.metrics.arrays import Floats, Ints, count_by, ratio
+from layout_report.metrics.comparison.box_shifts import SPECK
 from layout_report.metrics.comparison.difference import Difference
 from layout_report.metrics.comparison.explanations import FAIR_PART, FEW, MOST, Explanation
 from layout_report.metrics.comparison.harm_table import CUT_OFF, NAMING
 from layout_report.metrics.comparison.moves import Moves, moves_of, swapped_for_worse
 from layout_report.metrics.comparison.run import Run
-from layout_report.metrics.comparison.scopes import EVERY, Scope
+from layout_report.metrics.comparison.scopes import EVERY, KINDS, Scope
 from layout_report.metrics.comparison.scorecard import COTE, F1, INTACT, MAP, ORDER, READ
 from layout_report.metrics.comparison.shifts import (
     EMPTY_PAGES,
-    EXTRA_BOXES,
     MISSING_CLASS,
     SCORES,
+    STACKED,
     WEAK_BOXES,
     Shift,
 )
@@ -26,10 +27,9 @@ from layout_report.metrics.diagnosis.causes import Cause
 from layout_report.metrics.diagnosis.concentration import DOCUMENT
 from layout_report.metrics.diagnosis.costs import costs_of
 from layout_report.metrics.diagnosis.habits import Habit
-from layout_report.metrics.diagnosis.harms import Way
+from layout_report.metrics.diagnosis.harms import SLIGHT, Way
 from layout_report.reporting.blocks.text import Outcome
-from layout_report.reporting.comparison.cause_words import are_pieces
-from layout_report.reporting.comparison.move_words import moves_in_words
+from layout_report.reporting.comparison.move_words import fates_in_words, moves_in_words
 from layout_report.reporting.comparison.sentences import UNEXPLAINED, Wording
 from layout_report.reporting.findings.evidence import Evidence
 from layout_report.reporting.findings.finding import GAINS, Finding
@@ -39,10 +39,11 @@ _LESSER_HARM = 0.1  # what any wrong region or false box weighs, beside a region
 _QUOTED: dict[int | None, tuple[int, ...]] = {  # the figures that show a way best come first
     **dict.fromkeys((Way.MERGED, Way.DOUBLED), (COTE, INTACT, F1, MAP, READ, ORDER)),
     **dict.fromkeys(CUT_OFF, (INTACT, MAP, F1, COTE, READ, ORDER)),
+    **dict.fromkeys((Way.MISSED, Way.CALLED), (READ, MAP, F1, INTACT, COTE, ORDER)),
     Way.JUMP: (ORDER, INTACT, MAP, F1, COTE, READ),
 }
 _BESIDE_THE_LARGEST = 0.1  # of its harm, for an improvement that explains no change
-_PUBLIC_KINDS = {WEAK_BOXES: SCORES, EXTRA_BOXES: Cause.DUPLICATE.key}
+_PUBLIC_KINDS = {WEAK_BOXES: SCORES, STACKED: Cause.DUPLICATE.key}
 _MOST_FINDINGS, _MOST_IMPROVEMENTS = 5, 2  # the latter beside as many regressions
 
 
@@ -52,6 +53,7 @@ class Change:
 
     is_worse: bool
     harm: float  # in regions whose content is spoilt
+    harms_content: bool  # of more than one or two regions
     is_change_of_fault: bool  # most of its regions are no better off in the other model
     is_slight: bool  # so that it is told only for want of another
     summary: str  # the cause in a few words
@@ -87,17 +89,19 @@ def change_findings(difference: Difference, wording: Wording) -> list[ChangeFind
 
 
 def shortlist(findings: list[ChangeFinding]) -> list[ChangeFinding]:
-    """The first by rank. An improvement takes no regression's place, and is told only if it is a clear one."""
+    """The first by rank. An improvement takes no regression's place, and a slight finding is told only alone."""
     least = _BESIDE_THE_LARGEST * max((each.change.harm for each in findings), default=0)
     findings = sorted(findings, key=rank_of)
+    reasons = [
+        each for each in findings if each.change.is_worse and each.change.shift and Scope() in each.change.scopes
+    ]
     findings = [each for each in findings if each.change.is_worse or _is_clear_gain(each.change, least)]
+    findings = [each for each in findings if not each.change.is_slight] or findings[:1]
     worse, better = (
         _worth_telling([each for each in findings if each.change.is_worse == side]) for side in (True, False)
     )
-    reasons = [each for each in findings if each.change.is_worse and each.change.scopes]
-    reasons = [each for each in reasons if Scope() in each.change.scopes] or reasons
     if reasons and not any(each in reasons for each in worse[:_MOST_FINDINGS]):
-        worse = [*worse[: _MOST_FINDINGS - 1], reasons[0]]  # what fails the gate is always told
+        worse = [*worse[: _MOST_FINDINGS - 1], reasons[0]]  # why the benchmark fell is always told, if it is known
     return [*worse[:_MOST_FINDINGS], *better[: max(_MOST_FINDINGS - len(worse), _MOST_IMPROVEMENTS)]]
 
 
@@ -108,8 +112,11 @@ def _is_clear_gain(change: Change, least_harm: float) -> bool:
 
 
 def _worth_telling(findings: list[ChangeFinding]) -> list[ChangeFinding]:
-    """One fault in place of another is told only where no other finding is as large, and a slight one only alone."""
-    findings = [each for each in findings if not each.change.is_slight] or findings[:1]
+    """One fault in place of another is told only where no other finding is as large. Stacked boxes tell of repeats."""
+    shifts = [each.change.shift for each in findings if each.change.shift]
+    stacked = np.concatenate([[-1], *(shift.regions for shift in shifts if shift.kind == STACKED)])
+    repeats = [each for each in findings if each.change.shift and each.change.shift.way == Way.DOUBLED]
+    findings = [each for each in findings if not (each in repeats and np.isin(each.regions, stacked).mean() >= MOST)]
     harmless = [each for each in findings if each.change.shift and each.change.shift.way == Way.REGROUPED]
     findings = [each for each in findings if each not in harmless[1:]]
     largest = max((each.count for each in findings if not each.change.is_change_of_fault), default=0)
@@ -143,7 +150,7 @@ def _gains(worse: Run, explanations: list[Explanation], cases: list[Evidence | N
 
 
 def _count(shift: Shift | None) -> int:
-    if shift is None or not (len(shift.came) or shift.kind in (EXTRA_BOXES, MISSING_CLASS)):
+    if shift is None or not (len(shift.came) or shift.box_losses or shift.kind == MISSING_CLASS):
         return 0
     return len(shift.came) if shift.kind == EMPTY_PAGES else round(shift.size)
 
@@ -186,13 +193,15 @@ def _finding(
         pages = _clearest_first(shift, better, worse)
         place = shift.place.pages if shift.place else None
     worth = moves_in_words(shift, moves, is_worse=is_worse)
+    if shift and shift.box_losses and worse.of_content:
+        worth = fates_in_words(*(run.evaluation.fates.fate[shift.regions] for run in difference.ordered(worse=True)))
     with_fate = (worse.evaluation.fates.fate != NO_FATE).sum()
     change = Change(
         is_worse=is_worse,
-        harm=max(moves.spoilt, 0) + _LESSER_HARM * shift.size if shift and not shift.is_harmless else 0,
+        harm=_content_harm(shift, moves) + _LESSER_HARM * (shift.size if shift and not shift.is_harmless else 0),
+        harms_content=_content_harm(shift, moves) > FEW,
         is_change_of_fault=moves.is_change_of_fault,
-        is_slight=shift is None
-        or _is_slight(shift, moves, share[lead] >= MOST and not scopes.names[changes.scope[lead]].document),
+        is_slight=shift is None or _is_slight(difference, shift, moves, explanation),
         summary=summary,
         lead=lead,
         why={row: summary + " (in part)" * bool(shift and share[row] < MOST) for row in explanation.leads.tolist()},
@@ -202,7 +211,7 @@ def _finding(
         in_retrospect=sentences(wording.in_retrospect.finding(shift, lead, told_share), worth),
     )
     return Finding(
-        kind=_kind(difference, shift, case),
+        kind=_kind(shift, case),
         change=change,
         what=wording.finding(shift, lead, told_share),
         worth=worth,
@@ -222,21 +231,44 @@ def _finding(
     )
 
 
-def _is_slight(shift: Shift, moves: Moves, is_main_cause: bool) -> bool:
-    """Of one or two regions; or, where only the scores suffer, a matter of names, a swap, or no wide change's cause."""
+def _content_harm(shift: Shift | None, moves: Moves) -> float:
+    """In regions that are worse off, net."""
+    if shift is None or shift.is_harmless:
+        return 0
+    return (SLIGHT if shift.way in (Way.PATCHY, Way.TRIMMED) else 1) * max(moves.spoilt, moves.worse_off, 0)
+
+
+def _is_slight(difference: Difference, shift: Shift, moves: Moves, explanation: Explanation) -> bool:
+    """Of one or two regions, a matter of names, or a swap; or else neither much harm nor the main cause of much."""
+    better = difference.ordered(worse=bool(difference.changes.change[explanation.rows[0]] < 0))[0]
     if shift.way == NAMING or (shift.is_harmless and 2 * max(moves.sunk, moves.from_as_bad) > moves.came):
         return True
-    if shift.is_harmless or shift.kind in (EXTRA_BOXES, WEAK_BOXES):
-        return not is_main_cause
-    return shift.kind != SCORES and max(len(shift.regions), len(shift.came)) <= FEW
+    if shift.kind == SCORES and not _have_scores(difference):
+        return True
+    if shift.kind != SCORES and max(len(shift.regions), len(shift.came), len(shift.boxes)) <= FEW:
+        return True
+    if shift.kind == MISSING_CLASS:
+        label = difference.dataset.truth.label
+        if better.is_unfound[np.isin(label, label[shift.regions])].mean() > 1 - FAIR_PART:
+            return True  # the other model has the class, but hardly finds it either
+    scope, is_main = np.array(KINDS)[difference.changes.kind[explanation.rows]], explanation.shares >= MOST
+    if shift.is_harmless:
+        return not (is_main & (scope == "benchmark")).any()
+    if shift.kind == WEAK_BOXES or (better.of_content and _content_harm(shift, moves) <= FEW):
+        return not (is_main & (scope != "document")).any()
+    return not (is_main | np.isin(scope, ("benchmark", "class"))).any()
 
 
-def _kind(difference: Difference, shift: Shift | None, case: Evidence | None) -> str:
+def _have_scores(difference: Difference) -> bool:
+    return difference.baseline.dataset.scores_rank and difference.candidate.dataset.scores_rank
+
+
+def _kind(shift: Shift | None, case: Evidence | None) -> str:
     """That of a single model's finding, where there can be one."""
     if shift is None:
         return UNEXPLAINED
-    if shift.kind == EXTRA_BOXES and are_pieces(difference, shift):
-        return Cause.SPLIT.key
+    if shift.sort is not None:
+        return Cause(Cause.SPURIOUS if shift.sort == SPECK else shift.sort).key
     return case.kind if case and shift.kind != EMPTY_PAGES else _PUBLIC_KINDS.get(shift.kind, shift.kind)
 
 
@@ -257,7 +289,7 @@ def _lead(difference: Difference, explanation: Explanation, quoted: list[int]) -
     slices, documents = ((), ()) if shift is None else _place_names(difference, shift)
     own_place = {*slices, *documents} if len(slices + documents) == 1 else {None}
     order = _QUOTED.get(shift.way if shift else None, (MAP, F1, COTE, INTACT, READ, ORDER))
-    if not (difference.baseline.dataset.scores_rank and difference.candidate.dataset.scores_rank):
+    if not _have_scores(difference):
         order = (*(figure for figure in order if figure != MAP), MAP)  # without scores, AP means little
 
     def rank(row: int, share: float) -> tuple[float, ...]:
@@ -268,7 +300,8 @@ def _lead(difference: Difference, explanation: Explanation, quoted: list[int]) -
         is_its_own = changes.figure[row] == order[0] and order[0] in (INTACT, ORDER) and share >= MOST
         is_other = (scopes.label[scope] not in (label, EVERY), scopes.label[scope] != label, place not in own_place)
         is_partial = share < MOST and scope != 0
-        is_weak = (not is_its_own, is_partial or is_elsewhere, is_shaky, row in quoted, share < MOST)
+        is_narrower = is_other[0] or (place is not None and is_other[2])
+        is_weak = (not is_its_own, is_partial or is_elsewhere, is_shaky, is_narrower, row in quoted, share < MOST)
         return *is_weak, *is_other, figure, -changes.evidence[row]
 
     ranks = list(map(rank, explanation.rows.tolist(), explanation.shares))

@@ -2,16 +2,20 @@
 
 from operator import itemgetter
 
-from layout_report.metrics.comparison.explanations import FAIR_PART
+import numpy as np
+
+from layout_report.metrics.arrays import Ints
+from layout_report.metrics.comparison.explanations import FAIR_PART, FEW
 from layout_report.metrics.comparison.moves import Moves
 from layout_report.metrics.comparison.shifts import (
     EMPTY_PAGES,
     Shift,
 )
+from layout_report.metrics.content.fates import FATES, INTACT, count_fates
 from layout_report.metrics.diagnosis.habits import MOSTLY
 from layout_report.metrics.diagnosis.harms import Way
 from layout_report.reporting.comparison.way_words import NO_FAULT, WAY_WORDS
-from layout_report.reporting.wording import counted, sentences
+from layout_report.reporting.wording import counted, listed, sentences
 
 _VERBS = (("is", "are"), ("was", "were"))  # of the better model, in an improvement and in a regression
 _UNREAD = (Way.MISSED, Way.CALLED)  # these are worse than the damage that they replace
@@ -19,15 +23,30 @@ _UNREAD = (Way.MISSED, Way.CALLED)  # these are worse than the damage that they 
 
 def moves_in_words(shift: Shift | None, moves: Moves, *, is_worse: bool) -> str:
     """What follows a finding's sentence. That a missed region is not intact goes without saying."""
-    if shift is None or shift.kind == EMPTY_PAGES:
+    if shift is None or shift.kind == EMPTY_PAGES or shift.box_losses:
         return ""
     if shift.is_harmless:
         return _harmless(shift, moves, is_worse=is_worse)
     if 2 * moves.from_intact <= moves.came > 0 and (moves.is_change_of_fault or shift.way not in _UNREAD):
         return _from_other_faults(moves, is_worse=is_worse)
-    if shift.way == Way.MISSED or not FAIR_PART * shift.size <= moves.spoilt <= shift.after - shift.before:
+    if shift.way == Way.MISSED or not max(FAIR_PART * shift.size, 2) <= moves.spoilt <= shift.after - shift.before:
         return ""
     return f"That leaves {counted(moves.spoilt, 'fewer region' if is_worse else 'more region')} intact."
+
+
+def fates_in_words(was: Ints, now: Ints) -> str:
+    """Of the regions under some surplus boxes, which both models often harm anyway: `intact`, and what moved most."""
+    if not len(now):
+        return ""
+    before, after = (count_fates(fate, 0 * fate, 1)[0] for fate in (was, now))
+    other = int(np.abs(after - before)[:INTACT].argmax())
+    told = (INTACT, other) if abs(after - before)[other] > FEW else (INTACT,)
+    parts = [
+        f"{counted(int(after[fate]), 'is', 'are') if after[fate] else 'none is'} {FATES[fate]} "
+        + (f"(from {before[fate]:,})" if before[fate] != after[fate] else "(as before)")
+        for fate in told
+    ]
+    return f"Of the {counted(len(now), 'region')} concerned, {listed(parts)}."
 
 
 def _harmless(shift: Shift, moves: Moves, *, is_worse: bool) -> str:

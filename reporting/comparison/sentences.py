@@ -4,25 +4,24 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from layout_report.metrics.arrays import Bools, Ints, mean_of_defined, ratio, sum_by
+from layout_report.metrics.arrays import Ints, mean_of_defined
 from layout_report.metrics.comparison.changes import COTE_PARTS
 from layout_report.metrics.comparison.difference import Difference
 from layout_report.metrics.comparison.explanations import MOST
 from layout_report.metrics.comparison.harm_table import CUT_OFF, WAYS
-from layout_report.metrics.comparison.moves import soundness
 from layout_report.metrics.comparison.scopes import EVERY
-from layout_report.metrics.comparison.scorecard import COTE, F1, MAP
+from layout_report.metrics.comparison.scorecard import F1, MAP
 from layout_report.metrics.comparison.shifts import (
     EMPTY_PAGES,
-    EXTRA_BOXES,
+    FALSE_BOXES,
     FIT,
     MISSING_CLASS,
     SCORES,
+    STACKED,
     WEAK_BOXES,
     Shift,
 )
 from layout_report.metrics.content.fates import FATES, INTACT, count_fates
-from layout_report.metrics.diagnosis.causes import NO_CAUSE, Cause
 from layout_report.metrics.diagnosis.concentration import DOCUMENT
 from layout_report.metrics.diagnosis.harms import Way
 from layout_report.reporting.blocks.column import Column
@@ -36,7 +35,8 @@ KIND_LABELS = {
     FIT: "Fit",
     SCORES: "Scores",
     WEAK_BOXES: "Scores",
-    EXTRA_BOXES: "False boxes",
+    STACKED: "Stacked boxes",
+    FALSE_BOXES: "False boxes",
     MISSING_CLASS: "Missing class",
     UNEXPLAINED: "No main cause found",
     EMPTY_PAGES: "Empty pages",
@@ -44,19 +44,11 @@ KIND_LABELS = {
 _PART_OF_COTE = {
     **{WAYS[way]: "coverage" for way in (Way.MISSED, *CUT_OFF)},
     **{WAYS[way]: "trespass" for way in (Way.MERGED, Way.REGROUPED)},
-    WAYS[Way.DOUBLED]: "overlap",
+    **dict.fromkeys((WAYS[Way.DOUBLED], STACKED), "overlap"),
     EMPTY_PAGES: "coverage",
 }
 _NO_CAUSE = "No main cause was found. "
-_FALSE_BOXES = {
-    Cause.WRONG_CLASS: "Boxes of the wrong class",
-    Cause.DUPLICATE: "Extra boxes on regions",
-    Cause.MERGE: "Boxes over several regions",
-    Cause.SPLIT: "Pieces of regions",
-    Cause.LOOSE_FIT: "Boxes that fit too loosely",
-    Cause.SPURIOUS: "Boxes that match nothing",
-}
-_MOST_FATES, _FEWEST_BOXES = 3, 3
+_MOST_FATES = 3
 _NEARLY_ALL = 0.8  # of a change
 
 
@@ -105,7 +97,8 @@ class Wording:
         scope, name = changes.scopes.names[changes.scope[row]], self.columns[changes.metric[row]].label
         figure = " ".join(filter(None, [scope.class_name, name.replace(", any class", " (any class)")]))
         if place := self._place_of(row):
-            figure += f" in {place[1]}" + f" ({place[0]})" * (place[0] != DOCUMENT)
+            key, value = as_field_and_value(*place)
+            figure += f" in {value}" + f" ({key})" * (key != DOCUMENT)
         change = f"{figure} {moved(changes.baseline[row], changes.candidate[row])}"
         return f"{change} ({self._part_of_cote(row, shift)})" if changes.metric[row] == "cote" else change
 
@@ -144,28 +137,12 @@ class Wording:
         key, values = _spoken(place.key, place.values)
         return f"in {first_few(values, MOST_NAMED)}{f' ({key})' * (key != DOCUMENT)}, "
 
-    def _piling(self, row: int, is_inside: Bools) -> str:
-        """Where COTe moved mostly by more or fewer boxes on regions that both models harm anyway."""
-        changes, runs = self.difference.changes, (self.difference.baseline, self.difference.candidate)
-        if changes.figure[row] != COTE:
-            return ""
-        was, now = (run.region_cote for run in runs)
-        page = self.dataset.truth.page
-        weight = np.nan_to_num(ratio(is_inside, runs[1].evaluation.cote_areas.units[page]))
-        is_harmed = (soundness(runs[0]) == soundness(runs[1])) & (runs[1].evaluation.fates.fate != INTACT)
-        by_piling = (was.overlap + was.trespass - now.overlap - now.trespass) * weight * is_harmed
-        if not ratio(by_piling.sum(), (now.net - was.net) @ weight) >= MOST:
-            return ""
-        most = self.dataset.pages.names[int(np.argmax(sum_by(page, by_piling, 0) * np.sign(changes.change[row])))]
-        boxes = "more or larger" if changes.change[row] < 0 else "fewer or smaller"
-        return f"Regions that neither model leaves intact lie under {boxes} surplus boxes, above all on {most}."
-
     def _what_moved(self, row: int) -> str:
         """In a change's own pages and class: the fates or, for F1 and AP, the hits and false boxes."""
         changes, counts = self.difference.changes, []
         if changes.figure[row] not in (MAP, F1):
             is_inside = np.isin(self.dataset.truth.page, changes.scopes.pages(changes.scope[row]))
-            return self._piling(row, is_inside) or _NO_CAUSE + _fate_moves(
+            return _NO_CAUSE + _fate_moves(
                 *(run.evaluation.fates.fate[is_inside] for run in (self.difference.baseline, self.difference.candidate))
             )
         for run in (self.difference.baseline, self.difference.candidate):
@@ -173,27 +150,10 @@ class Wording:
             totals = changes.scopes.totals(own.page, own.label, own.hits, own.false, own.regions)
             counts.append(totals[:, changes.scope[row]].astype(int).tolist())
         (had, was_false, _), (has, false, regions) = counts
-        counts_moved = (
-            f"Of {counted(regions, 'region')}, {counted(has, 'is', 'are')}{self.now} found, from {had:,}; "
+        return (
+            f"{_NO_CAUSE}Of {counted(regions, 'region')}, {counted(has, 'is', 'are')}{self.now} found, from {had:,}; "
             f"{counted(false, 'box is', 'boxes are')} false, from {was_false:,}."
         )
-        commonest = self._false_boxes_moved(row, false - was_false)
-        return sentences(_NO_CAUSE.rstrip() * (not commonest), counts_moved, commonest)
-
-    def _false_boxes_moved(self, row: int, change: int) -> str:
-        """The cause that most of a change in false boxes has, where they moved the figure its way."""
-        changes, counts = self.difference.changes, []
-        scope = changes.scope[row]
-        for run in (self.difference.baseline, self.difference.candidate):
-            boxes, causes = run.dataset.predictions, run.diagnosis.causes.predictions.cause
-            is_own = (causes != NO_CAUSE) & np.isin(boxes.page, changes.scopes.pages(scope))
-            is_own &= changes.label[row] == EVERY or boxes.label == changes.label[row]
-            counts.append(np.bincount(causes[is_own], minlength=len(Cause)))
-        part = (counts[1] - counts[0]) * -np.sign(changes.change[row])
-        cause = Cause(part.argmax())
-        if change * changes.change[row] >= 0 or part[cause] < max(MOST * abs(change), _FEWEST_BOXES):
-            return ""
-        return f"{_FALSE_BOXES[cause]} went from {counts[0][cause]:,} to {counts[1][cause]:,}."
 
 
 def _fate_moves(was: Ints, now: Ints) -> str:

@@ -206,7 +206,7 @@ class _Description:
             return claim
         by_class = Counter(self.dataset.classes[label] for label in boxes.label[every].tolist()).most_common()
         named = listed([counted(count, f"{name} box", f"{name} boxes") for name, count in by_class])
-        return f"{claim} In all, {named} wrongly do so, on {counted(len(np.unique(boxes.page[every])), 'page')}."
+        return f"{claim} Over all findings, the wrong boxes of that size are {named}."
 
     def _merged(self) -> str:
         case = self.case
@@ -333,7 +333,7 @@ class _Description:
     def _outlying(self) -> str:
         return (
             f"{self._boxes()} {_agreeing('lies|lie', self.count)} above or below all that is labelled "
-            f"({self.on_pages}). The truth may leave out running heads and page numbers."
+            f"({self.on_pages}). They may be on running heads that the truth leaves out, or on a scan's rim."
         )
 
     def _jumps(self) -> str:

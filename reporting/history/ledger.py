@@ -14,7 +14,7 @@ from layout_report.metrics.arrays import Bools, Ints
 from layout_report.metrics.batches import in_parallel
 from layout_report.metrics.comparison.onset import onset
 from layout_report.metrics.comparison.scopes import KINDS
-from layout_report.metrics.comparison.shifts import EXTRA_BOXES
+from layout_report.metrics.comparison.shifts import FALSE_BOXES, STACKED
 from layout_report.metrics.comparison.significance import ROUNDING
 from layout_report.reporting.comparison.findings import ChangeFinding
 from layout_report.reporting.history.scored_runs import BATCH, ScoredRuns
@@ -229,7 +229,7 @@ class Ledger:
         for each in self.regressions:
             own = each.fault.group
             is_same = own.includes(fault.group) and (fault.group.includes(own) or not (is_step or each.ended))
-            if fault.group.kind == EXTRA_BOXES:
+            if fault.group.kind in (STACKED, FALSE_BOXES):
                 is_same = is_same or each.fault.draws_false_boxes(fault.group.pages, *runs)
             if each.ended in (None, runs[1]) and (is_same or each.fault.makes_most_of(fault, *runs)):
                 return each

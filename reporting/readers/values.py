@@ -18,6 +18,7 @@ from layout_report.reporting.wording import HAS_TAG, tag_attribute
 Key = TypeVar("Key", bound=Hashable)
 Number = str | bytes | float | None  # as the file has it: XML gives text, and None for what is missing
 
+_NO_TAG = {"", "None"}  # the latter is how OmniDocBench writes an empty list
 _MOST_TAGS = 100
 
 TRUE_WORDS = frozenset({"1", "1.0", "true", "yes", "wahr", "ja"})
@@ -93,7 +94,7 @@ def attribute_columns(key: str, values: Sequence[object]) -> dict[str, Sequence[
         texts = list(map(_as_attribute, values))
         return {key: texts} if any(texts) else {}
     lists = (value if isinstance(value, list) else [value] for value in values)
-    tags = [{tag.strip() for tag in listed if isinstance(tag, str)} - {""} for listed in lists]
+    tags = [{tag.strip() for tag in listed if isinstance(tag, str)} - _NO_TAG for listed in lists]
     uses = Counter(tag for own in tags for tag in sorted(own))
     commonest = sorted(tag for tag, _ in uses.most_common(_MOST_TAGS))
     return {tag_attribute(key, tag): [HAS_TAG if tag in own else None for own in tags] for tag in commonest}

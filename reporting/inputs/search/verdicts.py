@@ -143,6 +143,6 @@ def _stray_pages(overlaid: Overlaid, pages: Ints, suspects: Ints) -> list[Check]
     text = (
         f"On {'about' if len(sample.pages) < len(suspects) else 'at least'} {count:,} of {len(pages):,} pages, "
         f"such as {names}, the boxes of {overlaid.model.source.name} fit no better than they would fit other pages. "
-        "Either the model fails badly there, or they were made for other pages."
+        "The model may fail badly there, or cut them up otherwise than the labels do, or have run on other pages."
     )
     return [Check("stray_pages", count, text, prominent=True)]

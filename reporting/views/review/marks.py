@@ -10,10 +10,11 @@ from layout_report.metrics.comparison.harm_table import CUT_OFF, NAMING
 from layout_report.metrics.comparison.run import Run
 from layout_report.metrics.comparison.shifts import (
     EMPTY_PAGES,
-    EXTRA_BOXES,
+    FALSE_BOXES,
     FIT,
     MISSING_CLASS,
     SCORES,
+    STACKED,
     WEAK_BOXES,
     Shift,
 )
@@ -21,6 +22,7 @@ from layout_report.metrics.comparison.turnover import kinds_of
 from layout_report.metrics.content.fates import INTACT
 from layout_report.metrics.diagnosis.causes import Cause
 from layout_report.metrics.diagnosis.harms import Way
+from layout_report.metrics.diagnosis.placement import boxes_over
 from layout_report.reporting.blocks.column import format_value
 from layout_report.reporting.blocks.pages import Mark
 from layout_report.reporting.comparison.findings import ChangeFinding
@@ -52,7 +54,12 @@ def differing_marks(
             continue
         (better, worse), shift = difference.ordered(worse=finding.change.is_worse), finding.change.shift
         faults_behind = differing[worse] if shift is None else finding.faults
-        if shift and shift.kind in (EXTRA_BOXES, MISSING_CLASS):
+        if shift and shift.kind == FALSE_BOXES:
+            faults_behind = np.setdiff1d(worse.diagnosis.faults.of_prediction[shift.boxes], -1)
+        elif shift and shift.kind == STACKED:
+            boxes = boxes_over(worse.evaluation, shift.regions[worse.dataset.truth.page[shift.regions] == page])[1]
+            faults_behind = np.setdiff1d(worse.diagnosis.faults.of_prediction[boxes], -1)
+        elif shift and shift.kind == MISSING_CLASS:
             faults_behind = np.flatnonzero(np.isin(worse.diagnosis.faults.region, shift.regions))
         # A fault that both models have, with other fates, is framed only for want of a new one.
         own = {better: [], worse: take(worse, _alike(worse, differing[worse], faults_behind))}

@@ -147,16 +147,16 @@ def test_content_that_is_spoilt_behind_a_gain_elsewhere_is_told(perfect, tmp_pat
     assert comparison.verdict == "improved"
     worse, better = comparison.findings
     assert (worse["kind"], worse["outcome"], worse["count"]) == ("clipped", "worse", is_cut.sum())
-    assert worse["text"].endswith("Before, all those regions were intact. The verdict does not rest on this.")
+    total = f"In all, {is_cut.sum()} regions are now clipped, up from none."
+    assert worse["text"].startswith(f"Newly harmed: {is_cut.sum()} regions")
+    assert worse["text"].endswith(f"Before, all those regions were intact. {total} The verdict does not rest on this.")
     assert (better["kind"], comparison.regressed) == ("missed", False) and "verdict" not in better["text"]
     comparison.write(tmp_path)
     assert "cut off" in (tmp_path / "comparison.html").read_text(encoding="utf-8")
 
     reverse = compared(narrower, missing(perfect, 0.5, ~is_cut)).findings[-1]
-    assert (
-        reverse["text"].startswith(f"No regions are now clipped, down from {is_cut.sum()}.")
-        and reverse["intact_gain"] < 0
-    )
+    assert reverse["text"].startswith(f"In the baseline, {is_cut.sum()} regions") and reverse["intact_gain"] < 0
+    assert f"In all, no regions are now clipped, down from {is_cut.sum()}." in reverse["text"]
 
 
 def test_the_headline_says_so_where_the_content_went_against_the_verdict(perfect):
@@ -257,7 +257,8 @@ def test_more_false_boxes_on_wrong_regions_are_named_and_open_no_second_regressi
     few, many = (with_strips_of(perfect, is_table, strips) for strips in (3, 8))
     (finding,) = compared(few, many).findings
     tables = is_table.sum()
-    assert f"both models split now have {8 * tables} pieces, up from {3 * tables}" in finding["text"]
+    assert f"only a piece of a region went from {3 * tables} to {8 * tables}." in finding["text"]
+    assert f"mostly in Table boxes. Of the {tables} regions concerned, none is intact (as before)." in finding["text"]
     assert finding["kind"] == "split"
     store(tmp_path, [perfect, few, many])
     summary = weekly(tmp_path)
@@ -410,3 +411,39 @@ def test_a_wrong_box_counts_though_another_over_the_same_regions_is_blamed(perfe
     findings = compared(covered(TABLE), covered(TABLE, PICTURE)).findings
     assert {each["outcome"] for each in findings} == {"worse"}
     assert findings[0]["other_class"] == "Picture"
+
+
+def over_every_page(model, layers):
+    boxes, pages = model.predictions, np.repeat(np.arange(len(model.pages)), layers)
+    page, label = np.append(boxes.page, pages), np.append(boxes.label, 0 * pages + PICTURE)
+    corners, order = (
+        np.hstack([boxes.corners, np.outer([0.0, 0, 1000, 1000], pages >= 0)]),
+        np.argsort(page, kind="stable"),
+    )
+    return replace(model, predictions=boxes_of(page[order], label[order], corners[:, order]))
+
+
+def test_more_boxes_on_regions_that_were_spoilt_anyway_are_the_cause_of_a_drop_in_cote(perfect, tmp_path):
+    comparison = compared(over_every_page(perfect, 1), over_every_page(perfect, 3))
+    finding = comparison.findings[0]
+    assert (finding["kind"], finding["metric"], finding["count"]) == ("duplicate", "cote", len(perfect.truth))
+    assert "now lie under more overlapping boxes than before. " in finding["text"]
+    assert "none is intact (as before)" in finding["text"] and "regressed in its scores." in comparison.headline
+    assert "unexplained" not in {each["kind"] for each in comparison.findings}
+    comparison.write(tmp_path)
+    assert 'class="worse" d=' in (tmp_path / "comparison.html").read_text(encoding="utf-8")
+
+
+def test_fewer_boxes_are_no_gain_where_the_right_ones_went(perfect):
+    only_wrong = over_every_page(missing(perfect, 1, perfect.predictions.label != PICTURE), 1)
+    comparison = compared(over_every_page(perfect, 1), only_wrong)
+    assert {each["outcome"] for each in comparison.findings} == {"worse"}
+    assert "so their text is never read" in comparison.findings[0]["text"]
+    assert "COTe rose" in comparison.headline and "More regions go unread" in comparison.headline
+
+
+def test_the_headline_tells_a_loss_in_one_place_from_one_overall(perfect):
+    in_first = perfect.pages.documents.index[perfect.predictions.page] == 0
+    better, worse = missing(perfect, 1, in_first), missing(perfect, 0.6, ~in_first)
+    assert "improved overall, but regressed in places." in compared(worse, better).headline
+    assert "regressed overall, but improved in places." in compared(better, worse).headline
