@@ -44,8 +44,7 @@ def content_shifts(better: Run, worse: Run, told: list[Shift]) -> list[Shift]:
         before, after = (int(np.sum(is_own & (each == fate))) for each in fates)
         net = min(round(habit.harm - better.harms.harms.weight[gone].sum(), 6), after - before)
         is_much = net >= max(min(least, max(_FEWEST_OF_A_CLASS, is_own.sum() / 3)), FAIR_NET * habit.harm)
-        is_habitual = len(np.unique(habit.harms.box[habit.harms.box >= 0])) + (habit.harms.box < 0).sum() > FEW
-        if is_much and is_habitual and not any(_tells_of(each, habit) for each in told):
+        if is_much and mishaps(habit.harms.box) > FEW and not any(_tells_of(each, habit) for each in told):
             called, per_page = (
                 habit.called if habit.way in GIVING_A_CLASS else None,
                 count_by(habit.page, len(worse.dataset.pages)),
@@ -55,6 +54,11 @@ def content_shifts(better: Run, worse: Run, told: list[Shift]) -> list[Shift]:
                 Shift(WAYS[habit.way], per_page, own_label, called, None, before, after, came=came, gone=gone)
             )
     return shifts
+
+
+def mishaps(blamed: Ints) -> int:
+    """One box over many regions is one, and so is a region with no box to blame."""
+    return len(np.unique(blamed[blamed >= 0])) + int((blamed < 0).sum())
 
 
 def _deciding(run: Run, is_region: Bools) -> Ints:

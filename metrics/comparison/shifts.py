@@ -36,6 +36,7 @@ FIT, SCORES, WEAK_BOXES = "fit", "scores", "weak_boxes"
 STACKED, FALSE_BOXES = "stacked", "false_boxes"
 FAIR_NET = 1 / 3
 _CLEAR_Z = 2.5  # standard deviations, if what came and went did so by chance
+HANDFUL = _CLEAR_Z**2  # fewer than this could never be so clear
 
 
 def _no_rows() -> Ints:
@@ -228,8 +229,8 @@ class Shifts:
             or not is_inside
         ):
             return False
-        if shift.size < _CLEAR_Z**2 or not len(shift.came):
-            return shift.size < _CLEAR_Z**2
+        if shift.size < HANDFUL or not len(shift.came):
+            return shift.size < HANDFUL
         region, was_wrong = self.turnover.new.region[shift.came], np.append(self.better.is_unfound, False)
         was_wrong[self.turnover.old.region] = True
         return bool(was_wrong[region[region >= 0]].sum() >= MOSTLY * len(region))

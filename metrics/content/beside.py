@@ -9,11 +9,13 @@ from layout_report.metrics.pairs import Overlaps, map_overlaps
 from layout_report.metrics.rectangles import Rectangles
 
 
-def row_beside(group: Ints, extent: Floats, margin: Floats, unit: Ints, is_asked: Bools) -> Ints:
+def row_beside(
+    group: Ints, extent: Floats, margin: Floats, unit: Ints, is_asked: Bools, tagging: Ints | None = None
+) -> Ints:
     """For each row that is asked about, the row beside it for the longest stretch, or -1.
 
     That is a row of the same group (which is sorted) and of another unit, which is in another column and reaches the
-    height of this one's core.
+    height of this one's core. `tagging` is 1 for a tag and -1 for what can bear one, and such a pair is one line.
     """
     beside = np.full(len(group), -1)
     if not is_asked.any():
@@ -28,6 +30,8 @@ def row_beside(group: Ints, extent: Floats, margin: Floats, unit: Ints, is_asked
 
     def record(pairs: Overlaps) -> None:
         apart = np.flatnonzero(unit[pairs.first] != unit[pairs.second])
+        if tagging is not None:
+            apart = apart[tagging[pairs.first[apart]] * tagging[pairs.second[apart]] >= 0]
         apart = apart[~in_one_column(extent.take(pairs.first[apart], 1), extent.take(pairs.second[apart], 1))]
         # Pairs come in no particular order, and a tie must not depend on it.
         apart = apart[np.argsort(pairs.second[apart])]

@@ -8,6 +8,7 @@ from layout_report.metrics.content.contacts import HOLDS, MOSTLY, Contacts
 from layout_report.metrics.content.cores import LINE_HEIGHT
 from layout_report.metrics.content.extents import common_part
 from layout_report.metrics.content.roles import ANY, PICTURE, TABLE
+from layout_report.metrics.content.tags import are_tags, can_bear_tags
 
 
 def mixing_contacts(contacts: Contacts, carries: Bools, is_asked: Bools) -> tuple[Ints, Ints]:
@@ -24,7 +25,7 @@ def mixing_contacts(contacts: Contacts, carries: Bools, is_asked: Bools) -> tupl
     region, box, share = contacts.region[rows], contacts.box[rows], contacts.share[rows]
     role, unit, area = scene.regions.role[region], scene.unit[region], share * scene.core_area[region]
 
-    partner = _largest_unlike(box, role, area, role != ANY)
+    partner = _largest_unlike(box, role, area, (role != ANY) & ~scene.is_formula_tag[region])
     # Where a box has several roles, all of them have a partner by now.
     alike = _largest_unlike(box, unit, area, (role == TABLE) | (role == PICTURE))
     partner = np.where(partner >= 0, partner, alike)
@@ -32,10 +33,11 @@ def mixing_contacts(contacts: Contacts, carries: Bools, is_asked: Bools) -> tupl
     # Under a pile of boxes, a region's largest contact usually settles it, and the others need no search.
     is_largest = np.zeros(len(rows), bool)
     is_largest[best_in_group(region, share)] = True
-    extent, margin = common_part(*contacts.extents(rows)), scene.margin[region]
+    (whole, of_box), margin = contacts.extents(rows), scene.margin[region]
+    extent, tagging = common_part(whole, of_box), 1 * are_tags(whole, margin, role) - can_bear_tags(whole, margin, role)
     is_open = is_asked.copy()
     for turn in (is_largest, ~is_largest):
-        beside = row_beside(box, extent, margin, unit, turn & is_open[region] & (partner < 0))
+        beside = row_beside(box, extent, margin, unit, turn & is_open[region] & (partner < 0), tagging)
         partner = np.where(partner >= 0, partner, beside)
         is_open[region[turn & (partner >= 0)]] = False
 

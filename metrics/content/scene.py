@@ -11,7 +11,8 @@ from layout_report.metrics.arrays import Bools, Floats, Ints, rows_with, sum_by
 from layout_report.metrics.batches import Outcome, cut_by_work, in_parallel
 from layout_report.metrics.content.cores import MARGIN, cores_of
 from layout_report.metrics.content.extents import extents_of
-from layout_report.metrics.content.roles import ARTIFACT, classes_agree
+from layout_report.metrics.content.roles import ARTIFACT, FORMULA, classes_agree
+from layout_report.metrics.content.tags import are_tags
 from layout_report.metrics.model import Dataset
 from layout_report.metrics.rectangles import Rectangles
 
@@ -102,6 +103,13 @@ class Scene:
         """A rule, a speck or a region without area on its page has no content to lose."""
         has_fate: Bools = self.is_counted & (self.core_area > 0) & (self.regions.role != ARTIFACT)
         return has_fate
+
+    @cached_property
+    def is_formula_tag(self) -> Bools:
+        """Per region. An equation's number is as well read as text."""
+        regions = self.regions
+        is_formula: Bools = regions.role == FORMULA
+        return is_formula & are_tags(regions.extent, self.margin, regions.role) if is_formula.any() else is_formula
 
     def map_batches(self, function: Callable[["Scene"], Outcome]) -> list[Outcome]:
         """Call `function` on each of at least one batch of whole pages."""

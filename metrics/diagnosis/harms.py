@@ -33,7 +33,9 @@ class Way(IntEnum):
     DOUBLED = auto()
     BROKEN = auto()
     CLIPPED = auto()
-    TRIMMED = auto()  # clipped where labels have most slack: at a picture's rim, or around a page number
+    TRIMMED = (
+        auto()
+    )  # clipped where labels have most slack: at a picture's rim, above or below a formula, or around a number
     PATCHY = auto()  # text in several boxes that leave gaps, which are often only the white around its lines
     MISNAMED = auto()
     LOOSE = auto()
@@ -46,6 +48,7 @@ class Way(IntEnum):
 
 
 HARMLESS = (Way.REGROUPED, Way.OUTLYING)
+IN_DOUBT = (Way.TRIMMED, Way.PATCHY)  # what the boxes leave out may be only white
 WITHOUT_REGION = (Way.STRAY, Way.OUTLYING)
 ABOUT_BOXES = (Way.MERGED, *WITHOUT_REGION)  # their class is that of the box
 
@@ -153,13 +156,16 @@ class _Finder:
         is_missed = (fate == fates.LOST) & ~is_attempted & ~is_in_words
         is_split_text = self.causes.is_split[region] & ~np.isin(role, roles.IN_ONE_PIECE)
         may_be_slack = (role == roles.PICTURE) & (fate == fates.CLIPPED)
+        may_be_slack |= placement.is_tag(self.evaluation, region)
+        formula = np.flatnonzero((role == roles.FORMULA) & (box >= 0))
+        may_be_slack[formula] |= placement.side_cut(self.dataset, region[formula], box[formula]) <= 1
         may_be_slack |= placement.is_like_a_page_number(self.dataset, region) & (role == roles.TEXT)
         way = np.select(
             [is_missed, is_in_words, fate == fates.BROKEN, is_split_text, may_be_slack],
             [Way.MISSED, Way.CALLED, Way.BROKEN, Way.PATCHY, Way.TRIMMED],
             Way.CLIPPED,
         )
-        weight = np.where(np.isin(way, (Way.PATCHY, Way.TRIMMED)), SLIGHT, 1)
+        weight = np.where(np.isin(way, IN_DOUBT), SLIGHT, 1)
         text = np.flatnonzero((role == roles.TEXT) & (fate == fates.CLIPPED))
         weight[text[placement.is_narrowly_cut(self.dataset, region[text], box[text])]] = SLIGHT
         uncovered = Harms.of(way, region, np.where(is_missed, -1, box), weight)
@@ -224,6 +230,7 @@ class _Finder:
         way[(way == Way.DOUBLED) & is_intact] = Way.FRAGMENT
         way[np.isin(way, (Way.MERGED, Way.BROKEN, Way.MISSED)) & is_intact] = Way.REGROUPED
         is_news = np.where(way == Way.MISNAMED, self._share_role(region, box) | is_intact, is_intact & ~is_blamed)
+        is_news &= ~((way == Way.MISNAMED) & self._is_tag_in_text(region, box))
         is_speck = take_or(self._speckled, box) >= 0
         is_news &= ~((way == Way.FRAGMENT) & is_speck)
         is_in_table = take_or(self._table_around, region) >= 0
@@ -340,4 +347,13 @@ class _Finder:
     def _share_role(self, region: Ints, box: Ints) -> Bools:
         """False where either is -1."""
         label, called = take_or(self.truth.label, region), take_or(self.predictions.label, box)
-        return roles.classes_agree(self.dataset, self.evaluation.role, label, called) & (region >= 0) & (box >= 0)
+        agree = roles.classes_agree(self.dataset, self.evaluation.role, label, called)
+        return (agree | self._is_tag_in_text(region, box)) & (region >= 0) & (box >= 0)
+
+    def _is_tag_in_text(self, region: Ints, box: Ints) -> Bools:
+        """As for its fate, an equation's number is as well read as text."""
+        role = self.evaluation.role
+        is_so: Bools = role[take_or(self.truth.label, region)] == roles.FORMULA
+        is_so &= (role[take_or(self.predictions.label, box)] == roles.TEXT) & (region >= 0)
+        is_so[is_so] = placement.is_tag(self.evaluation, region[is_so])
+        return is_so

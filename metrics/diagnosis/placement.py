@@ -5,9 +5,10 @@ import numpy as np
 from layout_report.metrics.arrays import Bools, Floats, Ints, ratio
 from layout_report.metrics.content import roles
 from layout_report.metrics.content.contacts import MOSTLY
-from layout_report.metrics.content.cores import MARGIN
+from layout_report.metrics.content.cores import LINE_HEIGHT, MARGIN
 from layout_report.metrics.content.extents import area_of, common_part
 from layout_report.metrics.content.fates import INTACT, NO_FATE
+from layout_report.metrics.content.tags import are_tags
 from layout_report.metrics.content.white_space import TALLEST_LINE
 from layout_report.metrics.diagnosis.causes import NO_CAUSE, Causes
 from layout_report.metrics.evaluation import Evaluation
@@ -38,18 +39,31 @@ def is_like_a_page_number(dataset: Dataset, region: Ints) -> Bools:
     return is_like
 
 
+def is_tag(evaluation: Evaluation, region: Ints) -> Bools:
+    truth = evaluation.dataset.truth
+    margin = _margin(evaluation.dataset, truth.page[region])
+    return are_tags(truth.corners[:, region], margin, evaluation.role[truth.label[region]])
+
+
+def is_paragraph(dataset: Dataset, region: Ints) -> Bools:
+    """Is it taller than any two lines?"""
+    height = dataset.truth.corners[3, region] - dataset.truth.corners[1, region]
+    is_tall: Bools = height > 2 * TALLEST_LINE * _margin(dataset, dataset.truth.page[region])
+    return is_tall
+
+
 def is_narrowly_cut(dataset: Dataset, region: Ints, box: Ints) -> Bools:
-    """Is it cut mainly at its sides, and by no more than a line is high? A label may take in that much white."""
+    """Is it cut by no more than a line is high, and mainly one way? A label may take in that much white."""
     cuts, corners = _cuts(dataset, region, box), dataset.truth.corners[:, region]
     across, down = (cuts[:2] + cuts[2:]) / (corners[2:] - corners[:2])
-    is_narrow: Bools = (side_cut(dataset, region, box) <= TALLEST_LINE) & (across > down)
+    side, end = side_cut(dataset, region, box), cuts[1::2].max(axis=0) / _margin(dataset, dataset.truth.page[region])
+    is_narrow: Bools = ((side <= TALLEST_LINE) & (across > down)) | ((side <= 1) & (end <= LINE_HEIGHT))
     return is_narrow
 
 
 def side_cut(dataset: Dataset, region: Ints, box: Ints) -> Floats:
     """How far the box stops short of the region's left or right edge, in margins."""
-    margin = MARGIN * dataset.pages.size[:, dataset.truth.page[region]].max(axis=0)
-    cut: Floats = _cuts(dataset, region, box)[::2].max(axis=0) / margin
+    cut: Floats = _cuts(dataset, region, box)[::2].max(axis=0) / _margin(dataset, dataset.truth.page[region])
     return cut
 
 
@@ -126,6 +140,11 @@ def _labelled_span(dataset: Dataset) -> Floats:
 
 
 def _is_line(dataset: Dataset, boxes: Boxes, rows: Ints) -> Bools:
-    margin = MARGIN * dataset.pages.size[:, boxes.page[rows]].max(axis=0)
-    is_line: Bools = boxes.corners[3, rows] - boxes.corners[1, rows] <= TALLEST_LINE * margin
+    height = boxes.corners[3, rows] - boxes.corners[1, rows]
+    is_line: Bools = height <= TALLEST_LINE * _margin(dataset, boxes.page[rows])
     return is_line
+
+
+def _margin(dataset: Dataset, page: Ints) -> Floats:
+    margin: Floats = MARGIN * dataset.pages.size[:, page].max(axis=0)
+    return margin

@@ -24,6 +24,7 @@ from layout_report.metrics.diagnosis.harms import SLIGHT, Way
 from layout_report.reporting.blocks.column import format_value
 from layout_report.reporting.comparison.box_words import box_shift_in_words
 from layout_report.reporting.comparison.way_words import WAY_WORDS
+from layout_report.reporting.findings.box_sizes import is_page_sized, reach_of_boxes
 from layout_report.reporting.min_score import threshold_text
 from layout_report.reporting.wording import counted, first_few, listed, percent
 
@@ -77,10 +78,10 @@ class CauseWording:
         if _may_be_white(worse, shift):
             return f"{claim}. What such a box leaves out may be only white space or a bullet"
         if is_worse:
-            claim += self._below_threshold(shift) + self._taken_in(shift) + self._shrunk(shift)
+            claim += self._below_threshold(shift) + self._taken_in(shift) + self._shrunk(shift) + _reach(worse, shift)
         if shift.way == Way.PATCHY:
             claim += ". A gap may hold text, or only the white around the lines"
-        return claim + _false_boxes(shift, is_worse=is_worse)
+        return claim + _false_boxes(shift, is_worse=is_worse) + self._few_pages(shift)
 
     def emptied_pages(self, *, is_worse: bool = True) -> str:
         """ "2 pages lost all their predictions (a.png and b.png)"."""
@@ -120,6 +121,17 @@ class CauseWording:
             instead = f"Most {'are' if is_worse else 'were'} called {classes[usual[labels[0]]]}"
         has_other_name = not self.dataset.truth_has[list(usual.values())].all()
         return f"{claim}. {instead}" + "; if only the name differs, --class-map can join the classes" * has_other_name
+
+    def _few_pages(self, shift: Shift) -> str:
+        """A share of all regions reads as a change everywhere, though one or two crowded pages can make it."""
+        most = np.argsort(-shift.per_page, kind="stable")[:2]
+        most = most[:1] if shift.per_page[most[0]] >= MOSTLY * shift.size else most
+        if shift.size < _FEW or shift.per_page[most].sum() < MOSTLY * shift.size or len(shift.per_page) <= MOST_NAMED:
+            return ""
+        names = listed([self.dataset.pages.names[page] for page in most])
+        if shift.per_page[most].sum() > shift.size:
+            return f". All of the change is on {names}; on the other pages it went the other way"
+        return f". Most of the change is on {names}"
 
     def _few_by_class(self, shift: Shift, worse: Run) -> str:
         if (
@@ -234,14 +246,15 @@ class CauseWording:
         model = self.difference.candidate
         if shift.way != Way.CALLED or _mostly_fit(model, shift):
             return ""
-        harms, page = model.harms.harms.take(shift.came), model.harms.page[shift.came]
-        share = model.dataset.predictions.area[harms.box] / self.dataset.pages.size.prod(axis=0)[page]
-        huge, mistaken = share > 1 / 2, int(np.isin(model.evaluation.fates.fate[harms.region], (LOST, MISTAKEN)).sum())
+        harms = model.harms.harms.take(shift.came)
+        huge = is_page_sized(model.dataset, harms.box)
+        mistaken = int(np.isin(model.evaluation.fates.fate[harms.region], (LOST, MISTAKEN)).sum())
         boxes, parts = len(np.unique(harms.box)), []
         if boxes < len(harms):
             some = f"{len(harms):,} of the" if len(harms) < shift.after - shift.before else f"the {len(harms):,}"
             under = f"{some} new ones lie under {counted(boxes, 'box', 'boxes')}"
             covering = f", of which {counted(len(np.unique(harms.box[huge])), 'covers', 'cover')} most of a page"
+            covering = covering if boxes > 1 else ", which covers most of the page"
             parts.append(under + covering * bool(huge.any()))
         if mistaken < _NEARLY_ALL * len(harms):
             parts.append(
@@ -254,10 +267,18 @@ class CauseWording:
         return "" if shift.label is None else f"{self.dataset.classes[shift.label]} "
 
 
+def _reach(worse: Run, shift: Shift) -> str:
+    if shift.way not in (Way.MERGED, Way.REGROUPED) or not worse.of_content:
+        return ""
+    harms = worse.harms.harms.take(shift.came[worse.harms.harms.box[shift.came] >= 0])
+    reach = reach_of_boxes(worse.evaluation, harms.region, harms.box) if len(harms) else ""
+    return reach and f". {reach[:-1]}"
+
+
 def _false_boxes(shift: Shift, *, is_worse: bool) -> str:
     """The scores go by the boxes, of which one region can have dozens."""
     fewer, more = shift.false_boxes
-    if shift.way != Way.SPECKLED and more - fewer <= 2 * (shift.after - shift.before):
+    if shift.way == Way.CALLED or (shift.way != Way.SPECKLED and more - fewer <= 2 * (shift.after - shift.before)):
         return ""
     before, after = (fewer, more) if is_worse else (more, fewer)
     boxes = "Such boxes" if shift.way == Way.SPECKLED else "The false boxes on such regions"

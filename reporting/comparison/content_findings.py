@@ -29,11 +29,13 @@ def content_findings(difference: Difference, wording: Wording, others: list[Chan
 
 
 def _is_mended(difference: Difference, shift: Shift) -> bool:
-    """Its fate is rarer over all classes, and most of its regions are intact, unless far more are now read."""
+    """Its fate is rarer over all classes, and most of its regions are intact, or at least rid of it and read."""
     regions = difference.baseline.harms.region[shift.came]
     was, now = (run.evaluation.fates.fate for run in (difference.baseline, difference.candidate))
     fate = np.bincount(was[regions]).argmax()
-    is_rescue = difference.rises.counts[READ, 0] and fate in (fates.LOST, fates.MISTAKEN)
+    harms = difference.candidate.harms
+    is_gone = np.isin(regions, harms.region[harms.cause == shift.way]).mean() < 1 / 2
+    is_rescue = difference.rises.counts[READ, 0] and fate in (fates.LOST, fates.MISTAKEN) and is_gone
     return bool(
         (is_rescue or np.mean(now[regions] == fates.INTACT) >= 1 / 2) and (now == fate).sum() < (was == fate).sum()
     )

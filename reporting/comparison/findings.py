@@ -7,6 +7,7 @@ import numpy as np
 
 from layout_report.metrics.arrays import Floats, Ints, count_by, ratio
 from layout_report.metrics.comparison.box_shifts import SPECK
+from layout_report.metrics.comparison.content_shifts import mishaps
 from layout_report.metrics.comparison.difference import Difference
 from layout_report.metrics.comparison.explanations import FAIR_PART, FEW, MOST, Explanation
 from layout_report.metrics.comparison.harm_table import CUT_OFF, NAMING
@@ -27,7 +28,7 @@ from layout_report.metrics.diagnosis.causes import Cause
 from layout_report.metrics.diagnosis.concentration import DOCUMENT
 from layout_report.metrics.diagnosis.costs import costs_of
 from layout_report.metrics.diagnosis.habits import Habit
-from layout_report.metrics.diagnosis.harms import SLIGHT, Way
+from layout_report.metrics.diagnosis.harms import IN_DOUBT, Way
 from layout_report.reporting.blocks.text import Outcome
 from layout_report.reporting.comparison.move_words import fates_in_words, moves_in_words
 from layout_report.reporting.comparison.sentences import UNEXPLAINED, Wording
@@ -92,14 +93,15 @@ def shortlist(findings: list[ChangeFinding]) -> list[ChangeFinding]:
     """The first by rank. An improvement takes no regression's place, and a slight finding is told only alone."""
     least = _BESIDE_THE_LARGEST * max((each.change.harm for each in findings), default=0)
     findings = sorted(findings, key=rank_of)
-    reasons = [
-        each for each in findings if each.change.is_worse and each.change.shift and Scope() in each.change.scopes
-    ]
+    known = [(each, each.change.shift) for each in findings if each.change.is_worse and each.change.shift]
+    reasons = [each for each, _ in known if Scope() in each.change.scopes]
+    harmless = [each for each, shift in known if shift and shift.is_harmless and each.change.why]
     findings = [each for each in findings if each.change.is_worse or _is_clear_gain(each.change, least)]
     findings = [each for each in findings if not each.change.is_slight] or findings[:1]
     worse, better = (
         _worth_telling([each for each in findings if each.change.is_worse == side]) for side in (True, False)
     )
+    worse = worse or harmless[:1]  # it helps to know that what fails the gate does no harm
     if reasons and not any(each in reasons for each in worse[:_MOST_FINDINGS]):
         worse = [*worse[: _MOST_FINDINGS - 1], reasons[0]]  # why the benchmark fell is always told, if it is known
     return [*worse[:_MOST_FINDINGS], *better[: max(_MOST_FINDINGS - len(worse), _MOST_IMPROVEMENTS)]]
@@ -201,7 +203,7 @@ def _finding(
         harm=_content_harm(shift, moves) + _LESSER_HARM * (shift.size if shift and not shift.is_harmless else 0),
         harms_content=_content_harm(shift, moves) > FEW,
         is_change_of_fault=moves.is_change_of_fault,
-        is_slight=shift is None or _is_slight(difference, shift, moves, explanation),
+        is_slight=shift is None or _is_slight(difference, shift, moves, explanation, lead),
         summary=summary,
         lead=lead,
         why={row: summary + " (in part)" * bool(shift and share[row] < MOST) for row in explanation.leads.tolist()},
@@ -233,26 +235,29 @@ def _finding(
 
 def _content_harm(shift: Shift | None, moves: Moves) -> float:
     """In regions that are worse off, net."""
-    if shift is None or shift.is_harmless:
+    if shift is None or shift.is_harmless or shift.way in IN_DOUBT:
         return 0
-    return (SLIGHT if shift.way in (Way.PATCHY, Way.TRIMMED) else 1) * max(moves.spoilt, moves.worse_off, 0)
+    return max(moves.spoilt, moves.worse_off, 0)
 
 
-def _is_slight(difference: Difference, shift: Shift, moves: Moves, explanation: Explanation) -> bool:
-    """Of one or two regions, a matter of names, or a swap; or else neither much harm nor the main cause of much."""
-    better = difference.ordered(worse=bool(difference.changes.change[explanation.rows[0]] < 0))[0]
+def _is_slight(difference: Difference, shift: Shift, moves: Moves, explanation: Explanation, lead: int) -> bool:
+    """Of one or two mishaps, a matter of names, or a swap; or else neither much harm nor the main cause of much."""
+    better, worse = difference.ordered(worse=bool(difference.changes.change[lead] < 0))
     if shift.way == NAMING or (shift.is_harmless and 2 * max(moves.sunk, moves.from_as_bad) > moves.came):
         return True
-    if shift.kind == SCORES and not _have_scores(difference):
+    if shift.kind == SCORES and (_is_shaky(difference, shift, lead) or not _have_scores(difference)):
         return True
-    if shift.kind != SCORES and max(len(shift.regions), len(shift.came), len(shift.boxes)) <= FEW:
+    if (
+        shift.kind != SCORES
+        and max(len(shift.regions), mishaps(worse.harms.harms.box[shift.came]), len(shift.boxes)) <= FEW
+    ):
         return True
     if shift.kind == MISSING_CLASS:
         label = difference.dataset.truth.label
         if better.is_unfound[np.isin(label, label[shift.regions])].mean() > 1 - FAIR_PART:
             return True  # the other model has the class, but hardly finds it either
     scope, is_main = np.array(KINDS)[difference.changes.kind[explanation.rows]], explanation.shares >= MOST
-    if shift.is_harmless:
+    if shift.is_harmless or shift.box_losses:
         return not (is_main & (scope == "benchmark")).any()
     if shift.kind == WEAK_BOXES or (better.of_content and _content_harm(shift, moves) <= FEW):
         return not (is_main & (scope != "document")).any()

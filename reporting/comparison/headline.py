@@ -25,7 +25,9 @@ class _Move(NamedTuple):
 def verdict_in_words(pair: Pair) -> str:
     """`PHRASES`, unless the verdict holds only for some places, or only for the scores."""
     changes = pair.difference.changes
-    overall = set(np.sign(changes.change[changes.counts & (changes.scope == 0)]).tolist())
+    overall = _overall(pair)
+    if pair.verdict == "mixed" and _is_a_token_gain(pair):
+        return "regressed overall, though a score rose in places"
     if pair.verdict == "mixed" and len(overall) == 1:
         return (
             "improved overall, but regressed in places" if 1 in overall else "regressed overall, but improved in places"
@@ -41,7 +43,19 @@ def verdict_in_words(pair: Pair) -> str:
 
 
 def beside_the_verdict(pair: Pair) -> str:
-    return sentences(_grounds(pair, is_worse=True), _grounds(pair, is_worse=False), _content(pair))
+    gain = "" if _is_a_token_gain(pair) else _grounds(pair, is_worse=False)
+    return sentences(_grounds(pair, is_worse=True), gain, _content(pair))
+
+
+def _overall(pair: Pair) -> set[int]:
+    """The signs of the benchmark's changes that count."""
+    changes = pair.difference.changes
+    return set(np.sign(changes.change[changes.counts & (changes.scope == 0)]).astype(int).tolist())
+
+
+def _is_a_token_gain(pair: Pair) -> bool:
+    """A small class's score can rise because its boxes went with all the others."""
+    return _overall(pair) == {-1} and all(each.change.is_worse for each in pair.findings)
 
 
 def _grounds(pair: Pair, *, is_worse: bool) -> str:

@@ -13,7 +13,7 @@ from layout_report.metrics.comparison.shifts import (
 )
 from layout_report.metrics.content.fates import FATES, INTACT, count_fates
 from layout_report.metrics.diagnosis.habits import MOSTLY
-from layout_report.metrics.diagnosis.harms import Way
+from layout_report.metrics.diagnosis.harms import IN_DOUBT, Way
 from layout_report.reporting.comparison.way_words import NO_FAULT, WAY_WORDS
 from layout_report.reporting.wording import counted, listed, sentences
 
@@ -29,7 +29,10 @@ def moves_in_words(shift: Shift | None, moves: Moves, *, is_worse: bool) -> str:
         return _harmless(shift, moves, is_worse=is_worse)
     if 2 * moves.from_intact <= moves.came > 0 and (moves.is_change_of_fault or shift.way not in _UNREAD):
         return _from_other_faults(moves, is_worse=is_worse)
-    if shift.way == Way.MISSED or not max(FAIR_PART * shift.size, 2) <= moves.spoilt <= shift.after - shift.before:
+    if (
+        shift.way in (Way.MISSED, *IN_DOUBT)
+        or not max(FAIR_PART * shift.size, 2) <= moves.spoilt <= shift.after - shift.before
+    ):
         return ""
     return f"That leaves {counted(moves.spoilt, 'fewer region' if is_worse else 'more region')} intact."
 

@@ -15,7 +15,7 @@ class WayWords(NamedTuple):
 WAY_WORDS: dict[int, WayWords] = {
     Way.MISSED: WayWords("Missed", "missed"),
     Way.CALLED: WayWords("Wrong class", "under a box of another kind", "wrongly under a box called {}"),
-    Way.MERGED: WayWords("Merge", "in a box that takes in a neighbour", "in a {} box that takes in a neighbour"),
+    Way.MERGED: WayWords("Merge", "in a box that takes in a neighbour", "in a box called {} that takes in a neighbour"),
     Way.DOUBLED: WayWords("Duplicate", "boxed twice", "also labelled {}"),
     Way.BROKEN: WayWords("Split", "harmfully cut into several boxes"),
     Way.CLIPPED: WayWords("Clipped", "partly cut off"),

@@ -13,13 +13,13 @@ from layout_report.metrics.diagnosis.concentration import DOCUMENT
 from layout_report.metrics.diagnosis.habits import MOSTLY
 from layout_report.metrics.diagnosis.harms import SLIGHT, WITHOUT_REGION, Way
 from layout_report.metrics.diagnosis.placement import boxes_inside, boxes_over, side_cut
+from layout_report.reporting.findings.box_sizes import is_page_sized, reach_of_boxes
 from layout_report.reporting.findings.evidence import Evidence, commonest
 from layout_report.reporting.wording import as_field_and_value, counted, first_few, listed, sentences
 
 _CHOICE = re.compile(r"(\w+)\|(\w+)")
 _NEARLY_ALL = 0.85
 _FITS = 0.5  # IoU
-_MOST_OF_A_PAGE = 0.5
 _WEAK_SCORE = 0.5
 _FEW = 10  # so few are listed by class
 _OF_SURPLUS_BOXES = (Way.CALLED, Way.MERGED, Way.DOUBLED, Way.FRAGMENT, Way.SPECKLED, Way.STRAY)
@@ -193,7 +193,7 @@ class _Description:
     def _page_sized(self) -> str:
         """With those of other classes, which hide behind them: a region blames only one of its boxes."""
         boxes, own = self.dataset.predictions, self.case.boxes
-        is_huge = boxes.area >= _MOST_OF_A_PAGE * self.dataset.pages.size.prod(axis=0)[boxes.page]
+        is_huge = is_page_sized(self.dataset, slice(None))
         huge = int(is_huge[own].sum())
         if is_huge[self.blamed].mean() < 1 / 3:
             return ""
@@ -205,8 +205,8 @@ class _Description:
         if self.is_part or len(every) == huge:
             return claim
         by_class = Counter(self.dataset.classes[label] for label in boxes.label[every].tolist()).most_common()
-        named = listed([counted(count, f"{name} box", f"{name} boxes") for name, count in by_class])
-        return f"{claim} Over all findings, the wrong boxes of that size are {named}."
+        named = listed([f"{count:,} {name}" for name, count in by_class])
+        return f"{claim} The model has {len(every):,} wrong boxes of that size in all: {named}."
 
     def _merged(self) -> str:
         case = self.case
@@ -218,7 +218,8 @@ class _Description:
         if len(np.unique(self.blamed[is_foreign])) >= _NEARLY_ALL * len(case.boxes):
             return self._taking_in(is_foreign)
         outcome = _agreeing(f"is|are mixed with {self._mixed_with()}", self.count)
-        return sentences(f"{head} ({self.on_pages}): {self._subject()} {outcome}.", self._held_besides())
+        reach = reach_of_boxes(case.evaluation, self.regions, self.blamed)
+        return sentences(f"{head} ({self.on_pages}): {self._subject()} {outcome}.", reach, self._held_besides())
 
     def _held_besides(self) -> str:
         """A region is counted for one box only, but the reader sees all that these boxes hold."""
@@ -284,7 +285,7 @@ class _Description:
 
     def _clipped(self) -> str:
         is_narrow = self.case.harms.weight <= SLIGHT
-        if is_narrow.all():
+        if is_narrow.mean() > 1 / 2:
             return self._trimmed()
         is_lost = self.case.fates == LOST
         is_cut_aside = (side_cut(self.dataset, self.regions, self.blamed) > 1) & (self.roles == roles.TEXT)
@@ -294,6 +295,8 @@ class _Description:
             "loses|lose more than half": is_lost,
             "loses|lose only a strip that may hold just white space or a bullet": is_narrow,
         }
+        is_at_an_end = ~is_cut_aside & ~is_narrow & ~is_lost & (self.roles == roles.TEXT)
+        details["is|are cut only above or below, which loses lines unless the label is too tall"] = is_at_an_end
         if is_cut_aside.all():
             claim = self._regions(ends)
         else:
@@ -347,6 +350,11 @@ class _Description:
         regions = f"{self._class(self.labels)}region"
         parts = [f"{counted(count, regions)} {_agreeing(way, count)}" for way, count in ways.items() if count]
         tally = f"{counted(len(self.case.boxes), 'box', 'boxes')} " * bool((self.blamed >= 0).all()) + self.on_pages
+        is_boxed = self.blamed >= 0
+        is_unsegmented = is_page_sized(self.dataset, self.blamed[is_boxed]).sum() >= self.count / 3
+        if self.case.of_content and is_unsegmented:
+            reach = reach_of_boxes(self.case.evaluation, self.regions[is_boxed], self.blamed[is_boxed])
+            return f"{listed(parts)} ({tally}). {reach} The words come out in order, but the page's structure is lost."
         return f"{listed(parts)} ({tally}). Model and labels differ only in granularity."
 
     def _regions(self, predicate: str, tally: str = "", name: str = "") -> str:

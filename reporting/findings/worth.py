@@ -25,7 +25,8 @@ def worth(case: Evidence, gains: dict[str, float]) -> str:
     figures = [f"{gains[key]:.3f} {name}" for key, name in named.items() if gains[key] >= WORTH_SAYING]
     mending = f"Fixing it is worth {listed(figures)}." if figures else ""
     if case.not_intact:
+        is_sure = (case.harms.weight[case.harms.decides_fate] > SLIGHT).mean() >= 1 / 2
         share = percent(case.not_intact / case.all_regions)
-        harm = f"This {'harms' if case.harms.weight.max() > SLIGHT else 'may harm'} {share} of all regions."
+        harm = f"This {'harms' if is_sure else 'may harm'} {share} of all regions."
         return sentences(harm, mending)
     return mending or f"Fixing it is worth less than {WORTH_SAYING:g} F1{any_class}."

@@ -17,6 +17,7 @@ from support.coco_data import load
 LEFT, RIGHT, BELOW = (100, 100, 400, 300), (450, 100, 750, 300), (100, 320, 400, 520)
 ACROSS, DOWN = (100, 100, 750, 300), (100, 100, 400, 520)
 TOP_HALF, BOTTOM_HALF = (100, 100, 400, 200), (100, 200, 400, 300)
+TAG, LINE, BLOCK = (100, 100, 140, 120), (160, 100, 500, 120), (160, 100, 500, 300)
 INNER = (150, 150, 300, 200)
 L_SHAPE = (*LEFT, {"ring": [(100, 100), (400, 100), (400, 180), (200, 180), (200, 300), (100, 300)]})
 
@@ -27,6 +28,10 @@ def text(box):
 
 def table(box):
     return ("table", *box)
+
+
+def formula(box):
+    return ("formula", *box)
 
 
 def picture(box):
@@ -44,6 +49,11 @@ SCENES = {
     "one unit in a box": ([text((*LEFT, {"unit": 1})), text((*RIGHT, {"unit": 1}))], [text(ACROSS)], "intact intact"),
     "a picture with its caption": ([picture(LEFT), text(BELOW)], [picture(DOWN)], "mixed mistaken"),
     "an ornament in text, under a picture's box": ([text(LEFT), picture(INNER)], [picture(LEFT)], "mistaken mixed"),
+    "a heading with its number": ([text(TAG), text(LINE)], [text((100, 100, 500, 120))], "intact intact"),
+    "a formula with its number": ([formula(TAG), formula(BLOCK)], [formula((100, 100, 500, 300))], "intact intact"),
+    "a formula's number called text": ([formula(TAG), formula(BLOCK)], [text(TAG), text(BLOCK)], "intact mistaken"),
+    "a line number with its paragraph": ([text(TAG), text(BLOCK)], [text((100, 100, 500, 300))], "mixed mixed"),
+    "two numbers in a box": ([text(TAG), text((160, 100, 200, 120))], [text((100, 100, 200, 120))], "mixed mixed"),
     "two tables in a box": ([table(LEFT), table(BELOW)], [table(DOWN)], "mixed mixed"),
     "a table's box grazes its note": (
         [table(LEFT), text((100, 302, 400, 312))],
