@@ -8,12 +8,11 @@ import numpy as np
 from layout_report.metrics.arrays import Bools, Ints, count_by
 from layout_report.metrics.comparison.explanations import FEW
 from layout_report.metrics.comparison.harm_table import GIVING_A_CLASS, WAYS
-from layout_report.metrics.comparison.moves import soundness
 from layout_report.metrics.comparison.run import Run
 from layout_report.metrics.comparison.shifts import FAIR_NET, Shift
 from layout_report.metrics.content.fates import NO_FATE
 from layout_report.metrics.diagnosis.habits import Habit, find_habits
-from layout_report.metrics.diagnosis.harms import Way
+from layout_report.metrics.diagnosis.harms import Way, mishaps
 
 _FEWEST, LEAST_SHARE = 5, 0.025  # regions, net; and of all
 _FEWEST_OF_A_CLASS = 3  # will do, if they are a third of it
@@ -28,7 +27,7 @@ def content_shifts(better: Run, worse: Run, told: list[Shift]) -> list[Shift]:
     """
     if not worse.of_content:
         return []
-    was, now, label = soundness(better), soundness(worse), worse.dataset.truth.label
+    was, now, label = better.soundness, worse.soundness, worse.dataset.truth.label
     fates, has_sunk, shifts = [run.evaluation.fates.fate for run in (better, worse)], now < was, []
     for shift in told:
         if shift.way not in _BESIDE_THE_CONTENT:
@@ -54,11 +53,6 @@ def content_shifts(better: Run, worse: Run, told: list[Shift]) -> list[Shift]:
                 Shift(WAYS[habit.way], per_page, own_label, called, None, before, after, came=came, gone=gone)
             )
     return shifts
-
-
-def mishaps(blamed: Ints) -> int:
-    """One box over many regions is one, and so is a region with no box to blame."""
-    return len(np.unique(blamed[blamed >= 0])) + int((blamed < 0).sum())
 
 
 def _deciding(run: Run, is_region: Bools) -> Ints:

@@ -52,7 +52,9 @@ class Effects:
         # A harm that both have can still cost one of them more, as when a part of a split region no longer fits it.
         region = self._of_source(np.where(turnover.is_changed, -1, turnover.region), losses.source)
         source = np.where(region >= 0, self._first_region + region, losses.source)
-        columns = drop, replace(losses, source=source, amount=amount), losses.source
+        # Where a harm stays and the region's fate changes, that is another box's doing.
+        harm = np.where(np.isin(figure, (INTACT, READ))[drop], -1, losses.source)
+        columns = drop, replace(losses, source=source, amount=amount), harm
         self._drop, self._losses, self._harm = worse.dataset.for_keeping(columns)
 
     def of(self, shift: Shift) -> Floats:

@@ -93,8 +93,9 @@ class CauseSearch:
             drop = int(np.argmax(np.where(is_open, self.evidence, -1)))
             for shift in self._local_shifts(drop, is_open):
                 share, cost = self._share_and_cost(shift)
-                # Most of a drop is as real as that drop, if a sentence can show it: in counts or, for COTe, in areas.
-                is_shown = shift.shows_in_counts or self.figure[drop] == COTE
+                # Most of a drop is as real as that drop, if the counts show it. COTe goes by area, which they may not.
+                is_by_area = self.figure[drop] == COTE and len(shift.gone) and shift.size < HANDFUL
+                is_shown = shift.shows_in_counts and not is_by_area
                 is_real = shift.is_significant or (is_shown and (share >= MOST).any())
                 if (
                     share[drop] >= FAIR_PART

@@ -4,13 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from layout_report.metrics.arrays import Ints, narrowed, take_or
-from layout_report.metrics.comparison.run import Run
+from layout_report.metrics.arrays import Ints, take_or
+from layout_report.metrics.comparison.run import SOUND, Run
 from layout_report.metrics.comparison.shifts import FAIR_NET, Shift
-from layout_report.metrics.content.fates import INTACT, is_intact, is_read
+from layout_report.metrics.content.fates import INTACT
 from layout_report.metrics.diagnosis.harms import Way
-
-SOUND = 2
 
 
 class Moves(NamedTuple):
@@ -26,12 +24,6 @@ class Moves(NamedTuple):
     worse_off: int = 0  # net: the regions that went from intact to damaged or unread, or from damaged to unread
 
 
-def soundness(run: Run) -> Ints:
-    """Per region: 0 where it is never read, 1 where it is damaged, and SOUND where it is intact."""
-    fate = run.evaluation.fates.fate
-    return narrowed(np.add(is_read(fate), is_intact(fate), dtype=np.int8), np.int8)
-
-
 def swapped_for_worse(shift: Shift, better: Run, worse: Run) -> Ints:
     """Its regions that are spared it in the better model only by a worse fate."""
     regions = np.setdiff1d(worse.harms.region[shift.came], -1)
@@ -42,7 +34,7 @@ def moves_of(shift: Shift, better: Run, worse: Run) -> Moves:
     if not worse.of_content:
         return Moves()
     if shift.box_losses:
-        was, now = (soundness(run)[shift.regions] for run in (better, worse))
+        was, now = (run.soundness[shift.regions] for run in (better, worse))
         spoilt = int((was == SOUND).sum() - (now == SOUND).sum())
         net = int(np.sign(was - now).sum())
         return Moves(len(was), spoilt=spoilt, is_change_of_fault=net < -FAIR_NET * len(was), worse_off=net)
@@ -55,7 +47,7 @@ def moves_of(shift: Shift, better: Run, worse: Run) -> Moves:
     came, gone = np.setdiff1d(came, gone), np.setdiff1d(gone, came)
     was, now = better.evaluation.fates.fate, worse.evaluation.fates.fate
     from_intact, to_intact = int((was[came] == INTACT).sum()), int((now[gone] == INTACT).sum())
-    sank = np.sign(soundness(better) - soundness(worse))
+    sank = np.sign(better.soundness - worse.soundness)
     net = int((sank[came] > 0).sum() - (sank[gone] < 0).sum())
     moves = Moves(len(came), from_intact, from_intact - to_intact, 0, *_origin(better, came[was[came] != INTACT]))
     is_change_of_fault = net < FAIR_NET * (len(came) - len(gone)) or net <= 0 < len(came)
@@ -65,7 +57,7 @@ def moves_of(shift: Shift, better: Run, worse: Run) -> Moves:
 def _harmless_moves(shift: Shift, better: Run, worse: Run) -> Moves:
     swapped, is_split = swapped_for_worse(shift, better, worse), np.append(worse.diagnosis.causes.is_split, False)
     moves = Moves(len(shift.came), len(shift.came) - len(swapped), 0, len(swapped), *_origin(better, swapped))
-    regions, has_sunk = worse.harms.region[shift.came], np.append(soundness(worse) < soundness(better), False)
+    regions, has_sunk = worse.harms.region[shift.came], np.append(worse.soundness < better.soundness, False)
     sunk, split = int(has_sunk[regions].sum()), int(is_split[regions].sum())
     return moves._replace(sunk=sunk, split=split, is_change_of_fault=2 * len(swapped) > len(regions))
 

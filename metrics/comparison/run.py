@@ -5,18 +5,24 @@ from functools import cached_property
 
 import numpy as np
 
-from layout_report.metrics.arrays import Bools, Floats, Ints, ratio, sum_by, sum_in_groups
+from layout_report.metrics.arrays import Bools, Floats, Ints, narrowed, ratio, sum_by, sum_in_groups
 from layout_report.metrics.comparison.ap_credit import ap_credit
 from layout_report.metrics.comparison.changes import EXPLAINING
 from layout_report.metrics.comparison.harm_table import HarmTable, harm_table
 from layout_report.metrics.comparison.ranking import RankedBoxes
 from layout_report.metrics.comparison.region_cote import RegionCote, region_cote
 from layout_report.metrics.comparison.scorecard import Scorecard, matches_of_regions
+from layout_report.metrics.content.fates import is_intact, is_read
+from layout_report.metrics.content.roles import PICTURE
 from layout_report.metrics.diagnosis.diagnosis import Diagnosis
+from layout_report.metrics.diagnosis.placement import boxes_over
 from layout_report.metrics.evaluation import Evaluation
 from layout_report.metrics.objects import shows_objects
 from layout_report.metrics.settings import ALL_METRICS
 from layout_report.metrics.statistics import Statistics
+
+SOUND = 2
+_MANY_TIMES = 5
 
 
 def with_all_metrics(evaluation: Evaluation) -> Evaluation:
@@ -48,6 +54,21 @@ class Run:
     @cached_property
     def of_content(self) -> bool:
         return not shows_objects(self.evaluation)
+
+    @cached_property
+    def soundness(self) -> Ints:
+        """Per region: 0 where it is never read, 1 where it is damaged, and SOUND where it is intact.
+
+        A picture that only lies somewhere in a box many times its size is as good as unread.
+        """
+        fates, truth = self.evaluation.fates, self.dataset.truth
+        soundness = np.add(is_read(fates.fate), is_intact(fates.fate), dtype=np.int8)
+        unfound = np.flatnonzero((self.evaluation.role[truth.label] == PICTURE) & (soundness == 1) & self.is_unfound)
+        region, box = boxes_over(self.evaluation, unfound)
+        is_picture = self.evaluation.role[self.dataset.predictions.label[box]] == PICTURE
+        is_vast = self.dataset.predictions.area[box] > _MANY_TIMES * truth.area[region]
+        soundness[np.setdiff1d(region[is_picture & is_vast], region[is_picture & ~is_vast])] = 0
+        return narrowed(soundness, np.int8)
 
     @cached_property
     def harms(self) -> HarmTable:

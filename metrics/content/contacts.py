@@ -85,9 +85,6 @@ class Contacts:
         rows = np.flatnonzero((home >= 0) & (home != self.region))
         explained = _area_at(stacked, self.region[rows], home[rows]) / scene.core_area[self.region[rows]]
         rows = rows[(explained - MOSTLY * self.share[rows]).round(_DIGITS) > 0]
-        # A picture's box over a page of text was not drawn for the text, and does not crop the ornament in it.
-        is_misnamed = ~scene.agree(scene.regions.label[home[rows]], scene.boxes.label[self.box[rows]])
-        rows = rows[~(is_misnamed & np.isin(scene.regions.role[self.region[rows]], IN_ONE_PIECE))]
         excused[rows] = home[rows]
         return excused
 
@@ -140,7 +137,7 @@ class Contacts:
         return captured
 
     def _drawn_for(self, rows: Ints) -> Ints:
-        """For each box of `rows`: the region whose shape it matches best, if by an IoU of a half or more; else -1."""
+        """For each box of `rows`: the region that it matches best, if by half and in its role; else -1."""
         regions, boxes = self.scene.regions, self.scene.boxes
         rows = rows[stable_order(self.box[rows])]
         region, box = self.region[rows], self.box[rows]
@@ -153,7 +150,7 @@ class Contacts:
         merit = iou + self._agrees[rows] * 10.0 ** -(_DIGITS + 1)
         highest = np.zeros(len(boxes))
         np.maximum.at(highest, box, merit)
-        is_best = (merit == highest[box]) & (iou >= MOSTLY)
+        is_best = (merit == highest[box]) & (iou >= MOSTLY) & self._agrees[rows]
         region, box = region[is_best], box[is_best]
 
         # Where the truth has one shape several times, the boxes that match it take the copies in turn.

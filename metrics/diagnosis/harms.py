@@ -95,6 +95,11 @@ def harms_to_content(evaluation: Evaluation, causes: Causes) -> Harms:
     return harms.take(matters) if matters.any() else harms
 
 
+def mishaps(blamed: Ints) -> int:
+    """One box over many regions is one, and so is a region with no box to blame."""
+    return len(np.unique(blamed[blamed >= 0])) + int((blamed < 0).sum())
+
+
 def is_to_an_artifact(harms: Harms, evaluation: Evaluation) -> Bools:
     """Is its region one or, where it has none, its box?"""
     of_box = take_or(evaluation.dataset.predictions.label, harms.box)
@@ -149,14 +154,17 @@ class _Finder:
         region = np.flatnonzero(np.isin(fate, (fates.LOST, fates.BROKEN, fates.CLIPPED)))
         fate, box, role = fate[region], blamed[region], self.evaluation.role[self.truth.label[region]]
         is_attempted = (self.causes.truth.cause[region] != Cause.MISSED) & self._share_role(region, box)
-        # A table is mostly white, so boxes of text on its cells can take all of it and yet leave it lost.
-        is_in_words = (fate == fates.LOST) & (role == roles.TABLE) & ~self._share_role(region, box)
+        # A table or a formula is mostly white, so boxes of text can take all of its ink and yet leave it lost.
+        is_in_words = (
+            (fate == fates.LOST) & np.isin(role, (roles.TABLE, roles.FORMULA)) & ~self._share_role(region, box)
+        )
         is_in_words &= self.evaluation.fates.share[region] <= 1 - HOLDS
         is_in_words &= take_or(self.causes.predictions.cause, box, NO_CAUSE) != NO_CAUSE
         is_missed = (fate == fates.LOST) & ~is_attempted & ~is_in_words
         is_split_text = self.causes.is_split[region] & ~np.isin(role, roles.IN_ONE_PIECE)
         may_be_slack = (role == roles.PICTURE) & (fate == fates.CLIPPED)
-        may_be_slack |= placement.is_tag(self.evaluation, region)
+        is_tag = placement.is_tag(self.evaluation, region)
+        may_be_slack |= is_tag
         formula = np.flatnonzero((role == roles.FORMULA) & (box >= 0))
         may_be_slack[formula] |= placement.side_cut(self.dataset, region[formula], box[formula]) <= 1
         may_be_slack |= placement.is_like_a_page_number(self.dataset, region) & (role == roles.TEXT)
@@ -165,14 +173,17 @@ class _Finder:
             [Way.MISSED, Way.CALLED, Way.BROKEN, Way.PATCHY, Way.TRIMMED],
             Way.CLIPPED,
         )
-        weight = np.where(np.isin(way, IN_DOUBT), SLIGHT, 1)
+        weight = np.where(np.isin(way, IN_DOUBT) | (is_missed & is_tag), SLIGHT, 1)
         text = np.flatnonzero((role == roles.TEXT) & (fate == fates.CLIPPED))
         weight[text[placement.is_narrowly_cut(self.dataset, region[text], box[text])]] = SLIGHT
         uncovered = Harms.of(way, region, np.where(is_missed, -1, box), weight)
         harms = Harms.joined([uncovered, self._of_intruding_boxes()])
         cells = np.bincount(self._table_around + 1, minlength=len(self.truth) + 1)[1:]
-        weight = harms.weight + np.where(np.isin(harms.way, (Way.CALLED, Way.MISSED)), cells[harms.region], 0)
-        return replace(harms, decides_fate=np.ones(len(harms), bool), weight=weight)
+        is_unread = np.isin(harms.way, (Way.CALLED, Way.MISSED))
+        harms = replace(
+            harms, decides_fate=np.ones(len(harms), bool), weight=harms.weight + is_unread * cells[harms.region]
+        )
+        return harms.take(~np.isin(self._table_around[harms.region], harms.region[is_unread]))
 
     def of_order(self) -> Harms:
         """The regions that a jump lands on. Where a box has run regions together, their order is its doing."""
@@ -182,7 +193,8 @@ class _Finder:
         jumps, role = order.jumps, self.evaluation.role[self.truth.label]
         is_read = ~np.isin(self.evaluation.fates.fate, (fates.MISTAKEN, fates.MIXED))
         is_read &= np.isin(role, (roles.TEXT, roles.FORMULA, roles.ANY)) | (role >= len(roles.ROLES))
-        # Where a table or a picture is read is a convention, so a step to, from or past one breaks no sentence.
+        is_read &= ~placement.is_tag(self.evaluation, np.arange(len(role)))
+        # Where a table, a picture or a number is read is a convention: a step to, from or past one breaks no sentence.
         counts = is_read[jumps.after] & is_read[jumps.read] & np.append(is_read, True)[jumps.expected]
         weight = np.where(jumps.between_columns, 1, SLIGHT)
         return Harms.of(Way.JUMP, jumps.read, self.causes.truth.partner[jumps.read], weight).take(counts)

@@ -4,10 +4,11 @@ import numpy as np
 
 from layout_report.metrics.arrays import Bools, Floats, Ints, ratio
 from layout_report.metrics.content import roles
+from layout_report.metrics.content.beside import row_beside
 from layout_report.metrics.content.contacts import MOSTLY
 from layout_report.metrics.content.cores import LINE_HEIGHT, MARGIN
 from layout_report.metrics.content.extents import area_of, common_part
-from layout_report.metrics.content.fates import INTACT, NO_FATE
+from layout_report.metrics.content.fates import INTACT, MIXED, NO_FATE
 from layout_report.metrics.content.tags import are_tags
 from layout_report.metrics.content.white_space import TALLEST_LINE
 from layout_report.metrics.diagnosis.causes import NO_CAUSE, Causes
@@ -45,11 +46,17 @@ def is_tag(evaluation: Evaluation, region: Ints) -> Bools:
     return are_tags(truth.corners[:, region], margin, evaluation.role[truth.label[region]])
 
 
-def is_paragraph(dataset: Dataset, region: Ints) -> Bools:
-    """Is it taller than any two lines?"""
-    height = dataset.truth.corners[3, region] - dataset.truth.corners[1, region]
-    is_tall: Bools = height > 2 * TALLEST_LINE * _margin(dataset, dataset.truth.page[region])
-    return is_tall
+def spans_columns(evaluation: Evaluation, box: Ints) -> Bools:
+    """Does it hold text side by side that is taller than any two lines?"""
+    dataset, truth = evaluation.dataset, evaluation.dataset.truth
+    near = np.flatnonzero(np.isin(truth.page, dataset.predictions.page[box]))
+    is_tall = truth.corners[3, near] - truth.corners[1, near] > 2 * TALLEST_LINE * _margin(dataset, truth.page[near])
+    region, over = boxes_over(evaluation, near[is_tall & (evaluation.role[truth.label[near]] == roles.TEXT)])
+    rows = np.flatnonzero(np.isin(over, box))
+    rows = rows[np.argsort(over[rows], kind="stable")]
+    region, over = region[rows], over[rows]
+    beside = row_beside(over, truth.corners[:, region], _margin(dataset, truth.page[region]), region, rows >= 0)
+    return np.isin(box, over[beside >= 0])
 
 
 def is_narrowly_cut(dataset: Dataset, region: Ints, box: Ints) -> Bools:
@@ -87,16 +94,17 @@ def boxes_inside(evaluation: Evaluation, regions: Ints) -> tuple[Ints, Ints]:
 
 
 def harmed_table_around(evaluation: Evaluation) -> Ints:
-    """Per intact region, or -1. A cell may be whole in its box, and yet be no use without its rows and columns."""
+    """Per intact or mixed region, or -1. A cell may be read, and yet be no use without its rows and columns."""
     truth, fate = evaluation.dataset.truth, evaluation.fates.fate
     is_harmed_table = (evaluation.role[truth.label] == roles.TABLE) & ~np.isin(fate, (INTACT, NO_FATE))
+    is_cell = np.isin(fate, (INTACT, MIXED)) & ~is_harmed_table
     shapes, table = Rectangles.of_boxes(truth), np.full(len(truth), -1)
 
     def record(pairs: Overlaps) -> None:
         is_inside = pairs.area > MOSTLY * truth.area[pairs.first]
         np.maximum.at(table, pairs.first[is_inside], pairs.second[is_inside])
 
-    map_overlaps(shapes.of_sources(fate == INTACT), shapes.of_sources(is_harmed_table), record)
+    map_overlaps(shapes.of_sources(is_cell), shapes.of_sources(is_harmed_table), record)
     return table
 
 

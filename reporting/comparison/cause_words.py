@@ -8,7 +8,6 @@ from layout_report.metrics.arrays import Ints, take_or
 from layout_report.metrics.comparison.difference import Difference
 from layout_report.metrics.comparison.harm_table import COUNTED_IN_BOXES, CUT_OFF, NAMING
 from layout_report.metrics.comparison.run import Run
-from layout_report.metrics.comparison.scorecard import COTE
 from layout_report.metrics.comparison.shifts import (
     EMPTY_PAGES,
     FIT,
@@ -24,7 +23,7 @@ from layout_report.metrics.diagnosis.harms import SLIGHT, Way
 from layout_report.reporting.blocks.column import format_value
 from layout_report.reporting.comparison.box_words import box_shift_in_words
 from layout_report.reporting.comparison.way_words import WAY_WORDS
-from layout_report.reporting.findings.box_sizes import is_page_sized, reach_of_boxes
+from layout_report.reporting.findings.box_sizes import is_page_sized, reach_of_boxes, small_as_numbers
 from layout_report.reporting.min_score import threshold_text
 from layout_report.reporting.wording import counted, first_few, listed, percent
 
@@ -74,11 +73,11 @@ class CauseWording:
             return box_shift_in_words(shift, worse.dataset, self.now, is_worse=is_worse)
         claim = self._claim(shift, shift.way, int(before), int(after), worse)
         claim = f"on the pages that both have boxes for, {claim}" if shift.skips_empty_pages else claim
-        claim += self._area(shift, row) or self._few_by_class(shift, worse)
+        claim += self._few_by_class(shift, worse)
         if _may_be_white(worse, shift):
             return f"{claim}. What such a box leaves out may be only white space or a bullet"
         if is_worse:
-            claim += self._below_threshold(shift) + self._taken_in(shift) + self._shrunk(shift) + _reach(worse, shift)
+            claim += self._below_threshold(shift) + self._taken_in(shift) + self._shrunk(shift) + _sizes(worse, shift)
         if shift.way == Way.PATCHY:
             claim += ". A gap may hold text, or only the white around the lines"
         return claim + _false_boxes(shift, is_worse=is_worse) + self._few_pages(shift)
@@ -142,25 +141,6 @@ class CauseWording:
             return ""
         labels = Counter(self.dataset.truth.label[worse.harms.region[shift.came]].tolist()).most_common()
         return f". The change is in {listed([f'{count} {self.dataset.classes[label]}' for label, count in labels])}"
-
-    def _area(self, shift: Shift, row: int) -> str:
-        """COTe goes by area, and can move with the size of the regions while their number hardly does."""
-        changes, area = self.difference.changes, self.dataset.truth.area
-        if changes.figure[row] != COTE or shift.way in COUNTED_IN_BOXES:
-            return ""
-        is_worse = bool(changes.change[row] < 0)
-        better, worse = self.difference.ordered(worse=is_worse)
-        gone, came = better.harms.region[shift.gone], worse.harms.region[shift.came]
-        regions = [np.setdiff1d(gone, came), np.setdiff1d(came, gone)]
-        is_whole_change = len(regions[1]) - len(regions[0]) == shift.after - shift.before
-        if len(regions[0]) < max(len(regions[1]) / 2, 1) or not is_whole_change:
-            return ""
-        mended, new = regions if is_worse else regions[::-1]
-        mended_share, new_share = (percent(area[each].sum() / area.sum()) for each in (mended, new))
-        return (
-            f". It is gone from {counted(len(mended), 'region')}, with {mended_share} of the labelled area, "
-            f"and new on {len(new):,}, with {new_share}"
-        )
 
     def _reshaped(self, regions: Ints) -> str:
         """ " are 8% narrower, and", where most of the boxes of some regions changed in one way."""
@@ -254,7 +234,9 @@ class CauseWording:
             some = f"{len(harms):,} of the" if len(harms) < shift.after - shift.before else f"the {len(harms):,}"
             under = f"{some} new ones lie under {counted(boxes, 'box', 'boxes')}"
             covering = f", of which {counted(len(np.unique(harms.box[huge])), 'covers', 'cover')} most of a page"
-            covering = covering if boxes > 1 else ", which covers most of the page"
+            covering = (
+                f", which {'each ' * (boxes > 1)}cover{'s' * (boxes == 1)} most of a page" if huge.all() else covering
+            )
             parts.append(under + covering * bool(huge.any()))
         if mistaken < _NEARLY_ALL * len(harms):
             parts.append(
@@ -267,12 +249,13 @@ class CauseWording:
         return "" if shift.label is None else f"{self.dataset.classes[shift.label]} "
 
 
-def _reach(worse: Run, shift: Shift) -> str:
-    if shift.way not in (Way.MERGED, Way.REGROUPED) or not worse.of_content:
-        return ""
-    harms = worse.harms.harms.take(shift.came[worse.harms.harms.box[shift.came] >= 0])
-    reach = reach_of_boxes(worse.evaluation, harms.region, harms.box) if len(harms) else ""
-    return reach and f". {reach[:-1]}"
+def _sizes(worse: Run, shift: Shift) -> str:
+    harms, sizes = worse.harms.harms.take(shift.came), ""
+    if worse.of_content and shift.way == Way.MISSED:
+        sizes = small_as_numbers(worse.evaluation, harms.region, "the new ones")
+    elif worse.of_content and shift.way in (Way.MERGED, Way.REGROUPED) and (harms.box >= 0).any():
+        sizes = reach_of_boxes(worse.evaluation, harms.box[harms.box >= 0])
+    return sizes and f". {sizes[:-1]}"
 
 
 def _false_boxes(shift: Shift, *, is_worse: bool) -> str:

@@ -7,7 +7,6 @@ import numpy as np
 
 from layout_report.metrics.arrays import Floats, Ints, count_by, ratio
 from layout_report.metrics.comparison.box_shifts import SPECK
-from layout_report.metrics.comparison.content_shifts import mishaps
 from layout_report.metrics.comparison.difference import Difference
 from layout_report.metrics.comparison.explanations import FAIR_PART, FEW, MOST, Explanation
 from layout_report.metrics.comparison.harm_table import CUT_OFF, NAMING
@@ -28,7 +27,7 @@ from layout_report.metrics.diagnosis.causes import Cause
 from layout_report.metrics.diagnosis.concentration import DOCUMENT
 from layout_report.metrics.diagnosis.costs import costs_of
 from layout_report.metrics.diagnosis.habits import Habit
-from layout_report.metrics.diagnosis.harms import IN_DOUBT, Way
+from layout_report.metrics.diagnosis.harms import IN_DOUBT, Way, mishaps
 from layout_report.reporting.blocks.text import Outcome
 from layout_report.reporting.comparison.move_words import fates_in_words, moves_in_words
 from layout_report.reporting.comparison.sentences import UNEXPLAINED, Wording
@@ -196,7 +195,8 @@ def _finding(
         place = shift.place.pages if shift.place else None
     worth = moves_in_words(shift, moves, is_worse=is_worse)
     if shift and shift.box_losses and worse.of_content:
-        worth = fates_in_words(*(run.evaluation.fates.fate[shift.regions] for run in difference.ordered(worse=True)))
+        fate, other_fate = (run.evaluation.fates.fate[shift.regions] for run in (better, worse))
+        worth = fates_in_words(fate, other_fate, moves, is_worse=is_worse)
     with_fate = (worse.evaluation.fates.fate != NO_FATE).sum()
     change = Change(
         is_worse=is_worse,
@@ -297,6 +297,8 @@ def _lead(difference: Difference, explanation: Explanation, quoted: list[int]) -
     if not _have_scores(difference):
         order = (*(figure for figure in order if figure != MAP), MAP)  # without scores, AP means little
 
+    concerned = {EVERY, *_main_labels(difference, explanation)}
+
     def rank(row: int, share: float) -> tuple[float, ...]:
         scope = changes.scope[row]
         place = scopes.names[scope].slice or scopes.names[scope].document
@@ -306,11 +308,29 @@ def _lead(difference: Difference, explanation: Explanation, quoted: list[int]) -
         is_other = (scopes.label[scope] not in (label, EVERY), scopes.label[scope] != label, place not in own_place)
         is_partial = share < MOST and scope != 0
         is_narrower = is_other[0] or (place is not None and is_other[2])
-        is_weak = (not is_its_own, is_partial or is_elsewhere, is_shaky, is_narrower, row in quoted, share < MOST)
+        is_weak = (
+            not is_its_own,
+            scopes.label[scope] not in concerned,
+            is_partial or is_elsewhere,
+            is_shaky,
+            is_narrower,
+            row in quoted,
+            share < MOST,
+        )
         return *is_weak, *is_other, figure, -changes.evidence[row]
 
     ranks = list(map(rank, explanation.rows.tolist(), explanation.shares))
     return int(explanation.rows[ranks.index(min(ranks))])
+
+
+def _main_labels(difference: Difference, explanation: Explanation) -> list[int]:
+    """The classes of a fair part of its regions or of its boxes. The score of any other is beside its point."""
+    shift, changes = explanation.shift, difference.changes
+    if shift is None or not len(shift.came):
+        return list(range(len(difference.dataset.classes)))
+    harms = difference.ordered(worse=bool(changes.change[explanation.rows[0]] < 0))[1].harms
+    counts = (np.bincount(labels[shift.came] + 1)[1:] for labels in (harms.label, harms.predicted_label))
+    return [label for count in counts for label in np.flatnonzero(count >= FAIR_PART * len(shift.came)).tolist()]
 
 
 def _is_shaky(difference: Difference, shift: Shift | None, row: int) -> bool:

@@ -7,8 +7,8 @@ import numpy as np
 from layout_report.metrics.arrays import ratio
 from layout_report.metrics.comparison import scorecard
 from layout_report.metrics.comparison.content_shifts import LEAST_SHARE
-from layout_report.metrics.comparison.scopes import Scope
-from layout_report.metrics.content.fates import INTACT, LOST, MISTAKEN
+from layout_report.metrics.comparison.explanations import FAIR_PART
+from layout_report.metrics.content.fates import INTACT, LOST, MISTAKEN, is_intact, is_read
 from layout_report.reporting.comparison.pair import Pair
 from layout_report.reporting.comparison.review import PHRASES, fate_totals
 from layout_report.reporting.wording import sentences
@@ -19,38 +19,47 @@ _SIGNS = {"improved": 1, "regressed": -1}
 
 class _Move(NamedTuple):
     sign: int  # 1 for the better
+    is_of_intact: bool
     words: str
 
 
 def verdict_in_words(pair: Pair) -> str:
     """`PHRASES`, unless the verdict holds only for some places, or only for the scores."""
-    changes = pair.difference.changes
-    overall = _overall(pair)
-    if pair.verdict == "mixed" and _is_a_token_gain(pair):
-        return "regressed overall, though a score rose in places"
-    if pair.verdict == "mixed" and len(overall) == 1:
-        return (
-            "improved overall, but regressed in places" if 1 in overall else "regressed overall, but improved in places"
-        )
-    if pair.verdict not in _SIGNS or not pair.difference.candidate.of_content:
-        return PHRASES[pair.verdict]
-    sign, moves = _SIGNS[pair.verdict], {move.sign for move in _moves(pair)}
-    is_shown = any(each.change.harms_content and each.change.is_worse == (sign < 0) for each in pair.findings)
-    is_of_scores = not (changes.counts & (changes.figure >= len(scorecard.TESTED))).any() and (
-        moves == {-sign} or not (moves or is_shown)
+    overall, content = _overall(pair), _content_signs(pair)
+    if pair.verdict == "mixed":
+        if _is_a_token_gain(pair):
+            return "regressed overall, though a score rose in places"
+        if len(overall) == 1 or len(content) == 1:
+            main, other = ("improved", "regressed")[:: min(overall if len(overall) == 1 else content)]
+            return (
+                f"{main} overall, but {other} in places"
+                if len(overall) == 1
+                else f"{main} in its content, but {other} in some scores"
+            )
+    is_of_scores = (
+        pair.verdict in _SIGNS and pair.difference.candidate.of_content and _SIGNS[pair.verdict] not in content
     )
     return PHRASES[pair.verdict] + " in its scores" * is_of_scores
 
 
 def beside_the_verdict(pair: Pair) -> str:
-    gain = "" if _is_a_token_gain(pair) else _grounds(pair, is_worse=False)
-    return sentences(_grounds(pair, is_worse=True), gain, _content(pair))
+    gain = "" if _is_a_token_gain(pair) else _grounds(pair, 1)
+    return sentences(_grounds(pair, -1), gain, _content(pair))
 
 
 def _overall(pair: Pair) -> set[int]:
-    """The signs of the benchmark's changes that count."""
+    """The signs of the benchmark's changes that count. Regions that are read, but still spoilt, are no gain."""
     changes = pair.difference.changes
-    return set(np.sign(changes.change[changes.counts & (changes.scope == 0)]).astype(int).tolist())
+    is_hollow = (changes.figure == scorecard.READ) & (changes.change > 0) & _stay_spoilt(pair)
+    return set(np.sign(changes.change[changes.counts & (changes.scope == 0) & ~is_hollow]).astype(int).tolist())
+
+
+def _content_signs(pair: Pair) -> set[int]:
+    """The ways in which the content moved: overall, or by a finding."""
+    changes = pair.difference.changes
+    counted = np.sign(changes.change[changes.counts & (changes.figure >= len(scorecard.TESTED))]).astype(int).tolist()
+    told = (-1 if each.change.is_worse else 1 for each in pair.findings if each.change.harms_content)
+    return {*counted, *told, *(move.sign for move in _moves(pair))}
 
 
 def _is_a_token_gain(pair: Pair) -> bool:
@@ -58,21 +67,21 @@ def _is_a_token_gain(pair: Pair) -> bool:
     return _overall(pair) == {-1} and all(each.change.is_worse for each in pair.findings)
 
 
-def _grounds(pair: Pair, *, is_worse: bool) -> str:
-    """The widest change that counts one way, unless a finding accounts for one as wide."""
+def _stay_spoilt(pair: Pair) -> bool:
+    """Of the regions that only the candidate reads, are hardly any intact?"""
+    was, now = (report.evaluation.fates.fate for report in (pair.baseline, pair.candidate))
+    return bool(ratio((is_intact(now) & ~is_read(was)).sum(), (is_read(now) & ~is_read(was)).sum()) < FAIR_PART)
+
+
+def _grounds(pair: Pair, sign: int) -> str:
+    """The widest change that counts one way, unless the share of intact regions shows that way."""
     changes = pair.difference.changes
-    rows = np.flatnonzero(changes.counts & ((changes.change < 0) == is_worse))
-    if not len(rows):
+    rows = np.flatnonzero(changes.counts & (sign * changes.change > 0))
+    rows = rows[~np.isin(changes.figure[rows], (scorecard.INTACT, scorecard.READ))]
+    if not len(rows) or any(move.sign == sign and move.is_of_intact for move in _moves(pair)):
         return ""
-    row = int(
-        rows[np.lexsort((-np.abs(changes.change[rows]), changes.figure[rows] == scorecard.MAP, changes.kind[rows]))[0]]
-    )
-    told = {scope for each in pair.findings if each.change.is_worse == is_worse for scope in each.change.scopes}
-    is_quoted = any(each.change.lead == row and each.change.scopes for each in pair.findings)
-    is_told = is_quoted or (Scope() in told if changes.scope[row] == 0 else bool(told))
-    return (
-        "" if is_told or changes.figure[row] in (scorecard.INTACT, scorecard.READ) else f"{pair.wording.change(row)}."
-    )
+    size, is_ap = np.abs(changes.change[rows]), changes.figure[rows] == scorecard.MAP
+    return f"{pair.wording.change(int(rows[np.lexsort((-size, is_ap, changes.kind[rows]))[0]]))}."
 
 
 def _content(pair: Pair) -> str:
@@ -90,10 +99,12 @@ def _content(pair: Pair) -> str:
 def _moves(pair: Pair) -> list[_Move]:
     """In the shares of regions that are intact and that are unread, where they are large enough to tell."""
     was, now = (fate_totals(report) for report in (pair.baseline, pair.candidate))
-    least, moves = max(LEAST_SHARE, _FEWEST / max(now.sum(), 1)), []
+    least, moves = max(LEAST_SHARE, _FEWEST / max(now.sum(), 1)), list[_Move]()
     for fates, what, sign in (([INTACT], "come out intact", 1), ([LOST, MISTAKEN], "go unread", -1)):
         before, after = (float(ratio(each[fates].sum(), each.sum())) for each in (was, now))
         if abs(after - before) >= least:
-            words = f"{'More' if after > before else 'Fewer'} regions {what}: {after:.1%}, from {before:.1%}."
-            moves.append(_Move(sign if after > before else -sign, words))
+            words = f"{'More' if after > before else 'Fewer'} regions {what}: {after:.1%}, from {before:.1%}"
+            is_hollow = sign < 0 and after < before and _stay_spoilt(pair) and not any(each.sign > 0 for each in moves)
+            words += ", though hardly any of those that are now read is intact." if is_hollow else "."
+            moves.append(_Move(sign if after > before else -sign, sign > 0, words))
     return moves

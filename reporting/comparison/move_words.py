@@ -2,8 +2,6 @@
 
 from operator import itemgetter
 
-import numpy as np
-
 from layout_report.metrics.arrays import Ints
 from layout_report.metrics.comparison.explanations import FAIR_PART, FEW
 from layout_report.metrics.comparison.moves import Moves
@@ -37,19 +35,21 @@ def moves_in_words(shift: Shift | None, moves: Moves, *, is_worse: bool) -> str:
     return f"That leaves {counted(moves.spoilt, 'fewer region' if is_worse else 'more region')} intact."
 
 
-def fates_in_words(was: Ints, now: Ints) -> str:
-    """Of the regions under some surplus boxes, which both models often harm anyway: `intact`, and what moved most."""
-    if not len(now):
+def fates_in_words(better: Ints, worse: Ints, moves: Moves, *, is_worse: bool) -> str:
+    """Of the regions under surplus boxes, which both models often harm anyway: `intact`, and the fate added most."""
+    if not len(worse):
         return ""
-    before, after = (count_fates(fate, 0 * fate, 1)[0] for fate in (was, now))
-    other = int(np.abs(after - before)[:INTACT].argmax())
-    told = (INTACT, other) if abs(after - before)[other] > FEW else (INTACT,)
+    counts = [count_fates(fate, 0 * fate, 1)[0] for fate in (better, worse)]
+    (before, after), added = counts[:: 1 if is_worse else -1], (counts[1] - counts[0])[:INTACT]
+    is_harm = max(moves.spoilt, moves.worse_off) > FEW
+    told = (INTACT, int(added.argmax())) if added.max() > FEW and is_harm else (INTACT,)
     parts = [
         f"{counted(int(after[fate]), 'is', 'are') if after[fate] else 'none is'} {FATES[fate]} "
         + (f"(from {before[fate]:,})" if before[fate] != after[fate] else "(as before)")
         for fate in told
     ]
-    return f"Of the {counted(len(now), 'region')} concerned, {listed(parts)}."
+    but = f"The content is hardly {'worse' if is_worse else 'better'} off for it." * (not is_harm)
+    return sentences(but, f"Of the {counted(len(worse), 'region')} concerned, {listed(parts)}.")
 
 
 def _harmless(shift: Shift, moves: Moves, *, is_worse: bool) -> str:

@@ -19,6 +19,7 @@ from layout_report.metrics.diagnosis.harms import (
     Way,
     harms_to_content,
     harms_to_objects,
+    mishaps,
 )
 from layout_report.metrics.diagnosis.placement import boxes_over
 from layout_report.metrics.diagnosis.trials import WORTH_WITHOUT_CONTENT
@@ -101,8 +102,10 @@ def _stands_alone(evaluation: Evaluation, habit: Habit) -> bool:
 
 
 def _recurs(evaluation: Evaluation, habit: Habit) -> bool:
-    """One or two mishaps each in several classes are no habit."""
+    """One box is no habit, and nor are one or two mishaps each in several classes."""
     harms, dataset = habit.harms, evaluation.dataset
+    if len(harms) > 1 and mishaps(harms.box) == 1:
+        return False
     label = dataset.predictions.label[harms.box] if habit.way in WITHOUT_REGION else dataset.truth.label[harms.region]
     return bool(sum_by(label, harms.weight, 0).max().round(6) > _FEW_REGIONS)
 
@@ -128,6 +131,8 @@ def _worth_telling(evaluation: Evaluation, habits: list[Habit]) -> list[Habit]:
             return False
         if not _recurs(evaluation, habit):
             return place < _FEW_FINDINGS and (is_small or is_much)
+        if told and _may_be_only_slack(habit):
+            return SLIGHT * len(habit.harms) >= _MUCH * regions
         if any(_are_akin(habit, other) for other in told):
             return is_much
         if place >= _LEADING:
@@ -146,6 +151,10 @@ def _area_harmed(evaluation: Evaluation, habit: Habit) -> tuple[bool, float]:
     return bool(harms.weight.max() > SLIGHT), float(
         harms.weight @ np.append(evaluation.dataset.truth.area, 1)[harms.region]
     )
+
+
+def _may_be_only_slack(habit: Habit) -> bool:
+    return habit.way in CUT_OFF and bool((habit.harms.weight <= SLIGHT).mean() > 1 / 2)
 
 
 def _are_akin(one: Habit, other: Habit) -> bool:

@@ -7,13 +7,13 @@ import numpy as np
 
 from layout_report.metrics.arrays import Bools, Ints
 from layout_report.metrics.content import roles
-from layout_report.metrics.content.fates import LOST, MISTAKEN, MIXED
+from layout_report.metrics.content.fates import INTACT, LOST, MISTAKEN, MIXED, NO_FATE
 from layout_report.metrics.diagnosis.causes import NO_CAUSE, Cause
 from layout_report.metrics.diagnosis.concentration import DOCUMENT
 from layout_report.metrics.diagnosis.habits import MOSTLY
 from layout_report.metrics.diagnosis.harms import SLIGHT, WITHOUT_REGION, Way
 from layout_report.metrics.diagnosis.placement import boxes_inside, boxes_over, side_cut
-from layout_report.reporting.findings.box_sizes import is_page_sized, reach_of_boxes
+from layout_report.reporting.findings.box_sizes import is_page_sized, reach_of_boxes, small_as_numbers
 from layout_report.reporting.findings.evidence import Evidence, commonest
 from layout_report.reporting.wording import as_field_and_value, counted, first_few, listed, sentences
 
@@ -27,7 +27,8 @@ _OF_SURPLUS_BOXES = (Way.CALLED, Way.MERGED, Way.DOUBLED, Way.FRAGMENT, Way.SPEC
 
 def describe(case: Evidence) -> str:
     description = _Description(case)
-    return sentences(description.claim(), description.where(), description.unshared_class() or description.scores())
+    hint = description.unshared_class() or description.scores()
+    return sentences(description.claim(), description.where(), description.whole_class(), hint)
 
 
 def describe_part(case: Evidence) -> str:
@@ -86,6 +87,20 @@ class _Description:
             return ""
         return f"{self._some(on_it, 'is|are', things)} on {self.dataset.pages.names[page]}."
 
+    def whole_class(self) -> str:
+        """A few tables or pictures would vanish among the text, and "5 of 9" would leave the other four in credit."""
+        truth, evaluation = self.dataset.truth, self.case.evaluation
+        if not self.case.of_content or not self.case.not_intact:
+            return ""
+        parts = []
+        for label in np.unique(self.labels[np.isin(self.roles, (roles.TABLE, roles.PICTURE))]).tolist():
+            fate, own = evaluation.fates.fate[truth.label == label], int((self.labels == label).sum())
+            fate = fate[fate != NO_FATE]
+            is_told = own == self.count == len(fate)
+            if 2 * own >= len(fate) > 2 and not (is_told or (fate == INTACT).any()):
+                parts.append(f"{len(fate):,} {self.dataset.classes[label]}")
+        return f"None of the {listed(parts, 'or')} regions comes out intact." if parts else ""
+
     def scores(self) -> str:
         """What the model itself doubted calls for a threshold, and not for more training."""
         if self.habit.way == Way.MISSED:
@@ -137,8 +152,9 @@ class _Description:
             f"{self._some(int(is_bare.sum()), 'is|are')} on {counted(pages, 'page')} with no output at all: "
             f"check that the model ran on {_agreeing('it|them', pages)}."
         )
+        tags = small_as_numbers(self.case.evaluation, self.regions) * self.case.of_content
         return sentences(
-            self._uncovered(), bare * bool(self.case.of_content and not self.is_part and is_bare.mean() >= 1 / 5)
+            self._uncovered(), tags, bare * bool(self.case.of_content and not self.is_part and is_bare.mean() >= 1 / 5)
         )
 
     def _uncovered(self) -> str:
@@ -161,12 +177,14 @@ class _Description:
         fits = (of_boxes.partner[self.blamed] == self.regions) & (of_boxes.iou[self.blamed] >= _FITS)
         if (role != role[0]).any():
             is_renamed = fits.mean() >= MOSTLY and mistaken >= MOSTLY * self.count
-            return self._misnamed() if is_renamed else self._regions("lies|lie under a box of another kind")
+            return self._misnamed() if is_renamed else self._regions("lies|lie under a box called {}", name=name)
         is_unread = role[0] == roles.PICTURE and (self.roles == roles.TEXT).mean() >= MOSTLY
         loss = ", so its|their text is never read" * bool(is_unread)
         tables = int(((self.roles == roles.TABLE) & self.lacks_a_box).sum()) * (role[0] == roles.TEXT)
         if tables == self.count:
             loss = ", so its|their rows and columns are lost"
+            cells = round(self.case.harms.weight.sum()) - tables
+            loss += f", with {counted(cells, 'labelled cell')}" * (cells > 0)
         if fits.mean() >= _NEARLY_ALL and mistaken in (0, self.count):
             return self._regions(
                 f"is|are called {{}}{loss}" if mistaken else f"is|are also labelled {{}}{self.twice}", name=name
@@ -202,9 +220,9 @@ class _Description:
         is_wrong = is_alike & np.isin(self.causes.predictions.cause, (Cause.MERGE, Cause.SPURIOUS))
         is_wrong[own] = True
         every = np.flatnonzero(is_huge & is_wrong)
-        if self.is_part or len(every) == huge:
-            return claim
         by_class = Counter(self.dataset.classes[label] for label in boxes.label[every].tolist()).most_common()
+        if self.is_part or len(every) == huge or len(by_class) == 1:
+            return claim
         named = listed([f"{count:,} {name}" for name, count in by_class])
         return f"{claim} The model has {len(every):,} wrong boxes of that size in all: {named}."
 
@@ -218,7 +236,7 @@ class _Description:
         if len(np.unique(self.blamed[is_foreign])) >= _NEARLY_ALL * len(case.boxes):
             return self._taking_in(is_foreign)
         outcome = _agreeing(f"is|are mixed with {self._mixed_with()}", self.count)
-        reach = reach_of_boxes(case.evaluation, self.regions, self.blamed)
+        reach = reach_of_boxes(case.evaluation, self.blamed)
         return sentences(f"{head} ({self.on_pages}): {self._subject()} {outcome}.", reach, self._held_besides())
 
     def _held_besides(self) -> str:
@@ -341,7 +359,7 @@ class _Description:
 
     def _jumps(self) -> str:
         across = int((self.case.harms.weight > SLIGHT).sum())
-        claim = f"The reading order jumps to the wrong region {counted(self.count, 'time')} ({self.on_pages})."
+        claim = f"The reading order jumps away from the labels' {counted(self.count, 'time')} ({self.on_pages})."
         return sentences(claim, f"{self._some(across, 'is|are', 'the jumps')} between columns." * bool(across))
 
     def _regrouped(self) -> str:
@@ -353,7 +371,7 @@ class _Description:
         is_boxed = self.blamed >= 0
         is_unsegmented = is_page_sized(self.dataset, self.blamed[is_boxed]).sum() >= self.count / 3
         if self.case.of_content and is_unsegmented:
-            reach = reach_of_boxes(self.case.evaluation, self.regions[is_boxed], self.blamed[is_boxed])
+            reach = reach_of_boxes(self.case.evaluation, self.blamed[is_boxed])
             return f"{listed(parts)} ({tally}). {reach} The words come out in order, but the page's structure is lost."
         return f"{listed(parts)} ({tally}). Model and labels differ only in granularity."
 

@@ -25,7 +25,7 @@ def worth(case: Evidence, gains: dict[str, float]) -> str:
     figures = [f"{gains[key]:.3f} {name}" for key, name in named.items() if gains[key] >= WORTH_SAYING]
     mending = f"Fixing it is worth {listed(figures)}." if figures else ""
     if case.not_intact:
-        is_sure = (case.harms.weight[case.harms.decides_fate] > SLIGHT).mean() >= 1 / 2
+        is_sure = case.way == Way.MISSED or (case.harms.weight[case.harms.decides_fate] > SLIGHT).mean() >= 1 / 2
         share = percent(case.not_intact / case.all_regions)
         harm = f"This {'harms' if is_sure else 'may harm'} {share} of all regions."
         return sentences(harm, mending)

@@ -75,7 +75,7 @@ class RasterPage:
                 if self.share(region, box.mask)
             }
             best = [region for region in merit if merit[region] == max(merit.values()) and merit[region][0] >= 0.5]
-            if best:
+            if best and self.agree(best[0], box):
                 self.home[box] = best[next(turns.setdefault(best[0], itertools.count())) % len(best)]
 
     @staticmethod
@@ -91,7 +91,6 @@ class RasterPage:
     def carries(self, box, region):
         home, share = self.home.get(box, region), self.share(region, box.mask)
         is_excused = home is not region and self.share(region, home.mask) > share / 2
-        is_excused &= self.agree(home, box) or region.role not in ("table", "picture", "formula")
         return share > 0 and box.role != "artifact" and not is_excused
 
     def is_of_its_table(self, box, region):

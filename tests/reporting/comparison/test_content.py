@@ -258,7 +258,8 @@ def test_more_false_boxes_on_wrong_regions_are_named_and_open_no_second_regressi
     (finding,) = compared(few, many).findings
     tables = is_table.sum()
     assert f"only a piece of a region went from {3 * tables} to {8 * tables}." in finding["text"]
-    assert f"mostly in Table boxes. Of the {tables} regions concerned, none is intact (as before)." in finding["text"]
+    assert "mostly in Table boxes. The content is hardly worse off for it." in finding["text"]
+    assert finding["text"].endswith(f"Of the {tables} regions concerned, none is intact (as before).")
     assert finding["kind"] == "split"
     store(tmp_path, [perfect, few, many])
     summary = weekly(tmp_path)
