@@ -183,7 +183,7 @@ class _Description:
         tables = int(((self.roles == roles.TABLE) & self.lacks_a_box).sum()) * (role[0] == roles.TEXT)
         if tables == self.count:
             loss = ", so its|their rows and columns are lost"
-            cells = round(self.case.harms.weight.sum()) - tables
+            cells = int(self.case.harms.weight.sum().round() - tables)
             loss += f", with {counted(cells, 'labelled cell')}" * (cells > 0)
         if fits.mean() >= _NEARLY_ALL and mistaken in (0, self.count):
             return self._regions(
