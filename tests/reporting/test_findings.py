@@ -439,3 +439,33 @@ def test_text_is_mixed_in_a_box_of_text_that_holds_mostly_pictures():
     page = [*(("Picture", *box[1:]) for box in COLUMNS), ("Text", 50, 20, 400, 40), ("Text", 550, 20, 400, 40)]
     findings = scored([page] * 3, [[*page, ("Text", 0, 0, 1000, 1000)]] * 3).findings
     assert sorted((finding["fate"], finding["regions"]) for finding in findings) == [("mixed", 6), ("mixed", 18)]
+
+
+def test_boxes_over_both_columns_are_said_to_span_them():
+    (finding,) = scored([COLUMNS] * 3, [[("Text", 50, 100, 900, 800)]] * 3).findings
+    assert "The boxes span columns of text. The boxes cover most of a page." in finding["text"]
+
+
+def test_a_page_in_one_box_is_more_than_a_difference_of_granularity():
+    page = [("Text", 50, y, 900, 200) for y in (100, 400, 700)]
+    (note,) = scored([page] * 3, [[("Text", 50, 100, 900, 800)]] * 3).findings
+    assert "the page's structure is lost" in note["text"] and "granularity" not in note["text"]
+
+
+def test_missed_page_numbers_are_said_to_be_small_and_count_a_third():
+    (finding,) = scored([[*COLUMNS, ("Text", 490, 950, 20, 15)]] * 9, [COLUMNS] * 9).findings
+    assert "All of them are as small as a page number." in finding["text"]
+    assert finding["cost"] == pytest.approx(9 / 3 / 63)
+
+
+def test_a_class_of_which_nothing_is_intact_is_named():
+    page = [("Picture", *COLUMNS[0][1:]), *COLUMNS[1:]]
+    findings = scored([page] * 5, [COLUMNS[1:]] * 3 + [COLUMNS] * 2).findings
+    assert findings[0]["text"].startswith("3 of 5 Picture regions are missed")
+    assert "None of the 5 Picture regions comes out intact." in findings[0]["text"]
+
+
+def test_one_box_is_no_habit():
+    across = [("Text", 50, 100, 900, 500), COLUMNS[2], COLUMNS[5]]
+    findings = scored([COLUMNS] * 30, [across] + [COLUMNS[1:]] * 10 + [COLUMNS] * 19).findings
+    assert [each["kind"] for each in findings] == ["missed"]

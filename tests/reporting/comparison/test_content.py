@@ -448,3 +448,27 @@ def test_the_headline_tells_a_loss_in_one_place_from_one_overall(perfect):
     better, worse = missing(perfect, 1, in_first), missing(perfect, 0.6, ~in_first)
     assert "improved overall, but regressed in places." in compared(worse, better).headline
     assert "regressed overall, but improved in places." in compared(better, worse).headline
+
+
+def test_the_headline_tells_better_content_from_lower_scores(perfect):
+    boxes, rows = perfect.predictions, np.repeat(np.arange(len(perfect.predictions)), 3)
+    left, top, right, bottom = boxes.corners[:, rows]
+    third, is_text = np.arange(len(rows)) % 3, boxes.label[rows] == TEXT
+    ends = [
+        np.where(is_text, top + (bottom - top) * (third + step) / 3, edge) for step, edge in enumerate((top, bottom))
+    ]
+    own = is_text | (third == 0)
+    corners = np.array([left, ends[0], right, ends[1]])[:, own]
+    in_lines = replace(perfect, predictions=boxes_of(boxes.page[rows][own], boxes.label[rows][own], corners))
+    headline = compared(missing(perfect, 0.3, boxes.label == TEXT), in_lines).headline
+    assert "improved in its content, but regressed in some scores. F1 fell" in headline
+    assert "regressed in its scores. F1 fell" in compared(perfect, in_lines).headline
+
+
+def test_a_change_that_two_pages_make_names_them(perfect):
+    page = perfect.predictions.page
+    crowded = np.argsort(-np.bincount(page), kind="stable")[:2]
+    is_kept = ~np.isin(page, crowded) | (np.diff(page, prepend=-1) > 0)
+    (finding,) = compared(perfect, missing(perfect, 1, ~is_kept)).findings
+    assert "Most of the change is on" in finding["text"]
+    assert all(perfect.pages.names[each] in finding["text"] for each in crowded)
