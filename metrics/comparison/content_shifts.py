@@ -28,7 +28,7 @@ def content_shifts(better: Run, worse: Run, told: list[Shift]) -> list[Shift]:
     if not worse.of_content:
         return []
     was, now, label = better.soundness, worse.soundness, worse.dataset.truth.label
-    fates, has_sunk, shifts = [run.evaluation.fates.fate for run in (better, worse)], now < was, []
+    fates, has_sunk, shifts = [run.evaluation.fates.fate for run in (better, worse)], now < was, list[Shift]()
     for shift in told:
         if shift.way not in _BESIDE_THE_CONTENT:
             has_sunk[np.setdiff1d(worse.harms.region[shift.came], -1)] = False
@@ -43,7 +43,7 @@ def content_shifts(better: Run, worse: Run, told: list[Shift]) -> list[Shift]:
         before, after = (int(np.sum(is_own & (each == fate))) for each in fates)
         net = min(round(habit.harm - better.harms.harms.weight[gone].sum(), 6), after - before)
         is_much = net >= max(min(least, max(_FEWEST_OF_A_CLASS, is_own.sum() / 3)), FAIR_NET * habit.harm)
-        if is_much and mishaps(habit.harms.box) > FEW and not any(_tells_of(each, habit) for each in told):
+        if is_much and mishaps(habit.harms.box) > FEW and not any(_tells_of(each, habit) for each in [*told, *shifts]):
             called, per_page = (
                 habit.called if habit.way in GIVING_A_CLASS else None,
                 count_by(habit.page, len(worse.dataset.pages)),

@@ -164,8 +164,10 @@ class CauseSearch:
                 alike = self.scope[is_alike & (self._share_and_cost(shift)[0] >= FAIR_PART)]
                 groups = dict.fromkeys(scopes.group[[scope, *alike]].tolist())
                 local = candidate(subset_of(scopes.layout, key, np.array(list(groups))))
-                is_mostly_elsewhere = len(shift.came) and shift.shows_in_counts and shift.size > 2 * local.size
-                shift = shift if is_mostly_elsewhere else local
+                # A place is named only if it has half of the change, at twice the rate of the other pages.
+                inside = self.shifts.is_inside(local.place).mean()
+                stands_out = local.size >= max(1, 2 * inside / (1 - inside or 1)) * (shift.size - local.size)
+                shift = shift if len(shift.came) and shift.shows_in_counts and not stands_out else local
             if len(harms) or not any(_repeats(shift, each) for each in self.told):
                 shifts.append(shift)
         return shifts

@@ -4,7 +4,7 @@
 2. A drop of `min_change` in mAP, F1 or COTe, in any scope, counts where losses outweigh gains beyond chance.
 
 Between two models without scores, AP hangs on the order of the rows, so it counts only where F1 does, or the
-fit fell beyond the chance of any training run.
+fit fell beyond the chance of any training run. Where one has scores, a small drop in AP does not count if F1 rose.
 
 For the second, read tallies.py (the paired differences), noise.py (their variance) and significance.py (the tests).
 """
@@ -87,6 +87,8 @@ def _test(before: Scorecard, after: Scorecard, drop: Floats, z: Floats, min_chan
         fit = tests.test(tallies["fit"], is_always_noisy=True)
         by_fit = np.minimum(of_parts["fit"], fit.loss / fit.critical)
         evidence[MAP] = np.fmax(by_fit, np.minimum(evidence[MAP], evidence[F1] * (drop[F1] >= min_change - ROUNDING)))
+    elif before.has_scores != after.has_scores:
+        evidence[MAP] *= (drop[F1] > -min_change) & (drop[F1, 0] > -min_change)
     evidence = np.where(drop > ROUNDING, np.nan_to_num(evidence).clip(0), 0)
 
     # mAP weighs rare classes more than a count of regions does, and what that adds to the drop is not tested here.

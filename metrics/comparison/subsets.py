@@ -27,10 +27,11 @@ def groupings_of(pages: Pages) -> dict[str, Grouping]:
 
 
 def subset_of(pages: Pages, key: str, groups: Ints) -> Subset | None:
-    """None for a list of documents that is much of the benchmark, since to name them would narrow nothing down."""
+    """None for a list of places that is much of the benchmark, since to name them would narrow nothing down."""
     grouping = groupings_of(pages)[key]
     inside = np.flatnonzero(np.isin(grouping.index, groups))
-    if key == DOCUMENT and len(groups) > 2 and len(inside) > len(pages) / _LEAST_RATIO:
+    most = 1 / _LEAST_RATIO if key == DOCUMENT and len(groups) > 2 else _LEAST_SHARE
+    if len(groups) > 1 and len(inside) > most * len(pages):
         return None
     return Subset(key, tuple(grouping.names[each] for each in groups), inside)
 

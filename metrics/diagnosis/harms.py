@@ -163,17 +163,17 @@ class _Finder:
         is_missed = (fate == fates.LOST) & ~is_attempted & ~is_in_words
         is_split_text = self.causes.is_split[region] & ~np.isin(role, roles.IN_ONE_PIECE)
         may_be_slack = (role == roles.PICTURE) & (fate == fates.CLIPPED)
-        is_tag = placement.is_tag(self.evaluation, region)
-        may_be_slack |= is_tag
+        is_mark = placement.is_tag(self.evaluation, region)
+        is_mark |= placement.is_like_a_page_number(self.dataset, region) & (role == roles.TEXT)
+        may_be_slack |= is_mark
         formula = np.flatnonzero((role == roles.FORMULA) & (box >= 0))
         may_be_slack[formula] |= placement.side_cut(self.dataset, region[formula], box[formula]) <= 1
-        may_be_slack |= placement.is_like_a_page_number(self.dataset, region) & (role == roles.TEXT)
         way = np.select(
             [is_missed, is_in_words, fate == fates.BROKEN, is_split_text, may_be_slack],
             [Way.MISSED, Way.CALLED, Way.BROKEN, Way.PATCHY, Way.TRIMMED],
             Way.CLIPPED,
         )
-        weight = np.where(np.isin(way, IN_DOUBT) | (is_missed & is_tag), SLIGHT, 1)
+        weight = np.where(np.isin(way, IN_DOUBT) | (is_missed & is_mark), SLIGHT, 1)
         text = np.flatnonzero((role == roles.TEXT) & (fate == fates.CLIPPED))
         weight[text[placement.is_narrowly_cut(self.dataset, region[text], box[text])]] = SLIGHT
         uncovered = Harms.of(way, region, np.where(is_missed, -1, box), weight)

@@ -18,6 +18,7 @@ from layout_report.metrics.pairs import Overlaps, map_overlaps, overlapping_pair
 from layout_report.metrics.rectangles import Rectangles
 
 _SHORT_LINE = 1 / 3  # of the page's width
+_TWO_LINES = 2 * TALLEST_LINE  # margins, which one line of a small book's running head can take too
 
 
 def is_outlying(evaluation: Evaluation, box: Ints) -> Bools:
@@ -31,13 +32,20 @@ def is_outlying(evaluation: Evaluation, box: Ints) -> Bools:
 
 
 def is_like_a_page_number(dataset: Dataset, region: Ints) -> Bools:
-    """Is it one short line at the head or the foot of its page? Such a label often takes in dashes or white."""
+    """Is it a short line or two at the head or the foot of its page? Such a label often takes in dashes or white."""
     page, (left, top, right, bottom) = dataset.truth.page[region], dataset.truth.corners[:, region]
     first, last = _labelled_span(dataset)[:, page]
     is_at_an_end = np.minimum(top - first, last - bottom) < bottom - top
     is_short = right - left < _SHORT_LINE * dataset.pages.size[0, page]
-    is_like: Bools = is_at_an_end & is_short & _is_line(dataset, dataset.truth, region)
+    is_like: Bools = is_at_an_end & is_short & (bottom - top <= _TWO_LINES * _margin(dataset, page))
     return is_like
+
+
+def touches_the_edge(dataset: Dataset, box: Ints) -> Bools:
+    page, corners = dataset.predictions.page[box], dataset.predictions.corners[:, box]
+    nearest = np.vstack([corners[:2], dataset.pages.size[:, page] - corners[2:]]).min(axis=0)
+    touches: Bools = (nearest <= _margin(dataset, page)) & dataset.pages.sized[page]
+    return touches
 
 
 def is_tag(evaluation: Evaluation, region: Ints) -> Bools:
@@ -50,7 +58,7 @@ def spans_columns(evaluation: Evaluation, box: Ints) -> Bools:
     """Does it hold text side by side that is taller than any two lines?"""
     dataset, truth = evaluation.dataset, evaluation.dataset.truth
     near = np.flatnonzero(np.isin(truth.page, dataset.predictions.page[box]))
-    is_tall = truth.corners[3, near] - truth.corners[1, near] > 2 * TALLEST_LINE * _margin(dataset, truth.page[near])
+    is_tall = truth.corners[3, near] - truth.corners[1, near] > _TWO_LINES * _margin(dataset, truth.page[near])
     region, over = boxes_over(evaluation, near[is_tall & (evaluation.role[truth.label[near]] == roles.TEXT)])
     rows = np.flatnonzero(np.isin(over, box))
     rows = rows[np.argsort(over[rows], kind="stable")]

@@ -73,7 +73,7 @@ class CauseWording:
             return box_shift_in_words(shift, worse.dataset, self.now, is_worse=is_worse)
         claim = self._claim(shift, shift.way, int(before), int(after), worse)
         claim = f"on the pages that both have boxes for, {claim}" if shift.skips_empty_pages else claim
-        claim += self._few_by_class(shift, worse)
+        claim += self._few_by_class(shift, worse) + self._lacked_class(shift, worse, is_worse=is_worse)
         if _may_be_white(worse, shift):
             return f"{claim}. What such a box leaves out may be only white space or a bullet"
         if is_worse:
@@ -120,6 +120,13 @@ class CauseWording:
             instead = f"Most {'are' if is_worse else 'were'} called {classes[usual[labels[0]]]}"
         has_other_name = not self.dataset.truth_has[list(usual.values())].all()
         return f"{claim}. {instead}" + "; if only the name differs, --class-map can join the classes" * has_other_name
+
+    def _lacked_class(self, shift: Shift, worse: Run, *, is_worse: bool) -> str:
+        """Or the sentence would read as a confusion that more training could mend."""
+        is_of_name = shift.way in (Way.CALLED, Way.MISNAMED, Way.MISSED) and not worse.diagnosis.ignores_class
+        if not is_of_name or shift.label is None or worse.dataset.model_has[shift.label]:
+            return ""
+        return f". The {'model' if is_worse else 'baseline'} has no class {self.dataset.classes[shift.label]}"
 
     def _few_pages(self, shift: Shift) -> str:
         """A share of all regions reads as a change everywhere, though one or two crowded pages can make it."""
@@ -240,7 +247,8 @@ class CauseWording:
             parts.append(under + covering * bool(huge.any()))
         if mistaken < _NEARLY_ALL * len(harms):
             parts.append(
-                f"{counted(len(harms) - mistaken, 'region has', 'regions have')} a box of the right kind as well"
+                f"{len(harms) - mistaken:,} of {'those' if parts else f'{len(harms):,} new ones'} "
+                f"{'has' if len(harms) - mistaken == 1 else 'have'} a box of the right kind as well"
             )
         text = "; ".join(parts)
         return text and f". {text[0].upper()}{text[1:]}"

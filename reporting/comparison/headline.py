@@ -14,7 +14,8 @@ from layout_report.reporting.comparison.review import PHRASES, fate_totals
 from layout_report.reporting.wording import sentences
 
 _FEWEST = 2.5  # regions: one or two are no news
-_SIGNS = {"improved": 1, "regressed": -1}
+_WAYS = ("improved", "regressed")
+_SIGNS = dict(zip(_WAYS, (1, -1), strict=True))
 
 
 class _Move(NamedTuple):
@@ -26,16 +27,12 @@ class _Move(NamedTuple):
 def verdict_in_words(pair: Pair) -> str:
     """`PHRASES`, unless the verdict holds only for some places, or only for the scores."""
     overall, content = _overall(pair), _content_signs(pair)
-    if pair.verdict == "mixed":
-        if _is_a_token_gain(pair):
-            return "regressed overall, though a score rose in places"
-        if len(overall) == 1 or len(content) == 1:
-            main, other = ("improved", "regressed")[:: min(overall if len(overall) == 1 else content)]
-            return (
-                f"{main} overall, but {other} in places"
-                if len(overall) == 1
-                else f"{main} in its content, but {other} in some scores"
-            )
+    if pair.verdict == "mixed" and _is_a_token_gain(pair):
+        return "regressed overall, though a score rose in places"
+    if pair.verdict == "mixed" and len(content) == 1 and overall != content:
+        return "{} in its content, but {} in some scores".format(*_WAYS[:: min(content)])
+    if pair.verdict == "mixed" and len(overall) == 1:
+        return "{} overall, but {} in places".format(*_WAYS[:: min(overall)])
     is_of_scores = (
         pair.verdict in _SIGNS and pair.difference.candidate.of_content and _SIGNS[pair.verdict] not in content
     )
@@ -55,16 +52,20 @@ def _overall(pair: Pair) -> set[int]:
 
 
 def _content_signs(pair: Pair) -> set[int]:
-    """The ways in which the content moved: overall, or by a finding."""
+    """The ways in which the content moved: overall or, failing that, by a finding."""
     changes = pair.difference.changes
     counted = np.sign(changes.change[changes.counts & (changes.figure >= len(scorecard.TESTED))]).astype(int).tolist()
     told = (-1 if each.change.is_worse else 1 for each in pair.findings if each.change.harms_content)
-    return {*counted, *told, *(move.sign for move in _moves(pair))}
+    overall = {*counted, *(move.sign for move in _moves(pair))}
+    return overall if overall and pair.verdict == "mixed" else {*overall, *told}
 
 
 def _is_a_token_gain(pair: Pair) -> bool:
     """A small class's score can rise because its boxes went with all the others."""
-    return _overall(pair) == {-1} and all(each.change.is_worse for each in pair.findings)
+    has_gain = any(not each.change.is_worse for each in pair.findings) or any(
+        move.sign > 0 and move.is_of_intact for move in _moves(pair)
+    )
+    return _overall(pair) == {-1} and not has_gain
 
 
 def _stay_spoilt(pair: Pair) -> bool:
@@ -74,11 +75,12 @@ def _stay_spoilt(pair: Pair) -> bool:
 
 
 def _grounds(pair: Pair, sign: int) -> str:
-    """The widest change that counts one way, unless the share of intact regions shows that way."""
+    """The widest change that counts one way, unless that is the only way and the share of intact regions shows it."""
     changes = pair.difference.changes
     rows = np.flatnonzero(changes.counts & (sign * changes.change > 0))
     rows = rows[~np.isin(changes.figure[rows], (scorecard.INTACT, scorecard.READ))]
-    if not len(rows) or any(move.sign == sign and move.is_of_intact for move in _moves(pair)):
+    is_shown = pair.verdict != "mixed" and any(move.sign == sign and move.is_of_intact for move in _moves(pair))
+    if is_shown or not len(rows):
         return ""
     size, is_ap = np.abs(changes.change[rows]), changes.figure[rows] == scorecard.MAP
     return f"{pair.wording.change(int(rows[np.lexsort((-size, is_ap, changes.kind[rows]))[0]]))}."

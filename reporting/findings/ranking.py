@@ -87,7 +87,8 @@ def _pool_small(evaluation: Evaluation, habits: list[Habit]) -> list[Habit]:
     pools: dict[Way, list[Habit]] = {}
     for habit in habits:
         is_plainly_doubled = habit.way == Way.DOUBLED and habit.called is None
-        if _stands_alone(evaluation, habit) and not is_plainly_doubled:
+        is_of_one_page = habit.way == Way.DOUBLED and (habit.page == habit.page[0]).all()
+        if _stands_alone(evaluation, habit) and not (is_plainly_doubled or is_of_one_page):
             kept.append(habit)
         else:
             pools.setdefault(Way.DOUBLED if _only_repeats(evaluation, habit) else habit.way, []).append(habit)
@@ -154,11 +155,13 @@ def _area_harmed(evaluation: Evaluation, habit: Habit) -> tuple[bool, float]:
 
 
 def _may_be_only_slack(habit: Habit) -> bool:
-    return habit.way in CUT_OFF and bool((habit.harms.weight <= SLIGHT).mean() > 1 / 2)
+    return habit.way in (*CUT_OFF, Way.PATCHY) and bool((habit.harms.weight <= SLIGHT).mean() > 1 / 2)
 
 
 def _are_akin(one: Habit, other: Habit) -> bool:
-    """Such as Picture boxes on words, and Picture boxes on whole paragraphs."""
+    """Such as Picture boxes on words and on whole paragraphs; or the further regions in the other's boxes."""
+    if one.way == Way.MERGED:
+        return bool(np.isin(one.harms.box, other.harms.box).mean() >= 1 / 2)
     return {one.way, other.way} == {Way.CALLED, Way.SPECKLED} and one.called == other.called
 
 

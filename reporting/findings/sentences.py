@@ -12,7 +12,7 @@ from layout_report.metrics.diagnosis.causes import NO_CAUSE, Cause
 from layout_report.metrics.diagnosis.concentration import DOCUMENT
 from layout_report.metrics.diagnosis.habits import MOSTLY
 from layout_report.metrics.diagnosis.harms import SLIGHT, WITHOUT_REGION, Way
-from layout_report.metrics.diagnosis.placement import boxes_inside, boxes_over, side_cut
+from layout_report.metrics.diagnosis.placement import boxes_inside, boxes_over, side_cut, touches_the_edge
 from layout_report.reporting.findings.box_sizes import is_page_sized, reach_of_boxes, small_as_numbers
 from layout_report.reporting.findings.evidence import Evidence, commonest
 from layout_report.reporting.wording import as_field_and_value, counted, first_few, listed, sentences
@@ -150,7 +150,7 @@ class _Description:
         pages = len(np.unique(self.case.page[is_bare]))
         bare = (
             f"{self._some(int(is_bare.sum()), 'is|are')} on {counted(pages, 'page')} with no output at all: "
-            f"check that the model ran on {_agreeing('it|them', pages)}."
+            f"check that the model ran on {_agreeing('it|them', pages)}, and its own threshold."
         )
         tags = small_as_numbers(self.case.evaluation, self.regions) * self.case.of_content
         return sentences(
@@ -349,7 +349,10 @@ class _Description:
 
     def _stray(self) -> str:
         what = "lies|lie where the truth has no region" if self.case.of_content else "matches|match no object"
-        return f"{self._boxes_by_class()} {_agreeing(what, self.count)} ({self.on_pages})."
+        at_edge = int(touches_the_edge(self.dataset, self.blamed).sum())
+        rim = f"{self._some(at_edge, 'touches|touch')} the page's edge, as a scan's border does."
+        claim = f"{self._boxes_by_class()} {_agreeing(what, self.count)} ({self.on_pages})."
+        return sentences(claim, rim * (self.case.of_content and 3 * at_edge >= max(self.count, 6)))
 
     def _outlying(self) -> str:
         return (
