@@ -25,9 +25,10 @@ def stacked(better: Run, worse: Run, place: Subset | None, is_inside: Bools) -> 
     changed = np.flatnonzero(np.abs(layers) >= _A_LAYER)
     page, is_deeper = truth.page[changed], layers[changed] > 0
     lost = ratio(was.net[changed] - now.net[changed], worse.evaluation.cote_areas.units[page])
+    is_rescued = is_deeper & (worse.soundness[changed] > better.soundness[changed])  # by its first right box
     return Shift(
         STACKED,
-        sum_by(page, np.sign(layers[changed]), len(is_inside)),
+        sum_by(page, np.sign(layers[changed]) * ~is_rescued, len(is_inside)),
         place=place,
         before=(~is_deeper).sum(),
         after=is_deeper.sum(),

@@ -67,7 +67,7 @@ def _minor_class(label: Ints, regions: Ints) -> int | None:
 
 
 def _tells_of(shift: Shift, habit: Habit) -> bool:
-    """Do its counts cover the habit's regions, or is the habit only a lesser part of the same?"""
+    """Is the habit only a lesser part of the same? Counts that cover its regions can leave it up to twice as large."""
     is_alike = shift.way == habit.way and shift.other_label in (None, habit.called)
     is_wider = shift.place is None and shift.label in (None, habit.label)
-    return is_alike and (is_wider or len(habit.harms) < len(shift.came))
+    return is_alike and len(habit.harms) < (1 + is_wider) * len(shift.came)

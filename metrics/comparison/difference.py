@@ -43,6 +43,11 @@ class Difference:
     def is_better(self) -> bool:
         return bool(self.rises.counts.any())
 
+    @property
+    def has_scores(self) -> bool:
+        """Both models. Else AP means little."""
+        return self.baseline.dataset.scores_rank and self.candidate.dataset.scores_rank
+
     @cached_property
     def changes(self) -> Changes:
         return list_changes(self.baseline.scorecard, self.candidate.scorecard, self.falls, self.rises)

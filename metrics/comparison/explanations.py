@@ -14,7 +14,7 @@ from layout_report.metrics.comparison.moves import moves_of
 from layout_report.metrics.comparison.scopes import EVERY, KINDS
 from layout_report.metrics.comparison.scorecard import COTE, F1, MAP
 from layout_report.metrics.comparison.selections import selections_like
-from layout_report.metrics.comparison.shifts import EMPTY_PAGES, HANDFUL, SCORES, Shift, Shifts
+from layout_report.metrics.comparison.shifts import EMPTY_PAGES, FAIR_NET, HANDFUL, SCORES, Shift, Shifts
 from layout_report.metrics.comparison.subsets import Subset, subset_of
 from layout_report.metrics.diagnosis.harms import Way
 
@@ -141,7 +141,7 @@ class CauseSearch:
         """A habit that is told for most of the same regions says more, unless it is only that they are boxed twice."""
         habits = [self.shifts.worse.harms.region[each.came] for each in self.told if each.way != Way.DOUBLED]
         is_told = any(np.isin(shift.regions, regions).sum() > MOST * len(shift.regions) for regions in habits)
-        return shift.size >= HANDFUL and not is_told
+        return shift.size >= max(HANDFUL, FAIR_NET * len(shift.regions)) and not is_told
 
     def _label_of(self, scope: int) -> int | None:
         return None if self.scopes.label[scope] == EVERY else int(self.scopes.label[scope])

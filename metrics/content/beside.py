@@ -1,5 +1,7 @@
 """Finds what stands side by side, so that reading across would run the lines of one into the other's."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from layout_report.metrics.arrays import Bools, Floats, Ints, best_in_group, is_run_start
@@ -10,12 +12,17 @@ from layout_report.metrics.rectangles import Rectangles
 
 
 def row_beside(
-    group: Ints, extent: Floats, margin: Floats, unit: Ints, is_asked: Bools, tagging: Ints | None = None
+    group: Ints,
+    extent: Floats,
+    margin: Floats,
+    unit: Ints,
+    is_asked: Bools,
+    may_share: Callable[[Ints, Ints], Bools] | None = None,
 ) -> Ints:
     """For each row that is asked about, the row beside it for the longest stretch, or -1.
 
     That is a row of the same group (which is sorted) and of another unit, which is in another column and reaches the
-    height of this one's core. `tagging` is 1 for a tag and -1 for what can bear one, and such a pair is one line.
+    height of this one's core. Pairs of rows that `may_share` a line are passed over.
     """
     beside = np.full(len(group), -1)
     if not is_asked.any():
@@ -30,9 +37,9 @@ def row_beside(
 
     def record(pairs: Overlaps) -> None:
         apart = np.flatnonzero(unit[pairs.first] != unit[pairs.second])
-        if tagging is not None:
-            apart = apart[tagging[pairs.first[apart]] * tagging[pairs.second[apart]] >= 0]
         apart = apart[~in_one_column(extent.take(pairs.first[apart], 1), extent.take(pairs.second[apart], 1))]
+        if may_share and len(apart):
+            apart = apart[~may_share(pairs.first[apart], pairs.second[apart])]
         # Pairs come in no particular order, and a tie must not depend on it.
         apart = apart[np.argsort(pairs.second[apart])]
         longest = apart[best_in_group(pairs.first[apart], pairs.area[apart])]

@@ -137,7 +137,10 @@ class Contacts:
         return captured
 
     def _drawn_for(self, rows: Ints) -> Ints:
-        """For each box of `rows`: the region that it matches best, if by half and in its role; else -1."""
+        """For each box of `rows`: the region that it matches best, if by half and in its role; else -1.
+
+        A table's box need only lie mostly in it, since the cells under a piece of a table are not mistaken for one.
+        """
         regions, boxes = self.scene.regions, self.scene.boxes
         rows = rows[stable_order(self.box[rows])]
         region, box = self.region[rows], self.box[rows]
@@ -150,7 +153,9 @@ class Contacts:
         merit = iou + self._agrees[rows] * 10.0 ** -(_DIGITS + 1)
         highest = np.zeros(len(boxes))
         np.maximum.at(highest, box, merit)
-        is_best = (merit == highest[box]) & (iou >= MOSTLY) & self._agrees[rows]
+        is_of_table = (regions.role[region] == TABLE) & (boxes.role[box] == TABLE)
+        fit = np.where(is_of_table, (shared / boxes.area[box]).round(_DIGITS), iou)
+        is_best = (merit == highest[box]) & (fit >= MOSTLY) & self._agrees[rows]
         region, box = region[is_best], box[is_best]
 
         # Where the truth has one shape several times, the boxes that match it take the copies in turn.

@@ -1,5 +1,7 @@
 """Finds the regions that share a box with one that they must be kept apart from."""
 
+from functools import partial
+
 import numpy as np
 
 from layout_report.metrics.arrays import Bools, Floats, Ints, best_in_group, number_distinct, stable_order
@@ -8,7 +10,7 @@ from layout_report.metrics.content.contacts import HOLDS, MOSTLY, Contacts
 from layout_report.metrics.content.cores import LINE_HEIGHT
 from layout_report.metrics.content.extents import common_part
 from layout_report.metrics.content.roles import ANY, PICTURE, TABLE
-from layout_report.metrics.content.tags import are_tags, can_bear_tags
+from layout_report.metrics.content.tags import are_tagged
 
 
 def mixing_contacts(contacts: Contacts, carries: Bools, is_asked: Bools) -> tuple[Ints, Ints]:
@@ -34,10 +36,10 @@ def mixing_contacts(contacts: Contacts, carries: Bools, is_asked: Bools) -> tupl
     is_largest = np.zeros(len(rows), bool)
     is_largest[best_in_group(region, share)] = True
     (whole, of_box), margin = contacts.extents(rows), scene.margin[region]
-    extent, tagging = common_part(whole, of_box), 1 * are_tags(whole, margin, role) - can_bear_tags(whole, margin, role)
+    extent, may_share = common_part(whole, of_box), partial(are_tagged, whole, margin, role)
     is_open = is_asked.copy()
     for turn in (is_largest, ~is_largest):
-        beside = row_beside(box, extent, margin, unit, turn & is_open[region] & (partner < 0), tagging)
+        beside = row_beside(box, extent, margin, unit, turn & is_open[region] & (partner < 0), may_share)
         partner = np.where(partner >= 0, partner, beside)
         is_open[region[turn & (partner >= 0)]] = False
 

@@ -7,7 +7,7 @@ from layout_report.metrics.content.cores import LINE_HEIGHT
 from layout_report.metrics.content.roles import FORMULA, IN_ONE_PIECE
 from layout_report.metrics.content.white_space import TALLEST_LINE
 
-_WIDEST = 6  # margins: about as many characters as "(12.3a)" has
+_WIDEST = 7  # margins: room for "(12.3a)" or "Table 4:"
 
 
 def are_tags(extent: Floats, margin: Floats, role: Ints) -> Bools:
@@ -17,7 +17,10 @@ def are_tags(extent: Floats, margin: Floats, role: Ints) -> Bools:
     return is_written & is_small
 
 
-def can_bear_tags(extent: Floats, margin: Floats, role: Ints) -> Bools:
-    """A formula, or a line or two. Beside more lines, a tag would be read in the middle of a sentence."""
-    bears: Bools = (role == FORMULA) | (extent[3] - extent[1] <= 2 * LINE_HEIGHT * margin)
-    return bears & ~are_tags(extent, margin, role)
+def are_tagged(extent: Floats, margin: Floats, role: Ints, first: Ints, second: Ints) -> Bools:
+    """Of pairs of rows: is one the other's tag? Beside a later line, it would be read in the middle of a sentence."""
+    is_tag = are_tags(extent, margin, role)
+    is_level = np.abs(extent[1, first] - extent[1, second]) <= LINE_HEIGHT * margin[first]
+    bearer = np.where(is_tag[first], second, first)
+    tagged: Bools = (is_tag[first] != is_tag[second]) & (is_level | (role[bearer] == FORMULA))
+    return tagged

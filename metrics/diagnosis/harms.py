@@ -196,8 +196,10 @@ class _Finder:
         is_read &= ~placement.is_tag(self.evaluation, np.arange(len(role)))
         # Where a table, a picture or a number is read is a convention: a step to, from or past one breaks no sentence.
         counts = is_read[jumps.after] & is_read[jumps.read] & np.append(is_read, True)[jumps.expected]
+        box = self.causes.truth.partner
+        counts &= (box[jumps.read] != box[jumps.after]) | (box[jumps.read] < 0)  # within a box, no model states one
         weight = np.where(jumps.between_columns, 1, SLIGHT)
-        return Harms.of(Way.JUMP, jumps.read, self.causes.truth.partner[jumps.read], weight).take(counts)
+        return Harms.of(Way.JUMP, jumps.read, box[jumps.read], weight).take(counts)
 
     def of_specks(self, of_fates: Harms) -> Harms:
         """Whatever else befalls the text, unless it is already told as lying under such boxes."""
@@ -302,7 +304,9 @@ class _Finder:
         # A picture is little the worse for a caption in its box, and so is a caption that has its own box too.
         is_picture = self.evaluation.role[self.predictions.label[box]] == roles.PICTURE
         has_caption = (way == Way.MERGED) & is_picture & (others > 0)
-        weight = np.where(has_caption & (fate == fates.MIXED), SLIGHT, 1)
+        # So is a running head for the page number beside it.
+        is_furniture = (way == Way.MERGED) & has_role & placement.is_like_a_page_number(self.dataset, region)
+        weight = np.where((has_caption | is_furniture) & (fate == fates.MIXED), SLIGHT, 1)
         harms = Harms.of(way, region, box, weight).take(~((is_foreign | has_caption) & has_role))
         called = np.flatnonzero(harms.way == Way.CALLED)
         harms.box[called] = self._most_habitual(harms.region[called], harms.box[called])

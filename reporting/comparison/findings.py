@@ -16,6 +16,7 @@ from layout_report.metrics.comparison.scopes import EVERY, KINDS, Scope
 from layout_report.metrics.comparison.scorecard import COTE, F1, INTACT, MAP, ORDER, READ
 from layout_report.metrics.comparison.shifts import (
     EMPTY_PAGES,
+    HANDFUL,
     MISSING_CLASS,
     SCORES,
     STACKED,
@@ -118,6 +119,9 @@ def _worth_telling(findings: list[ChangeFinding]) -> list[ChangeFinding]:
     stacked = np.concatenate([[-1], *(shift.regions for shift in shifts if shift.kind == STACKED)])
     repeats = [each for each in findings if each.change.shift and each.change.shift.way == Way.DOUBLED]
     findings = [each for each in findings if not (each in repeats and np.isin(each.regions, stacked).mean() >= MOST)]
+    if any(each.change.harms_content for each in findings if each.change.shift and each.change.shift.sort is None):
+        # Boxes over several regions are mostly the very ones that such a finding blames.
+        findings = [each for each in findings if not (each.change.shift and each.change.shift.sort == Cause.MERGE)]
     harmless = [each for each in findings if each.change.shift and each.change.shift.way == Way.REGROUPED]
     findings = [each for each in findings if each not in harmless[1:]]
     largest = max((each.count for each in findings if not each.change.is_change_of_fault), default=0)
@@ -245,7 +249,7 @@ def _is_slight(difference: Difference, shift: Shift, moves: Moves, explanation: 
     better, worse = difference.ordered(worse=bool(difference.changes.change[lead] < 0))
     if shift.way == NAMING or (shift.is_harmless and 2 * max(moves.sunk, moves.from_as_bad) > moves.came):
         return True
-    if shift.kind == SCORES and (_is_shaky(difference, shift, lead) or not _have_scores(difference)):
+    if shift.kind == SCORES and (_is_shaky(difference, shift, lead) or not difference.has_scores):
         return True
     if (
         shift.kind != SCORES
@@ -260,12 +264,8 @@ def _is_slight(difference: Difference, shift: Shift, moves: Moves, explanation: 
     if shift.is_harmless or shift.box_losses:
         return not (is_main & (scope == "benchmark")).any()
     if shift.kind == WEAK_BOXES or (better.of_content and _content_harm(shift, moves) <= FEW):
-        return not (is_main & (scope != "document")).any()
+        return not (is_main & (scope != "document") & ((scope != "class in slice") | (shift.size >= HANDFUL))).any()
     return not (is_main | np.isin(scope, ("benchmark", "class"))).any()
-
-
-def _have_scores(difference: Difference) -> bool:
-    return difference.baseline.dataset.scores_rank and difference.candidate.dataset.scores_rank
 
 
 def _kind(shift: Shift | None, case: Evidence | None) -> str:
@@ -294,7 +294,7 @@ def _lead(difference: Difference, explanation: Explanation, quoted: list[int]) -
     slices, documents = ((), ()) if shift is None else _place_names(difference, shift)
     own_place = {*slices, *documents} if len(slices + documents) == 1 else {None}
     order = _QUOTED.get(shift.way if shift else None, (MAP, F1, COTE, INTACT, READ, ORDER))
-    if not _have_scores(difference):
+    if not difference.has_scores:
         order = (*(figure for figure in order if figure != MAP), MAP)  # without scores, AP means little
 
     concerned = {EVERY, *_main_labels(difference, explanation)}

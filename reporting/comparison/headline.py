@@ -29,7 +29,7 @@ def verdict_in_words(pair: Pair) -> str:
     overall, content = _overall(pair), _content_signs(pair)
     if pair.verdict == "mixed" and _is_a_token_gain(pair):
         return "regressed overall, though a score rose in places"
-    if pair.verdict == "mixed" and len(content) == 1 and overall != content:
+    if pair.verdict == "mixed" and len(content) == 1 and overall != content == {_intact_sign(pair)}:
         return "{} in its content, but {} in some scores".format(*_WAYS[:: min(content)])
     if pair.verdict == "mixed" and len(overall) == 1:
         return "{} overall, but {} in places".format(*_WAYS[:: min(overall)])
@@ -60,11 +60,13 @@ def _content_signs(pair: Pair) -> set[int]:
     return overall if overall and pair.verdict == "mixed" else {*overall, *told}
 
 
+def _intact_sign(pair: Pair) -> int:
+    return sum(move.sign for move in _moves(pair) if move.is_of_intact)
+
+
 def _is_a_token_gain(pair: Pair) -> bool:
     """A small class's score can rise because its boxes went with all the others."""
-    has_gain = any(not each.change.is_worse for each in pair.findings) or any(
-        move.sign > 0 and move.is_of_intact for move in _moves(pair)
-    )
+    has_gain = any(not each.change.is_worse for each in pair.findings) or _intact_sign(pair) > 0
     return _overall(pair) == {-1} and not has_gain
 
 
@@ -79,11 +81,12 @@ def _grounds(pair: Pair, sign: int) -> str:
     changes = pair.difference.changes
     rows = np.flatnonzero(changes.counts & (sign * changes.change > 0))
     rows = rows[~np.isin(changes.figure[rows], (scorecard.INTACT, scorecard.READ))]
-    is_shown = pair.verdict != "mixed" and any(move.sign == sign and move.is_of_intact for move in _moves(pair))
+    is_shown = pair.verdict != "mixed" and sign in _overall(pair) and sign == _intact_sign(pair)
     if is_shown or not len(rows):
         return ""
     size, is_ap = np.abs(changes.change[rows]), changes.figure[rows] == scorecard.MAP
-    return f"{pair.wording.change(int(rows[np.lexsort((-size, is_ap, changes.kind[rows]))[0]]))}."
+    order = np.lexsort((-size, is_ap, changes.kind[rows], is_ap * (not pair.difference.has_scores)))
+    return f"{pair.wording.change(int(rows[order[0]]))}."
 
 
 def _content(pair: Pair) -> str:
@@ -94,7 +97,8 @@ def _content(pair: Pair) -> str:
     moves = [move.words for move in _moves(pair)]
     if pair.verdict == "unchanged":
         return sentences(*moves, "That is too little to count." * bool(moves))
-    intact = f"{now[INTACT] / now.sum():.1%} of regions come out intact, from {was[INTACT] / was.sum():.1%}"
+    before = "as before" if was[INTACT] == now[INTACT] else f"from {was[INTACT] / was.sum():.1%}"
+    intact = f"{now[INTACT] / now.sum():.1%} of regions come out intact, {before}"
     return sentences(*moves) or f"Overall, {intact}."
 
 

@@ -9,7 +9,7 @@ from layout_report.metrics.comparison.shifts import (
     EMPTY_PAGES,
     Shift,
 )
-from layout_report.metrics.content.fates import FATES, INTACT, count_fates
+from layout_report.metrics.content.fates import FATES, INTACT, MISTAKEN, count_fates
 from layout_report.metrics.diagnosis.habits import MOSTLY
 from layout_report.metrics.diagnosis.harms import IN_DOUBT, Way
 from layout_report.reporting.comparison.way_words import NO_FAULT, WAY_WORDS
@@ -42,7 +42,9 @@ def fates_in_words(better: Ints, worse: Ints, moves: Moves, *, is_worse: bool) -
     counts = [count_fates(fate, 0 * fate, 1)[0] for fate in (better, worse)]
     (before, after), added = counts[:: 1 if is_worse else -1], (counts[1] - counts[0])[:INTACT]
     is_harm = max(moves.spoilt, moves.worse_off) > FEW
-    told = (INTACT, int(added.argmax())) if added.max() > FEW and is_harm else (INTACT,)
+    told: tuple[int, ...] = (INTACT, int(added.argmax())) if added.max() > FEW and is_harm else (INTACT,)
+    if added[: MISTAKEN + 1].min() < -FEW:
+        told = (*told, int(added[: MISTAKEN + 1].argmin()))  # more boxes can also have more read
     parts = [
         f"{counted(int(after[fate]), 'is', 'are') if after[fate] else 'none is'} {FATES[fate]} "
         + (f"(from {before[fate]:,})" if before[fate] != after[fate] else "(as before)")

@@ -11,7 +11,7 @@ _MOST_OF_A_PAGE = 0.5
 _MANY = 1 / 3  # of the regions
 
 
-def is_page_sized(dataset: Dataset, box: Ints | slice) -> Bools:
+def is_page_sized(dataset: Dataset, box: Ints) -> Bools:
     boxes = dataset.predictions
     is_huge: Bools = boxes.area[box] >= _MOST_OF_A_PAGE * dataset.pages.size.prod(axis=0)[boxes.page[box]]
     return is_huge

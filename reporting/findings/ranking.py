@@ -160,8 +160,8 @@ def _may_be_only_slack(habit: Habit) -> bool:
 
 def _are_akin(one: Habit, other: Habit) -> bool:
     """Such as Picture boxes on words and on whole paragraphs; or the further regions in the other's boxes."""
-    if one.way == Way.MERGED:
-        return bool(np.isin(one.harms.box, other.harms.box).mean() >= 1 / 2)
+    if one.way in (Way.MERGED, Way.CALLED, Way.DOUBLED) and np.isin(one.harms.box, other.harms.box).mean() >= 1 / 2:
+        return True
     return {one.way, other.way} == {Way.CALLED, Way.SPECKLED} and one.called == other.called
 
 

@@ -1,18 +1,23 @@
 """The sentences that describe one habit. In a phrase, "has|have" is a singular and a plural."""
 
 import re
-from collections import Counter
 
 import numpy as np
 
-from layout_report.metrics.arrays import Bools, Ints
+from layout_report.metrics.arrays import Bools, Ints, take_or
 from layout_report.metrics.content import roles
 from layout_report.metrics.content.fates import INTACT, LOST, MISTAKEN, MIXED, NO_FATE
 from layout_report.metrics.diagnosis.causes import NO_CAUSE, Cause
 from layout_report.metrics.diagnosis.concentration import DOCUMENT
 from layout_report.metrics.diagnosis.habits import MOSTLY
 from layout_report.metrics.diagnosis.harms import SLIGHT, WITHOUT_REGION, Way
-from layout_report.metrics.diagnosis.placement import boxes_inside, boxes_over, side_cut, touches_the_edge
+from layout_report.metrics.diagnosis.placement import (
+    boxes_inside,
+    boxes_over,
+    is_like_a_page_number,
+    side_cut,
+    touches_the_edge,
+)
 from layout_report.reporting.findings.box_sizes import is_page_sized, reach_of_boxes, small_as_numbers
 from layout_report.reporting.findings.evidence import Evidence, commonest
 from layout_report.reporting.wording import as_field_and_value, counted, first_few, listed, sentences
@@ -96,10 +101,11 @@ class _Description:
         for label in np.unique(self.labels[np.isin(self.roles, (roles.TABLE, roles.PICTURE))]).tolist():
             fate, own = evaluation.fates.fate[truth.label == label], int((self.labels == label).sum())
             fate = fate[fate != NO_FATE]
-            is_told = own == self.count == len(fate)
-            if 2 * own >= len(fate) > 2 and not (is_told or (fate == INTACT).any()):
-                parts.append(f"{len(fate):,} {self.dataset.classes[label]}")
-        return f"None of the {listed(parts, 'or')} regions comes out intact." if parts else ""
+            intact, regions = int((fate == INTACT).sum()), f"{len(fate):,} {self.dataset.classes[label]} regions"
+            if 3 * own >= len(fate) > 2 and 4 * intact <= len(fate) and not own == self.count == len(fate) - intact:
+                some = f"Only {intact:,}" if intact else "None"
+                parts.append(f"{some} of the {regions} {'come' if intact > 1 else 'comes'} out intact.")
+        return sentences(*parts)
 
     def scores(self) -> str:
         """What the model itself doubted calls for a threshold, and not for more training."""
@@ -209,22 +215,10 @@ class _Description:
         return sentences(claim, flattened * bool(0 < tables < self.count), self._page_sized())
 
     def _page_sized(self) -> str:
-        """With those of other classes, which hide behind them: a region blames only one of its boxes."""
-        boxes, own = self.dataset.predictions, self.case.boxes
-        is_huge = is_page_sized(self.dataset, slice(None))
-        huge = int(is_huge[own].sum())
-        if is_huge[self.blamed].mean() < 1 / 3:
+        if is_page_sized(self.dataset, self.blamed).mean() < 1 / 3:
             return ""
-        claim = f"{self._some_boxes(huge, 'covers|cover')} most of the page."
-        is_alike = np.isin(self.case.evaluation.role[boxes.label], roles.IN_ONE_PIECE)
-        is_wrong = is_alike & np.isin(self.causes.predictions.cause, (Cause.MERGE, Cause.SPURIOUS))
-        is_wrong[own] = True
-        every = np.flatnonzero(is_huge & is_wrong)
-        by_class = Counter(self.dataset.classes[label] for label in boxes.label[every].tolist()).most_common()
-        if self.is_part or len(every) == huge or len(by_class) == 1:
-            return claim
-        named = listed([f"{count:,} {name}" for name, count in by_class])
-        return f"{claim} The model has {len(every):,} wrong boxes of that size in all: {named}."
+        huge = int(is_page_sized(self.dataset, self.case.boxes).sum())
+        return f"{self._some_boxes(huge, 'covers|cover')} most of the page."
 
     def _merged(self) -> str:
         case = self.case
@@ -237,6 +231,10 @@ class _Description:
             return self._taking_in(is_foreign)
         outcome = _agreeing(f"is|are mixed with {self._mixed_with()}", self.count)
         reach = reach_of_boxes(case.evaluation, self.blamed)
+        marks = int(is_like_a_page_number(self.dataset, self.regions).sum())
+        if 2 * marks > self.count:
+            some = self._some(marks, "is|are", "the regions")
+            reach = f"{some} at a page's head or foot, like a page number and its running head."
         return sentences(f"{head} ({self.on_pages}): {self._subject()} {outcome}.", reach, self._held_besides())
 
     def _held_besides(self) -> str:
@@ -277,7 +275,9 @@ class _Description:
 
     def _doubled(self) -> str:
         classes, called = self.dataset.classes, self.dataset.predictions.label[self.blamed]
-        is_renamed = (called != self.labels) & self.dataset.model_has[self.labels]
+        region, box = boxes_over(self.case.evaluation, self.regions)
+        has_own = region[self.dataset.predictions.label[box] == self.dataset.truth.label[region]]
+        is_renamed = (called != self.labels) & np.isin(self.regions, has_own)
         has_more = len(self.case.further_copies) > 0
         if is_renamed.all() and (called == called[0]).all() and not has_more:
             return self._regions(f"is|are also labelled {{}}{self.twice}", name=classes[called[0]])
@@ -335,11 +335,23 @@ class _Description:
     def _misnamed(self) -> str:
         classes, called = self.dataset.classes, self.dataset.predictions.label[self.blamed]
         if (called == called[0]).all():
-            return self._regions("is|are called {}", name=classes[called[0]])
+            return sentences(self._regions("is|are called {}", name=classes[called[0]]), self._rightly_named())
         pair, share = commonest(self.labels * len(classes) + called)
         usual = f"most often {classes[pair // len(classes)]} as {classes[pair % len(classes)]}"
         is_usual = share >= 1 / 4 and round(share * self.count) > 1
         return self._regions("is|are given the wrong class, {}", name=usual if is_usual else "in no set pattern")
+
+    def _rightly_named(self) -> str:
+        """ "10 of 51 are called Text" would leave the rest in credit, though they may be merged into Text boxes."""
+        label, truth = self.labels[0], self.dataset.truth
+        own = np.flatnonzero((truth.label == label) & self.case.evaluation.is_counted)
+        named = int((take_or(self.dataset.predictions.label, self.causes.truth.partner[own]) == label).sum())
+        if self.is_part or not self._class(self.labels) or 2 * named >= len(own) - self.count:
+            return ""
+        some = f"Only {named:,}" if named else "None"
+        return (
+            f"{some} of the {len(own):,} {'have' if named > 1 else 'has'} a box called {self.dataset.classes[label]}."
+        )
 
     def _loose(self) -> str:
         size = self.dataset.predictions.area[self.blamed] / self.dataset.truth.area[self.regions].clip(1e-9)

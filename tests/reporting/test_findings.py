@@ -386,7 +386,7 @@ def test_text_under_a_picture_and_a_table_goes_with_the_commoner_habit():
     picture, table = ("Picture", 0, 0, 1000, 1000, {"score": 0.5}), ("Table", 5, 5, 990, 990, {"score": 0.3})
     (finding,) = scored([COLUMNS] * 3 + [[]], [[picture]] * 2 + [[*CONFIDENT, picture, table], [picture]]).findings[:1]
     assert named(finding) == ("wrong_class", "Text", "Picture", 18)
-    assert "The model has 5 wrong boxes of that size in all: 4 Picture and 1 Table." in finding["text"]
+    assert "The boxes all cover most of the page." in finding["text"]
 
 
 def test_tables_in_pieces_of_text_are_one_finding_however_much_white_they_have():

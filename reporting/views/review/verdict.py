@@ -41,6 +41,8 @@ def more_in(review: Review, count: int) -> Text:
 
 def findings(review: Review, shown: ReviewPages | None = None, most: int | None = None) -> Blocks:
     if not review.entries:
+        if any(pair.verdict != "unchanged" for pair in review.pairs):
+            return [Text("No one cause stands out for the changes that count.")]
         return [Text("Every difference is within chance, or too small to count." * bool(review.pairs))]
     cards = [
         Card(

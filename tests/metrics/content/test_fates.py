@@ -52,7 +52,17 @@ SCENES = {
     "a heading with its number": ([text(TAG), text(LINE)], [text((100, 100, 500, 120))], "intact intact"),
     "a formula with its number": ([formula(TAG), formula(BLOCK)], [formula((100, 100, 500, 300))], "intact intact"),
     "a formula's number called text": ([formula(TAG), formula(BLOCK)], [text(TAG), text(BLOCK)], "intact mistaken"),
-    "a line number with its paragraph": ([text(TAG), text(BLOCK)], [text((100, 100, 500, 300))], "mixed mixed"),
+    "a hanging number with its paragraph": ([text(TAG), text(BLOCK)], [text((100, 100, 500, 300))], "intact intact"),
+    "a line number with its paragraph": (
+        [text((100, 200, 140, 220)), text(BLOCK)],
+        [text((100, 100, 500, 300))],
+        "mixed mixed",
+    ),
+    "a cell under a piece of its table": (
+        [table(LEFT), text((110, 110, 200, 150))],
+        [table((100, 100, 400, 190))],
+        "lost intact",
+    ),
     "two numbers in a box": ([text(TAG), text((160, 100, 200, 120))], [text((100, 100, 200, 120))], "mixed mixed"),
     "two tables in a box": ([table(LEFT), table(BELOW)], [table(DOWN)], "mixed mixed"),
     "a table's box grazes its note": (

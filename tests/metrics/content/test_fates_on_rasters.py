@@ -74,9 +74,14 @@ class RasterPage:
                 for region in self.regions
                 if self.share(region, box.mask)
             }
-            best = [region for region in merit if merit[region] == max(merit.values()) and merit[region][0] >= 0.5]
+            best = [region for region in merit if merit[region] == max(merit.values()) and self.fits(box, region)]
             if best and self.agree(best[0], box):
                 self.home[box] = best[next(turns.setdefault(best[0], itertools.count())) % len(best)]
+
+    @staticmethod
+    def fits(box, region):
+        whole = box.mask if box.role == region.role == "table" else box.mask | region.mask
+        return (box.mask & region.mask).sum() / whole.sum() >= 0.5
 
     @staticmethod
     def agree(region, box):
