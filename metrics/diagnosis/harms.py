@@ -260,8 +260,7 @@ class _Finder:
         mixing = listed.box[np.isin(listed.way, (Way.MERGED, Way.CALLED))]
         harms = harms.take(~np.isin(harms.region, listed.region[is_told]) & ~np.isin(harms.box, mixing))
         is_read = ~np.isin(self.evaluation.fates.fate[harms.region], (fates.LOST, fates.MISTAKEN, fates.NO_FATE))
-        is_in_pieces = np.isin(self.evaluation.role[self.truth.label[harms.region]], roles.IN_ONE_PIECE)
-        harms = harms.take(is_read & ~(is_in_pieces & (harms.way == Way.BROKEN)))
+        harms = harms.take(is_read & ~np.isin(self.evaluation.role[self.truth.label[harms.region]], roles.IN_ONE_PIECE))
         return Harms.joined([Harms.of(Way.REGROUPED, harms.region, harms.box, 0)])
 
     def called_by_class(self, regions: Ints, besides: Harms) -> Harms:

@@ -200,6 +200,7 @@ def test_the_command_writes_four_files_that_agree(truth, good, poor, tmp_path):
     book = openpyxl.load_workbook(tmp_path / "out/ranking.xlsx")
     cells = " ".join(str(cell) for row in book["Summary"].values for cell in row)
     texts = [(tmp_path / f"out/ranking.{suffix}").read_text(encoding="utf-8") for suffix in ("html", "md")]
+    texts[0] = texts[0].replace('<span class="grounds">', "")
     assert all(content["headline"] in text for text in (done.output, cells, *texts))
     assert content["reasons"][0].startswith("Of the 96 regions, poor.csv has more lost (36 against 12).")
     assert content["ranking"][0].keys() >= {"name", "rank", "intact", "cote", "f1", "map", "order", "min_score"}
