@@ -33,6 +33,8 @@ def verdict_in_words(pair: Pair) -> str:
         return "{} in its content, but {} in some scores".format(*_WAYS[:: min(content)])
     if pair.verdict == "mixed" and len(overall) == 1:
         return "{} overall, but {} in places".format(*_WAYS[:: min(overall)])
+    if pair.verdict == "improved" and not overall:
+        return "improved in places"
     is_of_scores = (
         pair.verdict in _SIGNS and pair.difference.candidate.of_content and _SIGNS[pair.verdict] not in content
     )

@@ -29,7 +29,7 @@ def moves_in_words(shift: Shift | None, moves: Moves, *, is_worse: bool) -> str:
         return ""
     is_worse_fault = is_worse and shift.way in _UNREAD and not moves.is_change_of_fault
     if 2 * moves.from_intact <= moves.came > 0 and not is_worse_fault:
-        return _from_other_faults(moves, is_worse=is_worse)
+        return _from_other_faults(moves, len(shift.came), is_worse=is_worse)
     if shift.way == Way.MISSED or not max(FAIR_PART * shift.size, 2) <= moves.spoilt <= shift.after - shift.before:
         return ""
     return f"That leaves {counted(moves.spoilt, 'fewer region' if is_worse else 'more region')} intact."
@@ -71,10 +71,10 @@ def _harmless(shift: Shift, moves: Moves, *, is_worse: bool) -> str:
     )
 
 
-def _from_other_faults(moves: Moves, *, is_worse: bool) -> str:
+def _from_other_faults(moves: Moves, changed: int, *, is_worse: bool) -> str:
     others, verbs = moves.came - moves.from_intact, _VERBS[is_worse]
     state = "not intact before either" if is_worse else "still not intact"
-    text = f"{others:,} of the regions that changed {verbs[others > 1]} {state}"
+    text = f"{'most' if 2 * others > changed else 'some'} of the regions that changed {verbs[1]} {state}"
     if moves.origin is not None:
         text += f" ({counted(moves.from_origin, *verbs)} {WAY_WORDS[moves.origin].state})"
     return f"But {text}."

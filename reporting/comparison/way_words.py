@@ -19,7 +19,7 @@ WAY_WORDS: dict[int, WayWords] = {
     Way.DOUBLED: WayWords("Duplicate", "boxed twice", "also labelled {}"),
     Way.BROKEN: WayWords("Split", "harmfully cut into several boxes"),
     Way.CLIPPED: WayWords("Clipped", "partly cut off"),
-    Way.TRIMMED: WayWords("Clipped", "cut off at the rim"),
+    Way.TRIMMED: WayWords("Clipped", "given a box that is smaller than the label"),
     Way.PATCHY: WayWords("Split with gaps", "cut into several boxes that leave gaps"),
     Way.MISNAMED: WayWords("Wrong class", "given the wrong class", "called {}"),
     Way.LOOSE: WayWords("Loose fit", "given a box that fits too loosely to match"),

@@ -98,7 +98,11 @@ class Evidence:
     @property
     def is_in_pieces(self) -> bool:
         """Do most of its regions lie under several of its boxes, rather than under one?"""
-        return bool(np.median(covered_share(self.dataset, self.regions, self.harms.box)) <= 1 / 2)
+        if np.median(covered_share(self.dataset, self.regions, self.harms.box)) > 1 / 2:
+            return False
+        region, box = boxes_inside(self.evaluation, self.regions)
+        pieces = np.bincount(region[np.isin(box, self.boxes)])
+        return bool(2 * (pieces > 1).sum() >= len(self.regions))
 
     def _further_pieces(self) -> Ints:
         """The wrong boxes inside its regions that have the role of the one that is blamed, as a table's cells do."""

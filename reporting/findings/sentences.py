@@ -32,8 +32,11 @@ _OF_SURPLUS_BOXES = (Way.CALLED, Way.MERGED, Way.DOUBLED, Way.FRAGMENT, Way.SPEC
 
 def describe(case: Evidence) -> str:
     description = _Description(case)
-    hint = description.unshared_class() or description.scores()
-    return sentences(description.claim(), description.where(), description.whole_class(), hint)
+    where, hint = (
+        description.counted_elsewhere() or description.where(),
+        description.unshared_class() or description.scores(),
+    )
+    return sentences(description.claim(), where, description.whole_class(), hint)
 
 
 def describe_part(case: Evidence) -> str:
@@ -91,6 +94,21 @@ class _Description:
         if share <= 1 / 2 or len(case.pages) == 1 or on_it < 3:
             return ""
         return f"{self._some(on_it, 'is|are', things)} on {self.dataset.pages.names[page]}."
+
+    def counted_elsewhere(self) -> str:
+        """A region is counted for one wrong box, so a common habit can be left with few regions, all in one place."""
+        evaluation, boxes, called = self.case.evaluation, self.dataset.predictions, self.habit.called
+        if self.habit.way != Way.CALLED or called is None or not self.case.of_content:
+            return ""
+        is_wrong = (boxes.label == called) & (self.causes.predictions.cause != NO_CAUSE)
+        truth, blamed = self.dataset.truth, evaluation.fates.box
+        is_other = (blamed >= 0) & (take_or(boxes.label, blamed) != called) & np.isin(truth.page, boxes.page[is_wrong])
+        is_other &= ~roles.agree(evaluation.role[truth.label], evaluation.role[called])
+        region, box = boxes_over(evaluation, np.setdiff1d(np.flatnonzero(is_other), self.regions))
+        others = len(np.unique(region[is_wrong[box]]))
+        if others < max(self.count / 2, 3):
+            return ""
+        return f"{others:,} more lie under such boxes, but are counted for another box that harms them too."
 
     def whole_class(self) -> str:
         """A few tables or pictures would vanish among the text, and "5 of 9" would leave the other four in credit."""
