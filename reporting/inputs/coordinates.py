@@ -125,8 +125,11 @@ class Placement:
         if not len(outlines):
             return outlines
         points = outlines.points[::-1] if self.reading.box_format in X_FIRST_TWIN else outlines.points
-        placed = self._placed(points, np.repeat(page[outlines.box], outlines.length))
-        return replace(outlines, points=np.ascontiguousarray(placed))
+        needs_pages = (
+            self.reading.frame or self.reading.rotation or any(self.reading.mirrored) or self.is_rescaled.any()
+        )
+        point_page = np.repeat(page[outlines.box], outlines.length) if needs_pages else page[:0]
+        return replace(outlines, points=np.ascontiguousarray(self._placed(points, point_page)))
 
     @cached_property
     def _turned_size(self) -> Floats:

@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from layout_report.metrics.arrays import Ints
+from layout_report.metrics.arrays import Ints, first_rows
+from layout_report.metrics.batches import in_parallel
 from layout_report.metrics.model import Outlines
 from layout_report.metrics.polygons import in_box_order
 from layout_report.reporting.errors import InputError
@@ -80,8 +81,11 @@ class Segmentations:
 
     def _mask_outlines(self) -> Outlines:
         box = np.concatenate([box for box, _ in self._rectangles])
-        points, start = np.empty((2, len(box), 4)), 0
-        for some, corners in self._rectangles:
-            points[:, start : start + len(some)] = corners[_CLOCKWISE].transpose(0, 2, 1)
-            start += len(some)
+        points, start = np.empty((2, len(box), 4)), first_rows([len(some) for some, _ in self._rectangles])
+
+        def fill(part: int) -> None:
+            some, corners = self._rectangles[part]
+            points[:, start[part] : start[part] + len(some)] = corners[_CLOCKWISE].transpose(0, 2, 1)
+
+        in_parallel(fill, range(len(start)))
         return Outlines(box, np.full(len(box), 4), points.reshape(2, -1))
