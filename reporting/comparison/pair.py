@@ -19,8 +19,9 @@ from layout_report.metrics.model import Dataset
 from layout_report.reporting.checks import Check
 from layout_report.reporting.comparison.change_table import change_table
 from layout_report.reporting.comparison.content_findings import content_findings
-from layout_report.reporting.comparison.findings import ChangeFinding, change_findings, shortlist
+from layout_report.reporting.comparison.findings import ChangeFinding, change_findings
 from layout_report.reporting.comparison.sentences import Wording
+from layout_report.reporting.comparison.shortlist import shortlist
 from layout_report.reporting.images.search import ImageSearch
 from layout_report.reporting.report import Report
 from layout_report.reporting.tables import TableData, rows_of, take_rows
