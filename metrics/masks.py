@@ -11,7 +11,7 @@ is cut into slabs at the ends of its treads, so that all of a slab's columns hav
 """
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -24,6 +24,7 @@ from layout_report.metrics.arrays import (
     expand_ranges,
     first_rows,
     is_run_start,
+    narrowed,
     number_distinct,
     sum_by,
 )
@@ -33,7 +34,7 @@ from layout_report.metrics.polygons import in_box_order, next_point, of_boxes, o
 from layout_report.metrics.rectangles import unite_spans
 
 _STEPS = 5  # to a pixel
-_WORK_A_BATCH = 250_000
+_WORK_A_BATCH = 400_000
 _RUNS_A_BATCH = 20_000
 _PITCH = 1 << 20  # more than a page's side, so that `number * _PITCH + pixel` sorts by both
 
@@ -111,7 +112,8 @@ def masks_of(boxes: Boxes, page_size: Floats) -> Masks:
     def draw(batch: slice) -> tuple[NDArray[Any], ...]:
         return _draw(rings(batch), boxes.corners[:, batch], size[:, batch], batch.start)
 
-    return Masks(*concat_columns(in_parallel(draw, cut_by_work(work, _WORK_A_BATCH) or [slice(0, 0)])))
+    parts = in_parallel(draw, cut_by_work(work, _WORK_A_BATCH) or [slice(0, 0)])
+    return Masks(*in_parallel(partial(np.concatenate, axis=-1), list(zip(*parts, strict=True))))
 
 
 def _draw(outlines: Outlines, corners: Floats, size: Ints, first_mask: int) -> tuple[NDArray[Any], ...]:
@@ -153,7 +155,7 @@ def _draw(outlines: Outlines, corners: Floats, size: Ints, first_mask: int) -> t
         np.maximum.reduceat(bottom, first_run[first_slab]),
     )
     slabs, runs, shift = np.bincount(mask, minlength=count), np.diff(first_run, append=len(slab)), first_mask * _PITCH
-    return area, extent, slabs, left + shift, right + shift, runs, top.astype(np.int32), bottom.astype(np.int32)
+    return area, extent, slabs, left + shift, right + shift, *map(narrowed, (runs, top, bottom))
 
 
 def _in_steps(coordinate: Floats) -> Ints:

@@ -17,7 +17,7 @@ from layout_report.reporting.readers.rle import MaskError, mask_rectangles
 from layout_report.reporting.readers.shapes import joined
 from layout_report.reporting.readers.source import Locate
 
-_MASKS_AT_ONCE = 4_000
+_MASKS_AT_ONCE = 10_000
 _CLOCKWISE = np.array([[0, 2, 2, 0], [1, 1, 3, 3]])  # a rectangle's x and y, among left, top, right and bottom
 
 

@@ -22,7 +22,7 @@ from layout_report.metrics.batches import cut_by_work, in_parallel
 from layout_report.reporting.readers.coco_records import Rle
 from layout_report.reporting.readers.shapes import MOST_MASK_PIXELS
 
-_CHARACTERS_A_BATCH = 700_000
+_CHARACTERS_A_BATCH = 1_200_000
 _MORE, _NEGATIVE, _DIGIT_BITS, _MOST_DIGITS = 32, 16, 5, 7
 
 
@@ -103,7 +103,7 @@ def _stretches(text: bytes, length: Ints) -> tuple[Ints, Ints, Ints, Ints, Bools
     for pair in (slot >> 1, first_pair, np.minimum(first_pair + 1, last_pair), last_pair):
         is_start[pair] = True
     start = np.flatnonzero(is_start)
-    stretch_at = np.empty(len(is_start), np.int64)
+    stretch_at = np.empty(len(is_start), np.int32)
     stretch_at[start] = np.arange(len(start))
     change = np.zeros(2 * len(start), np.int64)
     np.add.at(change, 2 * stretch_at[slot >> 1] + (slot & 1), digit << (_DIGIT_BITS * place))
