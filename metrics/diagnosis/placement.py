@@ -16,6 +16,7 @@ from layout_report.metrics.evaluation import Evaluation
 from layout_report.metrics.model import Boxes, Dataset
 from layout_report.metrics.pairs import Overlaps, map_overlaps, overlapping_pairs
 from layout_report.metrics.rectangles import Rectangles
+from layout_report.metrics.spill import page_out
 
 _SHORT_LINE = 1 / 3  # of the page's width
 _TWO_LINES = 2 * TALLEST_LINE  # margins, which one line of a small book's running head can take too
@@ -133,9 +134,11 @@ def speckled_text(evaluation: Evaluation, causes: Causes) -> Ints:
 def _overlaps(evaluation: Evaluation, regions: Ints) -> tuple[Ints, Ints, Floats]:
     """Each pair's region, kept box and shared area."""
     truth, boxes = evaluation.dataset.truth, evaluation.dataset.predictions
+    page_out(len(truth))
     is_chosen = np.bincount(regions, minlength=len(truth)) > 0
     is_near = evaluation.is_kept & np.isin(boxes.page, truth.page[regions])
     shapes = Rectangles.of_boxes(truth).of_sources(is_chosen), Rectangles.of_boxes(boxes).of_sources(is_near)
+    page_out(len(truth))
     pairs = overlapping_pairs(*shapes)
     return pairs.first, pairs.second, pairs.area
 
