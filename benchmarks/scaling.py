@@ -14,7 +14,7 @@ from harness import COMMAND, Bench, Run, run, sides, table_head, table_row, time
 import layout_report.sample_data
 
 Box = dict[str, Any]
-HUGE = 500_000  # pages. It takes a quarter of an hour and 10 GB, so it runs only with --pages 500000
+HUGE = 500_000  # pages. It takes twenty minutes and 10 GB of disk, so it runs only with --pages 500000
 _WEEKS = """
 import datetime, json, random, sys, layout_report
 truth, boxes = (json.load(open(path)) for path in sys.argv[1:3])
