@@ -145,13 +145,36 @@ def stable_order(key: Ints) -> Ints:
     """
     page_out(len(key))
     row_bits = len(key).bit_length()
-    if int(key.max(initial=0)).bit_length() + row_bits > 63:
+    bits = int(key.max(initial=0)).bit_length() + row_bits
+    if bits > 63:
         return np.argsort(key, kind="stable")
-    packed: Ints = np.left_shift(key, row_bits, dtype=np.int64)
-    packed |= np.arange(len(key))
+    packed: NDArray[Any] = key.astype(np.int32 if bits < 32 else np.int64)
+    packed <<= row_bits
+    return _sorted_rows(packed, row_bits)
+
+
+def rising_order(values: Floats) -> tuple[Ints, Floats]:
+    """The same for floats, with the sorted values. The rows take their last bits, so a few may need putting right."""
+    page_out(len(values))
+    row_bits = len(values).bit_length()
+    packed = (values + 0.0).view(np.int64)  # a copy, without minus zero
+    if (is_negative := packed < 0).any():
+        packed ^= is_negative * np.iinfo(np.int64).max
+    packed &= -1 << row_bits
+    order = _sorted_rows(packed, row_bits)
+    rising = values[order]
+    if (rising[1:] >= rising[:-1]).all():
+        return order, rising
+    again = np.argsort(rising, kind="stable")
+    return order[again], rising[again]
+
+
+def _sorted_rows(packed: NDArray[Any], row_bits: int) -> Ints:
+    """Overwrites `packed`, whose low bits must be free."""
+    packed |= np.arange(len(packed), dtype=packed.dtype)
     packed.sort()
     packed &= (1 << row_bits) - 1
-    return packed
+    return packed.astype(np.int64, copy=False)
 
 
 def number_distinct(key: Ints) -> tuple[Ints, Ints]:
@@ -163,20 +186,19 @@ def number_distinct(key: Ints) -> tuple[Ints, Ints]:
     return number, order[starts]
 
 
+def number_by_value(values: Ints) -> tuple[Ints, Ints]:
+    """(each row's number, the distinct values in rising order). Small integers, as most ids are, need no sorting."""
+    if not len(values) or values.min() < 0 or values.max() > 4 * len(values):
+        distinct, number = np.unique(values, return_inverse=True)
+        return number, distinct
+    is_used = np.bincount(values) > 0
+    return (np.cumsum(is_used, dtype=np.int64) - 1)[values], np.flatnonzero(is_used)
+
+
 def unpack_bits(masks: NDArray[Any], bits: int) -> Bools:
     """(masks, bits): is each bit set, from the lowest?"""
     is_set: Bools = (masks[:, None] & (1 << np.arange(bits))) != 0
     return is_set
-
-
-def dense_rank(values: Floats) -> Ints:
-    """Each value's place among the distinct values, from 0."""
-    order = np.argsort(values)
-    starts = is_run_start(values[order])
-    starts[:1] = False
-    rank = np.empty(len(order), np.int64)
-    rank[order] = np.cumsum(starts, dtype=np.int32)
-    return rank
 
 
 def best_in_group(group: Ints, value: Floats) -> Ints:

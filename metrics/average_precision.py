@@ -44,28 +44,40 @@ class Curves:
     prediction: Ints  # per row
     curve: Ints
     first_row: Ints  # per curve
-    continues: Bools  # per row: is the next row on the same curve?
+    continues: Bools  # per row: does the next row follow it directly on the same curve?
+    left_out: Ints  # per row: how many false predictions before it on its curve have no row
 
     @classmethod
     def of(cls, truth_key: Ints, ranked: Ints, ranked_key: Ints) -> Self:
         """`ranked` lists predictions, best first. A class with no truth has no curve."""
-        key, truth_count = np.unique(truth_key, return_counts=True)
+        return cls.of_counts(*np.unique(truth_key, return_counts=True), ranked, ranked_key)
+
+    @classmethod
+    def of_counts(cls, key: Ints, truth_count: Ints, ranked: Ints, ranked_key: Ints) -> Self:
         order = stable_order(ranked_key)
-        sorted_key = ranked_key[order]
-        first, end = np.searchsorted(sorted_key, [key, key + 1])
+        first, end = np.searchsorted(ranked_key[order], [key, key + 1])
         rows = end - first
         curve = np.repeat(np.arange(len(key)), rows)
         first_row = first_rows(rows)
         if len(curve) < len(order):
             order = order[np.arange(len(curve)) + (first - first_row)[curve]]
-        return cls(key, truth_count, ranked[order], curve, first_row, ~np.roll(is_run_start(curve), -1))
+        continues = ~np.roll(is_run_start(curve), -1)
+        return cls(key, truth_count, ranked[order], curve, first_row, continues, np.broadcast_to(0, len(curve)))
 
     def only(self, curves: Ints) -> tuple[Self, Ints]:
         """Some of the curves, in rising order, and the rows that they have here."""
         length = np.diff(self.first_row, append=len(self.curve))[curves]
         curve, rows = expand_ranges(self.first_row[curves], length)
-        columns = (self.prediction[rows], curve, first_rows(length), self.continues[rows])
+        columns = (self.prediction[rows], curve, first_rows(length), self.continues[rows], self.left_out[rows])
         return type(self)(self.key[curves], self.truth_count[curves], *columns), rows
+
+    def without_false(self, is_false: Bools) -> Self:
+        """The same curves from fewer rows: raw output is mostly false, and of those AP needs only the number."""
+        rows = np.flatnonzero(~is_false)
+        curve, first_row = self.curve[rows], np.searchsorted(rows, self.first_row)
+        left_out = self.left_out[rows] + rows - np.arange(len(rows)) - (self.first_row - first_row)[curve]
+        continues = (self.continues & ~np.roll(is_false, -1))[rows]
+        return type(self)(self.key, self.truth_count, self.prediction[rows], curve, first_row, continues, left_out)
 
     def envelope(self, hit: Bools, ignored: Bools) -> Envelope:
         """`hit` and `ignored` have an entry per row."""
@@ -74,18 +86,16 @@ class Curves:
 
     def _steps(self, hit: Bools, ignored: Bools) -> tuple[Ints, Ints, Ints, Ints]:
         """The rows whose precision no later one reaches, with their curves, and the hits and counted rows so far."""
-        hits, skipped = np.flatnonzero(hit), np.flatnonzero(ignored)
-        run_goes_on = self.continues.copy()
-        run_goes_on[:-1] &= hit[1:]
-        peak_number = np.flatnonzero(~run_goes_on[hits])
-        peak = hits[peak_number]
-        curve = self.curve[peak]
-        true_positives = peak_number + 1 - np.searchsorted(hits, self.first_row)[curve]
-        counted = peak + 1 - self.first_row[curve]
-        if len(skipped):
+        joins_last = np.zeros(len(hit) + 1, bool)
+        joins_last[1:-1] = hit[1:] & hit[:-1] & self.continues[:-1]
+        start, peak = np.flatnonzero(hit & ~joins_last[:-1]), np.flatnonzero(hit & ~joins_last[1:])
+        curve, hits_before = self.curve[peak], np.cumulative_sum(peak + 1 - start, include_initial=True)
+        true_positives = hits_before[1:] - hits_before[np.searchsorted(peak, self.first_row)][curve]
+        counted = peak + 1 - self.first_row[curve] + self.left_out[peak]
+        if len(skipped := np.flatnonzero(ignored)):
             counted -= np.searchsorted(skipped, peak) - np.searchsorted(skipped, self.first_row)[curve]
         precision = true_positives / counted
-        step = np.flatnonzero(np.roll(is_run_start(curve, _best_ahead(curve, precision)), -1))
+        step = np.flatnonzero(_beats_all_ahead(curve, precision))
         return peak[step], curve[step], true_positives[step], counted[step]
 
     def influence(self, hit: Bools, ignored: Bools) -> Floats:
@@ -139,11 +149,12 @@ class Curves:
         return np.maximum.accumulate(precision[:, ::-1], axis=1)[:, ::-1]
 
 
-def _best_ahead(curve: Ints, precision: Floats) -> Floats:
+def _beats_all_ahead(curve: Ints, precision: Floats) -> Bools:
     # Complex numbers compare by real part first, which restarts the running maximum on each curve, exactly.
     keyed = np.empty(len(curve), np.complex128)
     keyed.real, keyed.imag = -curve[::-1], precision[::-1]
-    return np.maximum.accumulate(keyed).imag[::-1]
+    best = np.maximum.accumulate(keyed, out=keyed)
+    return is_run_start(best.real, best.imag)[::-1]
 
 
 @dataclass(frozen=True)

@@ -10,10 +10,12 @@ from layout_report.metrics.arrays import (
     Bools,
     Floats,
     Ints,
-    dense_rank,
+    count_by,
     mean_of_defined,
     narrowed,
     place_in_run,
+    ratio,
+    rising_order,
     stable_order,
     sum_by,
 )
@@ -51,7 +53,10 @@ def best_first(dataset: Manifest) -> Ints:
     predictions, tie_rank = dataset.predictions, dataset.pages.tie_rank
     if not dataset.scored:
         return stable_order(predictions.position)
-    return stable_order(dense_rank(-predictions.score) * (tie_rank.max(initial=0) + 1) + tie_rank[predictions.page])
+    if (tie_rank[1:] > tie_rank[:-1]).all():
+        return rising_order(-predictions.score)[0]
+    by_page = stable_order(tie_rank[predictions.page])
+    return by_page[rising_order(-predictions.score[by_page])[0]]
 
 
 @dataclass(frozen=True)
@@ -172,8 +177,7 @@ class Detection:
         figures = [
             *(ap, ap[:, 0], ap[:, 5]),
             *(self._band_ap(band) for band in bands),
-            *(self._average_recall("all", cap) for cap in (1, 10, COCO_CAP)),
-            *(self._average_recall(band, COCO_CAP) for band in bands),
+            *self._average_recalls([("all", 1), ("all", 10), *((band, COCO_CAP) for band in SIZE_BANDS)]),
         ]
         return [float(mean_of_defined(values)) for values in figures]
 
@@ -183,32 +187,42 @@ class Detection:
 
     def _counts(self, is_kept: Bools, truth_group: Ints, prediction_group: Ints, groups: int) -> BoxCounts:
         return BoxCounts(
-            hits=sum_by(prediction_group, self.matches.is_hit() & is_kept, groups),
-            false=sum_by(prediction_group, self.matches.is_false() & is_kept, groups),
+            hits=count_by(prediction_group.compress(self.matches.is_hit() & is_kept), groups),
+            false=count_by(prediction_group.compress(self.matches.is_false() & is_kept), groups),
             truth=sum_by(truth_group, self.counted, groups),
         )
 
-    def _band_labels(self, band: str) -> Ints:
-        """The classes of the truth boxes that count in a size band."""
-        truth, (smallest, largest) = self.dataset.truth, SIZE_BANDS[band]
-        return truth.label.compress(self.counted & (truth.stated_area >= smallest) & (truth.stated_area <= largest))
+    @cached_property
+    def _truth_by_band(self) -> dict[str, Ints]:
+        """Per class: the number of truth boxes that count."""
+        truth, classes = self.dataset.truth, len(self.dataset.classes)
+        return {
+            band: np.bincount(
+                truth.label.compress(self.counted & (truth.stated_area >= smallest) & (truth.stated_area <= largest)),
+                minlength=classes,
+            )
+            for band, (smallest, largest) in SIZE_BANDS.items()
+        }
 
     def _band_ap(self, band: str) -> Floats:
-        conditions, ranked = band_conditions(band), self.ranked_within_cap
-        ever_counts = (~self.matches.ignored & as_mask(conditions)) != 0
-        ranked = ranked[np.flatnonzero(ever_counts[ranked])]
-        curves = Curves.of(self._band_labels(band), ranked, self.dataset.predictions.label[ranked])
+        conditions, ranked, truth_count = band_conditions(band), self.ranked_within_cap, self._truth_by_band[band]
+        ever_counts = (self.matches.ignored & as_mask(conditions)) != as_mask(conditions)
+        ranked, labels = ranked.compress(ever_counts[ranked]), np.flatnonzero(truth_count)
+        curves = Curves.of_counts(labels, truth_count[labels], ranked, self.dataset.predictions.label[ranked])
         return self._ap(curves, conditions)
 
-    def _average_recall(self, band: str, cap: int) -> Floats:
-        classes = len(self.dataset.classes)
-        thresholds_met = np.bitwise_count(self.matches.hit & as_mask(band_conditions(band)))
-        truth_count = np.bincount(self._band_labels(band), minlength=classes)
-        found = sum_by(self.dataset.predictions.label, thresholds_met * (self.place < cap), classes)
-        return found[truth_count > 0] / (truth_count[truth_count > 0] * len(COCO_IOUS))
+    def _average_recalls(self, bands_and_caps: list[tuple[str, int]]) -> Iterator[Floats]:
+        rows = np.flatnonzero(self.matches.hit != 0)
+        hit, label, place = self.matches.hit[rows], self.dataset.predictions.label[rows], self.place[rows]
+        for band, cap in bands_and_caps:
+            thresholds_met = np.bitwise_count(hit & as_mask(band_conditions(band)))
+            found = sum_by(label, thresholds_met * (place < cap), len(self.dataset.classes))
+            yield ratio(found, self._truth_by_band[band] * len(COCO_IOUS))
 
     def _ap(self, curves: Curves, conditions: range) -> Floats:
         """(curves, conditions)"""
+        is_always_false = ((self.matches.hit | self.matches.ignored) & as_mask(conditions)) == 0
+        curves = curves.without_false(is_always_false[curves.prediction])
         ap = np.empty((len(curves.key), len(conditions)))
         for column, outcome in zip(ap.T, self.outcomes(curves, conditions), strict=True):
             column[:] = curves.average_precision(*outcome, self.settings.protocol)

@@ -97,10 +97,10 @@ class Matches:
         return cls(*concat_columns(tables))
 
     def is_hit(self) -> Bools:
-        return (self.hit >> AT_IOU).astype(bool)
+        return self.hit >= 1 << AT_IOU
 
     def is_false(self) -> Bools:
-        return ~((self.hit | self.ignored) >> AT_IOU).astype(bool)
+        return ~self.is_hit() & (self.ignored < 1 << AT_IOU)
 
 
 def match(
@@ -126,7 +126,7 @@ def match(
         np.add.at(absorbed, prediction, absorbing)
         won = counting | absorbing
         truth_free[truth] &= ~(won * ~reusable[truth])
-        winners = np.flatnonzero(won >> AT_IOU)
+        winners = np.flatnonzero(won >= 1 << AT_IOU)
         matched_truth[prediction[winners]] = truth[winners]
     return Matches(hit, absorbed | (outside & ~hit), matched_truth)
 

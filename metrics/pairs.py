@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from layout_report.metrics.arrays import Floats, Ints, concat_columns, expand_ranges
+from layout_report.metrics.arrays import Floats, Ints, concat_columns, expand_ranges, rising_order
 from layout_report.metrics.batches import Outcome, cut_by_work, in_parallel
 from layout_report.metrics.rectangles import Rectangles
 
@@ -49,7 +49,7 @@ def map_overlaps(first: Rectangles, second: Rectangles, reduce: Callable[[Overla
         some = first.take(batch)
         others = second.take(second.rows_of_pages(some.page[0], some.page[-1]))
         # A crowded page takes many batches, and each need only sort what is near it.
-        return reduce(_overlaps(some, _near(others, some) if len(others) > 4 * len(some) else others))
+        return reduce(_overlaps(some, _near(others, some) if some.page[0] == some.page[-1] else others))
 
     return in_parallel(run, cut_by_work(others_on_page + _WORK_A_RECTANGLE, _PAIRS_A_BATCH, together=first.source))
 
@@ -112,10 +112,18 @@ def _sharing_height(first: Rectangles, second: Rectangles) -> tuple[_Below, _Bel
     """Rounding here can add a candidate, but never loses or repeats one."""
     pitch = 4 * max(np.abs(side.corners[1::2]).max(initial=1) for side in (first, second))
     (a_order, a_top, a_bottom), (b_order, b_top, b_bottom) = (_end_to_end(side, pitch) for side in (first, second))
-    start = np.searchsorted(b_top, a_top, "left")
-    below_a = _Below(a_order, start, np.searchsorted(b_top, a_bottom, "right") - start)
-    start = np.searchsorted(a_top, b_top, "right")
-    return below_a, _Below(b_order, start, np.searchsorted(a_top, b_bottom, "right") - start)
+    start = _count_up_to(b_top, a_top)
+    below_a = _Below(a_order, start, _count_up_to(b_top, a_bottom) - start)
+    start = np.cumsum(np.bincount(start, minlength=len(b_top) + 1)[:-1])  # past those that have it as a candidate
+    return below_a, _Below(b_order, start, _count_up_to(a_top, b_bottom) - start)
+
+
+def _count_up_to(rising: Floats, limits: Floats) -> Ints:
+    """`searchsorted` from the right, or by rounding one more. `interp` searches from its last find, which is near."""
+    if not len(rising):
+        return np.zeros(len(limits), np.int64)
+    count: Floats = np.interp(limits, rising, np.arange(1.0, len(rising) + 1), left=0)
+    return count.astype(np.int64)
 
 
 def _listed(a: _Below, b: _Below) -> tuple[Ints, Ints]:
@@ -143,6 +151,7 @@ def _sharing_lane(first: Rectangles, second: Rectangles) -> tuple[Ints, Ints]:
 
 
 def _end_to_end(rectangles: Rectangles, pitch: float) -> tuple[Ints, Floats, Floats]:
-    top, bottom = rectangles.corners[1::2] + rectangles.page * pitch
-    order = np.argsort(top)
-    return order, top[order], bottom[order]
+    """Away from 0, where two tops could be too close to interpolate between."""
+    top, bottom = rectangles.corners[1::2] + (rectangles.page + 1) * pitch
+    order, top = rising_order(top)
+    return order, top, bottom[order]

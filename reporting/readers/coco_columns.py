@@ -11,7 +11,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from layout_report.metrics.arrays import Floats, Ints
+from layout_report.metrics.arrays import Floats, Ints, number_by_value
 from layout_report.reporting.errors import InputError
 from layout_report.reporting.readers.coco_outlines import Segmentations
 from layout_report.reporting.readers.coco_records import (
@@ -64,14 +64,11 @@ class IdColumn:
         return self._listed or np.frombuffer(self._packed, np.int64)
 
     def numbered(self) -> tuple[Ints, list[Id | None]]:
-        """(each id's number, the distinct ids). Small integers need no sorting."""
+        """(each id's number, the distinct ids)."""
         if isinstance(values := self.values(), list):
             return number_in_order(values)
-        if not len(values) or values.min() < 0 or values.max() > 4 * len(values):
-            distinct, number = np.unique(values, return_inverse=True)
-            return number, distinct.tolist()
-        is_used = np.bincount(values) > 0
-        return (np.cumsum(is_used, dtype=np.int64) - 1)[values], [*np.flatnonzero(is_used).tolist()]
+        number, distinct = number_by_value(values)
+        return number, distinct.tolist()
 
 
 class Columns:
