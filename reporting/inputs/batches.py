@@ -3,7 +3,8 @@
 import itertools
 import math
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple, Self
@@ -11,7 +12,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from layout_report.metrics.arrays import Bools, Floats, Ints, place_in_run
+from layout_report.metrics.arrays import Bools, Floats, Ints, number_by_value, place_in_run
 from layout_report.reporting.checks import Check
 from layout_report.reporting.errors import InputError
 from layout_report.reporting.inputs.assembly import assemble
@@ -46,36 +47,38 @@ class PageFacts(NamedTuple):
 
 @dataclass(frozen=True)
 class BatchBoxes:
-    """The boxes of some pages, one page after another."""
+    """The boxes of some pages, one page after another, in the types that they came in."""
 
     count: Ints  # per page
-    corners: Floats  # (boxes, 4)
-    columns: dict[str, Floats]  # labels, and scores or the truth's optional ones
+    corners: NDArray[Any]  # (boxes, 4)
+    columns: dict[str, NDArray[Any]]  # labels, and scores or the truth's optional ones
 
     @classmethod
     def of(cls, pages: Sequence[Mapping[str, Any]], side: str, keys: Sequence[str]) -> Self:
         """They are copied, since a loop may fill the same arrays again."""
-        boxes = _arrays(pages, "boxes", side)
-        for place, own in enumerate(boxes):
+
+        def boxes(at: int) -> Floats:
+            own = _numbers(pages[at], "boxes", side, at)
             if own.shape[1:] != (4,) and own.shape != (4,) and own.size:
                 raise InputError(
-                    f"{side}[{place}]: 'boxes' has the shape {own.shape}. Give a row of four corners for each."
+                    f"{side}[{at}]: 'boxes' has the shape {own.shape}. Give a row of four corners for each."
                 )
-        count = [own.size // 4 for own in boxes]
+            return own.reshape(-1, 4)
 
-        def column(key: str) -> Floats:
-            given = [
-                page if key in page or (key == "labels" and length) else {key: np.full(length, np.nan)}
-                for page, length in zip(pages, count, strict=True)
-            ]
-            values = _arrays(given, key, side)
-            for place, (own, length) in enumerate(zip(values, count, strict=True)):
-                if own.size != length:
-                    raise InputError(f"{side}[{place}] has {length} boxes and {own.size} {key}. Give one for each.")
-            return np.concatenate(values, axis=None, dtype=float)
+        corners, count = _joined(pages, "boxes", (4,), boxes)
+
+        def column(key: str) -> NDArray[Any]:
+            def of_page(at: int) -> Floats:
+                is_unstated = key not in pages[at] and not (key == "labels" and count[at])
+                return np.full(count[at], np.nan) if is_unstated else _numbers(pages[at], key, side, at).ravel()
+
+            values, lengths = _joined(pages, key, (), of_page)
+            if lengths != count:
+                at = int(np.argmax(np.not_equal(lengths, count)))
+                raise InputError(f"{side}[{at}] has {count[at]} boxes and {lengths[at]} {key}. Give one for each.")
+            return values
 
         stated = {"labels"}.union(*pages)
-        corners = np.concatenate(boxes, axis=None, dtype=float).reshape(-1, 4)
         return cls(np.array(count), corners, {key: column(key) for key in keys if key in stated})
 
     @classmethod
@@ -141,13 +144,17 @@ def load_batches(batches: Sequence[Batch], classes: SourceClasses | None, option
     return assemble(overlaid, (), model, None, class_map, None, options, {})
 
 
-def _arrays(pages: Sequence[Mapping[str, Any]], key: str, side: str) -> list[NDArray[Any]]:
-    return [
-        value
-        if type(value := page.get(key)) is np.ndarray and value.dtype.kind in "fiub"
-        else _numbers(page, key, side, at)
-        for at, page in enumerate(pages)
-    ]
+def _joined(
+    pages: Sequence[Mapping[str, Any]], key: str, row_shape: tuple[int, ...], tidied: Callable[[int], Floats]
+) -> tuple[NDArray[Any], list[int]]:
+    """The pages' rows, and how many each has. They are `tidied` one by one only if they do not join as they are."""
+    with suppress(KeyError, TypeError, ValueError, RuntimeError):  # a tensor with a gradient raises the last
+        given = [page[key] for page in pages]
+        rows = np.asarray(np.concatenate(given))
+        if rows.shape[1:] == row_shape and rows.dtype.kind in "fiub":
+            return rows, list(map(len, given))
+    given = list(map(tidied, range(len(pages))))
+    return np.concatenate(given), list(map(len, given))
 
 
 def _numbers(page: Mapping[str, Any], key: str, side: str, place: int) -> Floats:
@@ -209,17 +216,18 @@ def _source(name: str, rows: BatchBoxes, is_first: Bools, pages: SourcePages, kn
     counts = slice(None) if is_first.all() else np.repeat(is_first, rows.count)
     page = np.repeat(np.arange(len(pages)), rows.count[is_first])
     columns = {key: values[counts] for key, values in rows.columns.items()}
-    if not (np.isfinite(columns["labels"]) & (np.trunc(columns["labels"]) == columns["labels"])).all():
+    labels = columns.pop("labels")
+    if not (np.isfinite(labels) & (np.trunc(labels) == labels)).all():
         raise InputError(f"The labels of the {name} are not all whole numbers. Give each box its class's id.")
-    used = np.unique(columns["labels"])
-    label, used = np.searchsorted(used, columns["labels"]), used.astype(np.int64)
+    label, used = number_by_value(labels.astype(np.int64, copy=False))
+    columns = {key: values.astype(np.float64, copy=False) for key, values in columns.items()}
     name_of = dict(zip(known.ids or (), known.names or (), strict=True)) if known else {}
     name_of |= {class_id: f"class {class_id}" for class_id in used.tolist() if class_id not in name_of}
     place = {class_id: number for number, class_id in enumerate(name_of)}
     boxes = SourceBoxes(
         page=page,
         label=np.array([place[class_id] for class_id in used.tolist()], np.int64)[label],
-        coordinates=rows.corners[counts].T.copy(),
+        coordinates=rows.corners[counts].T.astype(np.float64, order="C"),
         box_format="xyxy",
         locate=lambda row: f"{name}, page {plain_names(pages)[page[row]]}",
         score=columns.get("scores"),
@@ -233,7 +241,8 @@ def _usable(model: Source) -> Source:
     """Without boxes that are no numbers, and with only the best of a page that has more than the limit."""
     boxes = model.boxes
     score = np.ones(len(boxes)) if boxes.score is None else boxes.score
-    is_usable = (np.abs(boxes.coordinates) <= FARTHEST_COORDINATE).all(axis=0) & np.isfinite(score)
+    is_near = (boxes.coordinates >= -FARTHEST_COORDINATE) & (boxes.coordinates <= FARTHEST_COORDINATE)
+    is_usable = is_near.all(axis=0) & np.isfinite(score)
     if np.bincount(boxes.page).max(initial=0) > MOST_BOXES_A_PAGE:
         best_first = np.lexsort((-score, ~is_usable, boxes.page))
         is_usable[best_first[place_in_run(boxes.page) >= MOST_BOXES_A_PAGE]] = False

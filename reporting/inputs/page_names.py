@@ -95,7 +95,8 @@ def distinct_names(pages: SourcePages) -> tuple[str, ...]:
 
 def numbered_apart(names: Sequence[str]) -> tuple[str, ...]:
     """The second "a" becomes "a (2)"."""
-    taken = set(names)
+    if len(taken := set(names)) == len(names):
+        return tuple(names)
     uses: Counter[str] = Counter()
     distinct = []
     for name in names:

@@ -161,8 +161,9 @@ def _refuse_unrelated_units(
     """Without a page's size, boxes can be compared only if both sides count in pixels, or both in fractions."""
     for model in models:
         is_comparable = model.reading.is_relative if truth.boxes.normalised else not model.reading.needs_page_size
-        pages = np.intersect1d(model.join.truth_page[model.source.boxes.page], np.flatnonzero(unsized))
-        if len(pages) and not is_comparable:
+        if is_comparable:
+            continue
+        if len(pages := np.intersect1d(model.join.truth_page[model.source.boxes.page], np.flatnonzero(unsized))):
             advice = "Pass --images, or --page-size WxH."
             if set_aside:
                 advice = (

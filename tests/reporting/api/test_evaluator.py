@@ -33,7 +33,8 @@ class Tensor:
         return self
 
     def __array__(self, dtype=None, copy=None):
-        assert self.is_on_cpu
+        if not self.is_on_cpu:
+            raise TypeError("can't convert cuda:0 device type tensor to numpy")
         return self.values.astype(dtype)
 
 
