@@ -20,7 +20,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from layout_report.metrics.arrays import Floats, Ints, concat_columns, first_rows, is_run_start, stable_order
+from layout_report.metrics.arrays import Floats, Ints, concat_columns, first_rows, is_run_start, stable_order, sum_by
 from layout_report.metrics.batches import Outcome, cut_by_work, in_parallel
 from layout_report.metrics.rectangles import Rectangles, stack_spans
 
@@ -144,6 +144,22 @@ class Cells:
         before = np.concatenate([[0], np.cumsum(values)])
         rectangle = np.repeat(np.arange(len(self.source)), self._strips)
         return np.bincount(rectangle, before[end] - before[first], len(self.source)).astype(np.float64)
+
+    def sums_under(self, cells: Ints, group: Ints, values: Floats) -> Iterator[tuple[int, Ints, Floats]]:
+        """The same for a few cells, which rise, group by group: (group, the rectangles over any of its cells, sums)."""
+        cells_before = np.cumulative_sum(np.bincount(cells, minlength=len(self)), include_initial=True)
+        first, end = (cells_before[edge] for edge in self._strip_cells)
+        strips = np.flatnonzero(end > first)
+        first, end, rectangle = first[strips], end[strips], np.repeat(np.arange(len(self.source)), self._strips)[strips]
+
+        def summed(per_cell: Floats) -> Floats:
+            before = np.cumulative_sum(per_cell, include_initial=True)
+            return sum_by(rectangle, before[end] - before[first], len(self.source))
+
+        for one in np.flatnonzero(np.bincount(group)).tolist():
+            # Counts are exact, where a sum of areas can leave a trace of rounding.
+            over = np.flatnonzero(summed((group == one).astype(float)) > 0)
+            yield one, over, summed(values * (group == one))[over]
 
     def as_rectangles(self, source: Ints) -> Rectangles:
         """The cells as few rectangles. `source` has each cell's shape, or -1 to leave it out."""

@@ -40,16 +40,14 @@ def _overlap(evaluation: Evaluation) -> GroupMatrices:
     def parts(cells: Cells) -> list[GroupMatrices]:
         is_box = cells.per_rectangle(0, 1)
         depth = cells.depth(is_box)
-        number = cells.depth(cells.per_rectangle(number_from_one, 0)) * (depth > 1)
-        even_part = cells.area * (depth - 1) / np.maximum(depth, 1)
+        number = cells.depth(cells.per_rectangle(number_from_one, 0))
+        shared = np.flatnonzero((depth > 1) & (number > 0) & (cells.area > 0))
+        even_part = cells.area[shared] * (depth[shared] - 1) / depth[shared]
         found = []
-        for one in np.flatnonzero(np.bincount(number[even_part > 0])[1:]):
-            is_on_class = (number == one + 1) & (even_part > 0)
-            # Counts are exact, where a sum of areas can leave a trace of rounding.
-            rows = np.flatnonzero((cells.sum_under(is_on_class.astype(float)) > 0) & (is_box == 1))
-            box = cells.source[rows]
+        for one, rows, area in cells.sums_under(shared, number[shared] - 1, even_part):
+            box, area = cells.source[rows[is_box[rows] == 1]], area[is_box[rows] == 1]
             label = page_classes[first_class[dataset.predictions.page[box]] + one] % classes
-            found.append(_shares(evaluation, box, label, cells.sum_under(even_part * is_on_class)[rows]))
+            found.append(_shares(evaluation, box, label, area))
         return found
 
     return GroupMatrices.summed(classes + 1, [part for found in map_cells([pieces, boxes], parts) for part in found])
