@@ -293,10 +293,14 @@ class Manifest:
         """Absent scores, or a filled-in 1 for all, say nothing about which boxes are surest."""
         return not len(self.predictions) or bool((self.predictions.score != 1).any())
 
+    @property
+    def is_vast(self) -> bool:
+        """Then memory counts for more than time."""
+        return len(self.truth) + len(self.predictions) > spill.BOXES_IN_MEMORY
+
     def for_keeping(self, columns: spill.Columns) -> spill.Columns:
         """Some columns that were worked out for it. Those of a vast one go to disk."""
-        is_vast = len(self.truth) + len(self.predictions) > spill.BOXES_IN_MEMORY
-        return spill.spilled(columns) if is_vast else columns
+        return spill.spilled(columns) if self.is_vast else columns
 
     def page_and_class(self, boxes: BoxRows | Boxes) -> Ints:
         """A number that the boxes of one class on one page share."""

@@ -18,6 +18,7 @@ from layout_report.reporting.errors import InputError
 from layout_report.reporting.files.folder import replacing
 from layout_report.reporting.files.writers import Writers
 from layout_report.reporting.findings.advice import RECIPE_FILE
+from layout_report.reporting.forks import worked_out_aside
 from layout_report.reporting.progress import Progress
 from layout_report.reporting.render.csv import write_csv
 from layout_report.reporting.render.json import indented, write_lines
@@ -72,17 +73,16 @@ def write_report(
 ) -> list[Path]:
     """Returns the paths written. The renderers are imported late, since scoring alone does not need their libraries."""
     images = {image.path for image in report.images.found if image}
+    aside = () if report.dataset.is_vast else ("fixes", "class_cote")
     with replacing(folder, "report", (*inputs, *images)) as staging, report.images.kept_open():
-        progress("Finding the causes")
-        _ = report.findings
-        shown: Ints = report.page_order[: options.most_views if "html" in options.formats else 0]
-        views = view_paths(report.dataset.pages, shown)
         with Writers() as writers:
-            if len(shown):
-                from layout_report.reporting.render.html.page_files import write_page_files
-
-                write_page_files(page_set(report, views), report.name, staging, progress, writers.share)
-            progress("Trying fixes")
+            with worked_out_aside(report.diagnosis, *aside) as is_shared:
+                progress("Finding the causes")
+                _ = report.findings
+                views = _write_views(report, staging, options, progress, writers)
+                progress("Trying fixes")
+                if is_shared:  # rather than wait
+                    _ = report.causes, report.checks, report.slices, report.documents, report.diagnosis.intervals
             _, unreadable = report.advice, report.images.blank_pages
             progress("Writing the report")
             _write_formats(report, views, staging, options, writers)
@@ -95,18 +95,32 @@ def write_report(
         return [folder / name for name in REPORT_ENTRIES if (staging / name).exists()]
 
 
+def _write_views(
+    report: Report, folder: Path, options: OutputOptions, progress: Progress, writers: Writers
+) -> list[str | None]:
+    """Returns each page's file."""
+    shown: Ints = report.page_order[: options.most_views if "html" in options.formats else 0]
+    views = view_paths(report.dataset.pages, shown)
+    if len(shown):
+        from layout_report.reporting.render.html.page_files import write_page_files
+
+        write_page_files(page_set(report, views), report.name, folder, progress, writers.share)
+    return views
+
+
 def _write_formats(
     report: Report, views: list[str | None], folder: Path, options: OutputOptions, writers: Writers
 ) -> None:
-    """The JSON comes first, since it works out the figures for all."""
+    """The summary comes first, since it works out the figures for all."""
     if "json" in options.formats:
         (folder / "summary.json").write_bytes(indented(summary_json(report)))
-        write_lines(rows_of({**report.pages, "view": views}), folder / "pages.jsonl")
-        write_lines(rows_of(report.documents), folder / "documents.jsonl")
-        (folder / RECIPE_FILE).write_bytes(indented(msgspec.to_builtins(recipe_file(report))))
     if "xlsx" in options.formats:
         run = writers.start if len(views) <= _MOST_PAGES_AT_ONCE else call
         run(partial(_write_workbook, report, views, folder / "report.xlsx"))
+    if "json" in options.formats:
+        write_lines(rows_of({**report.pages, "view": views}), folder / "pages.jsonl")
+        write_lines(rows_of(report.documents), folder / "documents.jsonl")
+        (folder / RECIPE_FILE).write_bytes(indented(msgspec.to_builtins(recipe_file(report))))
     if "html" in options.formats:
         from layout_report.reporting.render.html.document import html_within
 

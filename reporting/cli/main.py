@@ -2,6 +2,7 @@
 
 import contextlib
 import gc
+import os
 import signal
 import sys
 import traceback
@@ -12,7 +13,7 @@ from layout_report.reporting.cli.exit_status import BAD_INPUT, CRASHED, INTERRUP
 from layout_report.reporting.cli.native_exit import native_exit_as_crash
 from layout_report.reporting.cli.streams import ForgivingStream
 from layout_report.reporting.errors import LayoutReportError
-from layout_report.reporting.files.writers import forks_allowed
+from layout_report.reporting.forks import forks_allowed
 from layout_report.reporting.garbage import gc_paused
 from layout_report.reporting.wording import printable
 
@@ -20,6 +21,8 @@ from layout_report.reporting.wording import printable
 def main(arguments: list[str] | None = None) -> None:
     # A polite kill unwinds like Ctrl-C, so that unfinished files are cleared away.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # OpenBLAS's threads spin while they wait, on cores that the forks need, and our matrices are small.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     stdout, stderr = ForgivingStream(sys.stdout), ForgivingStream(sys.stderr)
     with contextlib.redirect_stdout(cast(TextIO, stdout)), contextlib.redirect_stderr(cast(TextIO, stderr)):
         status, message = _outcome(arguments)

@@ -1,31 +1,15 @@
-"""Writes some files on other cores. Threads would not do: writing is mostly Python, which runs one thread at a time."""
+"""Writes some files on other cores."""
 
-import contextlib
-import os
-import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextvars import ContextVar
+from collections.abc import Callable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, NoReturn, Self, TypeVar
+from typing import TYPE_CHECKING, Self, TypeVar
+
+from layout_report.reporting.forks import Job, cores, forked
 
 if TYPE_CHECKING:
     from multiprocessing.process import BaseProcess
 
 Item = TypeVar("Item")
-Job = Callable[[], object]
-
-_MOST_CORES = 4
-_CORES = ContextVar("cores", default=1)
-
-
-@contextlib.contextmanager
-def forks_allowed() -> Iterator[None]:
-    """For the command alone, and on Linux. A fork is not safe on macOS, or within someone else's program."""
-    token = _CORES.set(min(len(os.sched_getaffinity(0)), _MOST_CORES) if sys.platform == "linux" else 1)
-    try:
-        yield
-    finally:
-        _CORES.reset(token)
 
 
 class Writers:
@@ -39,19 +23,14 @@ class Writers:
         self._forks: list[tuple[BaseProcess, Job]] = []
 
     def start(self, job: Job) -> None:
-        if _CORES.get() > 1:
-            import multiprocessing
-
-            fork = multiprocessing.get_context("fork").Process(target=_quietly, args=[job], daemon=True)
-            with contextlib.suppress(OSError):  # the system has no room for another process
-                fork.start()
-                self._forks.append((fork, job))
-                return
-        job()
+        if fork := forked(job):
+            self._forks.append((fork, job))
+        else:
+            job()
 
     def share(self, write: Callable[[Sequence[Item]], object], items: Sequence[Item]) -> None:
         """A job for each core. A single item is not worth a fork."""
-        if (jobs := min(_CORES.get(), len(items))) < 2:
+        if (jobs := min(cores(), len(items))) < 2:
             write(items)
             return
         for first in range(jobs):
@@ -70,14 +49,3 @@ class Writers:
             for fork, _job in self._forks:
                 fork.kill()
                 fork.join()
-
-
-def _quietly(job: Job) -> NoReturn:
-    """A fork prints nothing and tidies nothing: the streams, and their locks, are its parent's."""
-    status = 1
-    try:
-        with contextlib.redirect_stderr(None):  # a warning would wait for ever if the spinner held the lock
-            job()
-        status = 0
-    finally:
-        os._exit(status)

@@ -11,7 +11,8 @@ from contextlib import nullcontext
 import pytest
 
 from layout_report import evaluate
-from layout_report.reporting.files.writers import Writers, forks_allowed
+from layout_report.reporting.files.writers import Writers
+from layout_report.reporting.forks import forks_allowed
 from layout_report.reporting.render.html import page_files
 from support.scenes import messy_scene
 
