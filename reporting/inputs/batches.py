@@ -47,10 +47,10 @@ class PageFacts(NamedTuple):
 
 @dataclass(frozen=True)
 class BatchBoxes:
-    """The boxes of some pages, one page after another, in the types that they came in."""
+    """The boxes of some pages, one page after another. One batch's keep the types that they came in."""
 
     count: Ints  # per page
-    corners: NDArray[Any]  # (boxes, 4)
+    corners: NDArray[Any]  # (4, boxes)
     columns: dict[str, NDArray[Any]]  # labels, and scores or the truth's optional ones
 
     @classmethod
@@ -79,19 +79,19 @@ class BatchBoxes:
             return values
 
         stated = {"labels"}.union(*pages)
-        return cls(np.array(count), corners, {key: column(key) for key in keys if key in stated})
+        return cls(np.array(count), corners.T, {key: column(key) for key in keys if key in stated})
 
     @classmethod
     def concat(cls, parts: Sequence["BatchBoxes"]) -> Self:
         columns = {
             key: np.concatenate(
-                [part.columns[key] if key in part.columns else np.full(len(part.corners), np.nan) for part in parts]
+                [part.columns[key] if key in part.columns else np.full(part.count.sum(), np.nan) for part in parts]
             )
             for key in {key: None for part in parts for key in part.columns}
         }
-        return cls(
-            np.concatenate([part.count for part in parts]), np.concatenate([part.corners for part in parts]), columns
-        )
+        count = np.concatenate([part.count for part in parts])
+        corners = np.concatenate([part.corners for part in parts], axis=1, out=np.empty((4, count.sum())))
+        return cls(count, corners, columns)
 
 
 @dataclass(frozen=True)
@@ -190,6 +190,8 @@ def _facts(target: Mapping[str, Any], place: int) -> PageFacts:
 
 def _first_of_each(pages: Sequence[PageFacts]) -> Bools:
     """A page without an id cannot be told from another, and always counts."""
+    if len({str(page.id) for page in pages}) == len(pages):
+        return np.ones(len(pages), bool)
     first: dict[tuple[str | None, str], int] = {}
     return np.array(
         [page.id is None or first.setdefault((page.document, str(page.id)), at) == at for at, page in enumerate(pages)]
@@ -227,7 +229,7 @@ def _source(name: str, rows: BatchBoxes, is_first: Bools, pages: SourcePages, kn
     boxes = SourceBoxes(
         page=page,
         label=np.array([place[class_id] for class_id in used.tolist()], np.int64)[label],
-        coordinates=rows.corners[counts].T.astype(np.float64, order="C"),
+        coordinates=np.ascontiguousarray(rows.corners[:, counts]),
         box_format="xyxy",
         locate=lambda row: f"{name}, page {plain_names(pages)[page[row]]}",
         score=columns.get("scores"),
