@@ -32,5 +32,18 @@ def in_parallel(function: Callable[[Item], Outcome], items: Sequence[Item]) -> l
     threads = min(len(items), os.cpu_count() or 1, _MOST_THREADS)
     if threads < 2:
         return [function(item) for item in items]
-    with ThreadPoolExecutor(threads) as pool:
-        return list(pool.map(function, items))
+    # This thread works too, from the far end: its memory is in use already, where a new thread's must be fetched.
+    pool, own = ThreadPoolExecutor(threads - 1), list[Outcome]()
+    try:
+        waiting = [pool.submit(function, item) for item in items]
+        while waiting and waiting[-1].cancel():
+            waiting.pop()
+            try:
+                own.append(function(items[len(waiting)]))
+            except Exception:
+                for future in waiting:
+                    future.result()  # the first item's error comes first, however the work was shared
+                raise
+        return [future.result() for future in waiting] + own[::-1]
+    finally:
+        pool.shutdown(cancel_futures=True)
