@@ -1,3 +1,6 @@
+import multiprocessing
+import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -15,3 +18,13 @@ def real_data():
 
 def pytest_addoption(parser):
     parser.addoption("--update-golden", action="store_true", help="rewrite tests/golden from today's outputs")
+
+
+@pytest.fixture
+def forking(monkeypatch):
+    """Two cores, on which no fork outlives the test."""
+    if sys.platform != "linux":
+        pytest.skip("only Linux forks")
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: {0, 1})
+    yield
+    assert not multiprocessing.active_children()

@@ -1,10 +1,8 @@
 """What a fork works out is taken over, and whatever goes wrong there is as if it had never been started."""
 
 import errno
-import multiprocessing
 import os
 import signal
-import sys
 import time
 from functools import cached_property
 
@@ -12,14 +10,7 @@ import pytest
 
 from layout_report.reporting.forks import forks_allowed, worked_out_aside
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks")
-
-
-@pytest.fixture(autouse=True)
-def two_cores(monkeypatch):
-    monkeypatch.setattr(os, "sched_getaffinity", lambda _: {0, 1})
-    yield
-    assert not multiprocessing.active_children()
+pytestmark = pytest.mark.usefixtures("forking")
 
 
 class Figures:

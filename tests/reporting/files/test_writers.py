@@ -1,7 +1,6 @@
 """Files are the same wherever they are written, and no fork outlives its run."""
 
 import errno
-import multiprocessing
 import os
 import signal
 import sys
@@ -16,14 +15,7 @@ from layout_report.reporting.forks import forks_allowed
 from layout_report.reporting.render.html import page_files
 from support.scenes import messy_scene
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks")
-
-
-@pytest.fixture(autouse=True)
-def two_cores(monkeypatch):
-    monkeypatch.setattr(os, "sched_getaffinity", lambda _: {0, 1})
-    yield
-    assert not multiprocessing.active_children()
+pytestmark = pytest.mark.usefixtures("forking")
 
 
 def who_writes(path):
