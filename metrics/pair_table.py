@@ -32,6 +32,8 @@ class PairTable:
     best_iou: Floats  # per truth box, with any prediction at or above the score threshold
     regions: Footprints
     predicted: Footprints
+    outside: Ints  # per prediction: the conditions whose size band it is not in
+    ignored: Ints  # per truth box: those under which it is ignored
 
     @classmethod
     def of(cls, dataset: Dataset, settings: Settings) -> Self:
@@ -43,7 +45,9 @@ class PairTable:
         # On equal IoU, COCO takes the later truth box and VOC the earlier.
         order = _by_rank_and_preference(rank[prediction], iou, -box if settings.protocol == "coco" else box)
         candidates = Candidates(prediction[order], box[order], iou[order])
-        return cls(dataset, settings, ranked, rank, candidates, best_iou, *sides)
+        outside = outside_band(dataset.predictions.stated_area)
+        ignored = ignored_conditions(dataset.truth, settings.protocol)
+        return cls(dataset, settings, ranked, rank, candidates, best_iou, sides[0], sides[1], outside, ignored)
 
     def among(self, survives: Bools) -> Self:
         """As if only some predictions had been made. Rows keep their numbers."""
@@ -81,8 +85,7 @@ class PairTable:
         if protocol != "coco":
             # VOC offers a detection its best box only, taken or not.
             pairs = pairs.take(np.flatnonzero(is_run_start(pairs.prediction)))
-        outside, ignored = outside_band(self.dataset.predictions.stated_area), ignored_conditions(truth, protocol)
-        return match(pairs, self.settings.iou, group, outside, ignored, ~counted_regions(truth, protocol))
+        return match(pairs, self.settings.iou, group, self.outside, self.ignored, ~counted_regions(truth, protocol))
 
 
 def _close_pairs(

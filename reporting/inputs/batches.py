@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,6 +32,8 @@ from layout_report.reporting.readers.formats import Format
 from layout_report.reporting.readers.source import Id, Source, SourceBoxes, SourceClasses, SourcePages
 from layout_report.reporting.wording import counted
 
+Value = TypeVar("Value")
+
 _FORMAT = Format("arrays", "", states_origin=True)
 _OPTIONAL = ("iscrowd", "area")
 _MAPPING = (dict, Mapping)  # the first is much quicker to test for
@@ -39,10 +41,28 @@ _NO_SIZE = (math.nan, math.nan)
 
 
 class PageFacts(NamedTuple):
-    id: Id | None
-    size: tuple[float, ...]  # width and height
-    document: str | None
-    image: str | None
+    """An entry per page, which is None where its target does not say."""
+
+    ids: list[Id | None]
+    sizes: list[tuple[float, ...] | None]  # width and height
+    documents: list[str | None]
+    images: list[str | None]
+
+    @classmethod
+    def of(cls, targets: Sequence[Mapping[str, Any]]) -> Self:
+        """torchvision's targets call a page's id `image_id`."""
+
+        def column(key: str, read: Callable[[Mapping[str, Any], int], Value]) -> list[Value | None]:
+            return [None if target.get(key) is None else read(target, at) for at, target in enumerate(targets)]
+
+        images = column("image", _image)
+        ids = (target.get("page", target.get("image_id", image)) for target, image in zip(targets, images, strict=True))
+        return cls(
+            [page if page is None or type(page) is int else _id(page) for page in ids],
+            column("size", _size),
+            column("document", lambda target, _: str(target["document"])),
+            images,
+        )
 
 
 @dataclass(frozen=True)
@@ -96,7 +116,7 @@ class BatchBoxes:
 
 @dataclass(frozen=True)
 class Batch:
-    pages: list[PageFacts]
+    pages: PageFacts
     predictions: BatchBoxes
     truth: BatchBoxes
 
@@ -110,7 +130,7 @@ class Batch:
                 f"There are {len(predictions)} predictions for {len(targets)} targets. Give one for each page."
             )
         return cls(
-            [_facts(target, place) for place, target in enumerate(targets)],
+            PageFacts.of(targets),
             BatchBoxes.of(predictions, "predictions", ("labels", "scores")),
             BatchBoxes.of(targets, "targets", ("labels", *_OPTIONAL)),
         )
@@ -118,10 +138,11 @@ class Batch:
 
 def load_batches(batches: Sequence[Batch], classes: SourceClasses | None, options: InputOptions) -> Inputs:
     """The boxes are taken as they are. Nothing that a model gives is refused, however little it has learnt."""
-    every = [page for batch in batches for page in batch.pages]
-    is_first = _first_of_each(every)
-    facts = list(itertools.compress(every, is_first))
-    pages, folder = _pages(facts)
+    by_fact = zip(*(batch.pages for batch in batches), strict=True)
+    every = PageFacts._make(list(itertools.chain(*parts)) for parts in by_fact)
+    counts = _first_of_each(every)
+    pages, folder = _pages(PageFacts._make(list(itertools.compress(column, counts)) for column in every))
+    is_first = np.array(counts)
     truth_rows, model_rows = (
         BatchBoxes.concat([getattr(batch, side) for batch in batches]) for side in ("truth", "predictions")
     )
@@ -129,7 +150,7 @@ def load_batches(batches: Sequence[Batch], classes: SourceClasses | None, option
     refuse(side_problems(truth, is_truth=True))
     unsized = replace(pages, size=np.full_like(pages.size, np.nan))
     model = _usable(_source("predictions", model_rows, is_first, unsized, truth.classes))
-    if repeats := len(every) - len(facts):
+    if repeats := len(counts) - len(pages):
         check = Check(
             "repeated_pages", repeats, f"Left out {counted(repeats, 'repeat')} of pages that were sent before."
         )
@@ -169,46 +190,46 @@ def _numbers(page: Mapping[str, Any], key: str, side: str, place: int) -> Floats
         raise InputError(f"{side}[{place}]: '{key}' is not an array of numbers ({error}).") from None
 
 
-def _facts(target: Mapping[str, Any], place: int) -> PageFacts:
-    """torchvision's targets call a page's id `image_id`."""
-    image, document = target.get("image"), target.get("document")
-    if image is not None:
-        if not isinstance(image, str | os.PathLike):
-            kind = type(image).__name__
-            raise InputError(f"targets[{place}]: 'image' takes the path of the page's image, not a {kind}.")
-        image = str(user_path(image).absolute())
-    page = target.get("page", target.get("image_id", image))
+def _id(page: Any) -> Id:
     page = page.item() if hasattr(page, "item") else page
-    size: tuple[float, ...] = _NO_SIZE
-    if target.get("size") is not None:
-        size = tuple(_numbers(target, "size", "targets", place).ravel().tolist())
-        if len(size) != 2:
-            raise InputError(f"targets[{place}]: 'size' takes a width and a height, not {list(size)}.")
-    page_id = page if page is None or isinstance(page, int) else str(page)
-    return PageFacts(page_id, size, None if document is None else str(document), image)
+    return page if isinstance(page, int) else str(page)
 
 
-def _first_of_each(pages: Sequence[PageFacts]) -> Bools:
+def _image(target: Mapping[str, Any], place: int) -> str:
+    if not isinstance(image := target["image"], str | os.PathLike):
+        raise InputError(f"targets[{place}]: 'image' takes the path of the page's image, not a {type(image).__name__}.")
+    return str(user_path(image).absolute())
+
+
+def _size(target: Mapping[str, Any], place: int) -> tuple[float, ...]:
+    size = tuple(_numbers(target, "size", "targets", place).ravel().tolist())
+    if len(size) != 2:
+        raise InputError(f"targets[{place}]: 'size' takes a width and a height, not {list(size)}.")
+    return size
+
+
+def _first_of_each(pages: PageFacts) -> list[bool]:
     """A page without an id cannot be told from another, and always counts."""
-    if len({str(page.id) for page in pages}) == len(pages):
-        return np.ones(len(pages), bool)
+    if len(set(map(str, pages.ids))) == len(pages.ids):
+        return [True] * len(pages.ids)
     first: dict[tuple[str | None, str], int] = {}
-    return np.array(
-        [page.id is None or first.setdefault((page.document, str(page.id)), at) == at for at, page in enumerate(pages)]
-    )
+    named = enumerate(zip(pages.documents, pages.ids, strict=True))
+    return [page is None or first.setdefault((document, str(page)), at) == at for at, (document, page) in named]
 
 
-def _pages(facts: Sequence[PageFacts]) -> tuple[SourcePages, str | None]:
+def _pages(facts: PageFacts) -> tuple[SourcePages, str | None]:
     """With the folder that has all their images."""
-    images = [page.image for page in facts if page.image]
+    images, count = list(filter(None, facts.images)), len(facts.ids)
     folder = os.path.commonpath([Path(image).parent for image in images]) if images else None
-    ids = [page.id for page in facts if page.id is not None]
+    ids = [page for page in facts.ids if page is not None]
     pages = SourcePages(
-        size=np.array([page.size for page in facts]).T,
-        names=[f"page {at}" if page.id is None else str(page.id) for at, page in enumerate(facts, 1)],
-        ids=ids if len(set(ids)) == len(facts) else None,
-        other_names=[page.image and os.path.relpath(page.image, folder) for page in facts] if images else None,
-        documents=[page.document for page in facts] if any(page.document for page in facts) else None,
+        size=np.array([size or _NO_SIZE for size in facts.sizes]).T
+        if any(facts.sizes)
+        else np.full((2, count), np.nan),
+        names=[f"page {at}" if page is None else str(page) for at, page in enumerate(facts.ids, 1)],
+        ids=ids if len(set(ids)) == count else None,
+        other_names=[image and os.path.relpath(image, folder) for image in facts.images] if images else None,
+        documents=facts.documents if any(facts.documents) else None,
     )
     return pages, folder
 
