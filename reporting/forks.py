@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import signal
 import sys
 from collections.abc import Callable, Iterator
 from contextvars import ContextVar
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
 Job = Callable[[], object]
 
 _MOST_CORES = 4
+_STOPS = (signal.SIGINT, signal.SIGTERM)
 _CORES = ContextVar("cores", default=1)
 
 
@@ -32,14 +34,36 @@ def cores() -> int:
 
 def forked(job: Job) -> "BaseProcess | None":
     """None, with the job not begun, where forks are not allowed or the system has no room for another process."""
-    if cores() > 1:
-        import multiprocessing
+    if cores() < 2:
+        return None
+    import multiprocessing
 
-        fork = multiprocessing.get_context("fork").Process(target=_quietly, args=[job], daemon=True)
-        with contextlib.suppress(OSError):
+    fork = multiprocessing.get_context("fork").Process(target=_quietly, args=[job], daemon=True)
+    try:
+        with _stops_held():
             fork.start()
-            return fork
-    return None
+    except OSError:
+        return None
+    except KeyboardInterrupt:
+        if fork.pid:
+            fork.kill()
+            fork.join()
+        raise
+    return fork
+
+
+@contextlib.contextmanager
+def _stops_held() -> Iterator[None]:
+    """Python ignores an exception in the hooks that it runs around a fork, so a Ctrl-C there would be lost."""
+    held: list[int] = []
+    usual = {stop: signal.signal(stop, lambda number, _: held.append(number)) for stop in _STOPS}
+    try:
+        yield
+    finally:
+        for stop, handler in usual.items():
+            signal.signal(stop, handler)
+        for number in held:
+            signal.raise_signal(number)
 
 
 @contextlib.contextmanager
@@ -76,6 +100,8 @@ def _quietly(job: Job) -> NoReturn:
     """A fork prints nothing and tidies nothing: the streams, and their locks, are its parent's."""
     status = 1
     try:
+        for stop in _STOPS:
+            signal.signal(stop, signal.SIG_DFL)
         with contextlib.redirect_stderr(None):  # a warning would wait for ever if the spinner held the lock
             job()
         status = 0

@@ -3,6 +3,8 @@
 import errno
 import os
 import signal
+import subprocess
+import sys
 import time
 from functools import cached_property
 
@@ -82,3 +84,24 @@ def test_an_error_is_raised_where_the_figure_is_asked_for(capfd):
 def test_an_interruption_does_not_wait_for_the_fork():
     with pytest.raises(KeyboardInterrupt), forks_allowed(), worked_out_aside(Figures(), "endless"):
         raise KeyboardInterrupt
+
+
+_STOPPED_WHILE_FORKING = """
+import multiprocessing, os, signal, time
+from layout_report.reporting.forks import forked, forks_allowed
+
+os.sched_getaffinity = lambda _: {0, 1}
+os.register_at_fork(after_in_parent=lambda: signal.raise_signal(signal.SIGTERM))
+signal.signal(signal.SIGTERM, signal.default_int_handler)
+try:
+    with forks_allowed():
+        forked(lambda: time.sleep(60))
+except KeyboardInterrupt:
+    print("stopped", multiprocessing.active_children())
+"""
+
+
+@pytest.mark.slow
+def test_a_stop_that_comes_during_the_fork_itself_is_not_lost():
+    done = subprocess.run([sys.executable, "-c", _STOPPED_WHILE_FORKING], capture_output=True, text=True, check=True)
+    assert (done.stdout, done.stderr) == ("stopped []\n", "")
