@@ -207,5 +207,5 @@ def _fitted(size: tuple[int, int], long_side: int) -> tuple[int, int]:
 
 
 def _shrunk(picture: Image.Image, long_side: int) -> Image.Image:
-    size = _fitted(picture.size, long_side)
-    return picture if size == picture.size else picture.resize(size, Image.Resampling.HAMMING, reducing_gap=1.2)
+    """A copy even at the same size: one that still belongs to its file needs its metadata, which will be cleared."""
+    return picture.resize(_fitted(picture.size, long_side), Image.Resampling.HAMMING, reducing_gap=1.2)
