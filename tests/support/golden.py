@@ -7,6 +7,7 @@ import re
 from support.workbooks import values_of
 
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
+_WEEK = re.compile(rf"week (\d+)(?= \(({_DATE.pattern})\))")
 
 
 def frozen_lines(folder):
@@ -19,7 +20,7 @@ def frozen_lines(folder):
             lines += _json_lines(path.name, [json.loads(row) for row in path.read_text("utf-8").splitlines()])
         elif path.suffix == ".xlsx":
             lines += _cell_lines(path)
-    return [_DATE.sub(_days_ago, line) for line in lines]
+    return [_DATE.sub(_days_ago, _WEEK.sub(_week_of_its_date, line)) for line in lines]
 
 
 def _json_lines(name, value):
@@ -53,6 +54,11 @@ def _text(value):
     if isinstance(value, list):
         return f"[{' '.join(map(_text, value))}]"
     return " ".join(str(value).split())
+
+
+def _week_of_its_date(match):
+    """A wrong number stays, and so differs from the frozen copy."""
+    return "week N" if int(match[1]) == datetime.date.fromisoformat(match[2]).isocalendar().week else match[0]
 
 
 def _days_ago(match):
