@@ -138,28 +138,18 @@ class Cells:
             combine(halves[half:], whole[:-half], out=halves[half:])
         return table[: len(self)]
 
-    def sum_under(self, values: Floats) -> Floats:
-        """For each rectangle, the sum of `values` over its cells."""
-        first, end = self._strip_cells
-        before = np.concatenate([[0], np.cumsum(values)])
-        rectangle = np.repeat(np.arange(len(self.source)), self._strips)
-        return np.bincount(rectangle, before[end] - before[first], len(self.source)).astype(np.float64)
-
-    def sums_under(self, cells: Ints, group: Ints, values: Floats) -> Iterator[tuple[int, Ints, Floats]]:
-        """The same for a few cells, which rise, group by group: (group, the rectangles over any of its cells, sums)."""
+    def summing_under(self, cells: Ints) -> Callable[[Floats], Floats]:
+        """A function that is given a value for each of `cells`, which rise, and gives each rectangle's sum of them."""
         cells_before = np.cumulative_sum(np.bincount(cells, minlength=len(self)), include_initial=True)
         first, end = (cells_before[edge] for edge in self._strip_cells)
         strips = np.flatnonzero(end > first)
         first, end, rectangle = first[strips], end[strips], np.repeat(np.arange(len(self.source)), self._strips)[strips]
 
-        def summed(per_cell: Floats) -> Floats:
-            before = np.cumulative_sum(per_cell, include_initial=True)
+        def sum_under(values: Floats) -> Floats:
+            before = np.cumulative_sum(values, include_initial=True)
             return sum_by(rectangle, before[end] - before[first], len(self.source))
 
-        for one in np.flatnonzero(np.bincount(group)).tolist():
-            # Counts are exact, where a sum of areas can leave a trace of rounding.
-            over = np.flatnonzero(summed((group == one).astype(float)) > 0)
-            yield one, over, summed(values * (group == one))[over]
+        return sum_under
 
     def as_rectangles(self, source: Ints) -> Rectangles:
         """The cells as few rectangles. `source` has each cell's shape, or -1 to leave it out."""

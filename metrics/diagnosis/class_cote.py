@@ -101,8 +101,8 @@ def _alone_and_shared_areas(evaluation: Evaluation) -> tuple[Floats, Floats]:
         sole = np.flatnonzero((predictions == 1) & (truth_label >= 0))
         # Under a single prediction, the sum of the labels is its label.
         entry = truth_label[sole] * classes + cells.depth(label)[sole]
-        is_shared = (predictions > 1) & (truth_label >= 0)
-        even_part = cells.sum_under(cells.area * is_shared / np.maximum(predictions, 1))
+        several = np.flatnonzero((predictions > 1) & (truth_label >= 0))
+        even_part = cells.summing_under(several)(cells.area[several] / predictions[several])
         return _sparse(entry, cells.area[sole]), sum_by(label, even_part * is_prediction, classes)
 
     alone, shared = np.zeros((classes, classes)), np.zeros(classes)

@@ -43,11 +43,14 @@ def _overlap(evaluation: Evaluation) -> GroupMatrices:
         number = cells.depth(cells.per_rectangle(number_from_one, 0))
         shared = np.flatnonzero((depth > 1) & (number > 0) & (cells.area > 0))
         even_part = cells.area[shared] * (depth[shared] - 1) / depth[shared]
-        found = []
-        for one, rows, area in cells.sums_under(shared, number[shared] - 1, even_part):
-            box, area = cells.source[rows[is_box[rows] == 1]], area[is_box[rows] == 1]
+        sum_under, found = cells.summing_under(shared), []
+        for one in np.flatnonzero(np.bincount(number[shared])[1:]):
+            is_on_class = number[shared] == one + 1
+            # Counts are exact, where a sum of areas can leave a trace of rounding.
+            rows = np.flatnonzero((sum_under(is_on_class.astype(float)) > 0) & (is_box == 1))
+            box = cells.source[rows]
             label = page_classes[first_class[dataset.predictions.page[box]] + one] % classes
-            found.append(_shares(evaluation, box, label, area))
+            found.append(_shares(evaluation, box, label, sum_under(even_part * is_on_class)[rows]))
         return found
 
     return GroupMatrices.summed(classes + 1, [part for found in map_cells([pieces, boxes], parts) for part in found])
