@@ -90,8 +90,6 @@ class ImageSearch:
     @cached_property
     def _found(self) -> list[PageImage | None]:
         if self._taken_from is None:
-            if self.folder is None and self.truth_path is None:
-                return [None] * len(self.names)
             embedded = self._embedded()
             in_files = _Matcher(self).match(self._folders())
             return [embedded.get(name, file) for name, file in zip(self.names, in_files, strict=True)]

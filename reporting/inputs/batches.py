@@ -210,8 +210,6 @@ def _size(target: Mapping[str, Any], place: int) -> tuple[float, ...]:
 
 def _first_of_each(pages: PageFacts) -> list[bool]:
     """A page without an id cannot be told from another, and always counts."""
-    if len(set(map(str, pages.ids))) == len(pages.ids):
-        return [True] * len(pages.ids)
     first: dict[tuple[str | None, str], int] = {}
     named = enumerate(zip(pages.documents, pages.ids, strict=True))
     return [page is None or first.setdefault((document, str(page)), at) == at for at, (document, page) in named]
@@ -219,15 +217,13 @@ def _first_of_each(pages: PageFacts) -> list[bool]:
 
 def _pages(facts: PageFacts) -> tuple[SourcePages, str | None]:
     """With the folder that has all their images."""
-    images, count = list(filter(None, facts.images)), len(facts.ids)
+    images = list(filter(None, facts.images))
     folder = os.path.commonpath([Path(image).parent for image in images]) if images else None
     ids = [page for page in facts.ids if page is not None]
     pages = SourcePages(
-        size=np.array([size or _NO_SIZE for size in facts.sizes]).T
-        if any(facts.sizes)
-        else np.full((2, count), np.nan),
+        size=np.array([size or _NO_SIZE for size in facts.sizes]).T,
         names=[f"page {at}" if page is None else str(page) for at, page in enumerate(facts.ids, 1)],
-        ids=ids if len(set(ids)) == count else None,
+        ids=ids if len(set(ids)) == len(facts.ids) else None,
         other_names=[image and os.path.relpath(image, folder) for image in facts.images] if images else None,
         documents=facts.documents if any(facts.documents) else None,
     )
