@@ -45,7 +45,7 @@ class Curves:
     curve: Ints
     first_row: Ints  # per curve
     continues: Bools  # per row: does the next row follow it directly on the same curve?
-    left_out: Ints  # per row: how many false predictions before it on its curve have no row
+    place: Ints  # per row, from 1: among its curve's predictions, even those that have no row
 
     @classmethod
     def of(cls, truth_key: Ints, ranked: Ints, ranked_key: Ints) -> Self:
@@ -59,25 +59,25 @@ class Curves:
         rows = end - first
         curve = np.repeat(np.arange(len(key)), rows)
         first_row = first_rows(rows)
+        place = np.arange(1, len(curve) + 1)
+        place -= first_row[curve]
         if len(curve) < len(order):
-            order = order[np.arange(len(curve)) + (first - first_row)[curve]]
-        continues = ~np.roll(is_run_start(curve), -1)
-        return cls(key, truth_count, ranked[order], curve, first_row, continues, np.broadcast_to(0, len(curve)))
+            order = order[place + (first - 1)[curve]]
+        return cls(key, truth_count, ranked[order], curve, first_row, np.roll(place > 1, -1), place)
 
     def only(self, curves: Ints) -> tuple[Self, Ints]:
         """Some of the curves, in rising order, and the rows that they have here."""
         length = np.diff(self.first_row, append=len(self.curve))[curves]
         curve, rows = expand_ranges(self.first_row[curves], length)
-        columns = (self.prediction[rows], curve, first_rows(length), self.continues[rows], self.left_out[rows])
+        columns = (self.prediction[rows], curve, first_rows(length), self.continues[rows], self.place[rows])
         return type(self)(self.key[curves], self.truth_count[curves], *columns), rows
 
     def without_false(self, is_false: Bools) -> Self:
         """The same curves from fewer rows: raw output is mostly false, and of those AP needs only the number."""
         rows = np.flatnonzero(~is_false)
-        curve, first_row = self.curve[rows], np.searchsorted(rows, self.first_row)
-        left_out = self.left_out[rows] + rows - np.arange(len(rows)) - (self.first_row - first_row)[curve]
+        curve, first_row, place = self.curve[rows], np.searchsorted(rows, self.first_row), self.place[rows]
         continues = (self.continues & ~np.roll(is_false, -1))[rows]
-        return type(self)(self.key, self.truth_count, self.prediction[rows], curve, first_row, continues, left_out)
+        return type(self)(self.key, self.truth_count, self.prediction[rows], curve, first_row, continues, place)
 
     def envelope(self, hit: Bools, ignored: Bools) -> Envelope:
         """`hit` and `ignored` have an entry per row."""
@@ -91,7 +91,7 @@ class Curves:
         start, peak = np.flatnonzero(hit & ~joins_last[:-1]), np.flatnonzero(hit & ~joins_last[1:])
         curve, hits_before = self.curve[peak], np.cumulative_sum(peak + 1 - start, include_initial=True)
         true_positives = hits_before[1:] - hits_before[np.searchsorted(peak, self.first_row)][curve]
-        counted = peak + 1 - self.first_row[curve] + self.left_out[peak]
+        counted = self.place[peak]
         if len(skipped := np.flatnonzero(ignored)):
             counted -= np.searchsorted(skipped, peak) - np.searchsorted(skipped, self.first_row)[curve]
         precision = true_positives / counted
@@ -137,7 +137,8 @@ class Curves:
         if protocol != "voc":
             points = RECALL_POINTS if protocol == "coco" else _VOC07_RECALL_POINTS
             reached, whole = np.searchsorted(points, envelope.recall, "right").astype(np.float64), len(points)
-        gained = reached - np.roll(reached, 1) * ~is_run_start(envelope.curve)
+        gained = reached.copy()
+        gained[1:] -= reached[:-1] * (envelope.curve[1:] == envelope.curve[:-1])
         return sum_by(envelope.curve, gained * envelope.precision, len(self.key)) / whole
 
     def precision_at_recall_points(self, hit: Bools, ignored: Bools) -> Floats:

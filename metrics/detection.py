@@ -206,6 +206,8 @@ class Detection:
 
     def _band_ap(self, band: str) -> Floats:
         conditions, ranked, truth_count = band_conditions(band), self.ranked_within_cap, self._truth_by_band[band]
+        if not truth_count.any():
+            return np.zeros(0)
         ever_counts = (self.matches.ignored & as_mask(conditions)) != as_mask(conditions)
         ranked, labels = ranked.compress(ever_counts[ranked]), np.flatnonzero(truth_count)
         curves = Curves.of_counts(labels, truth_count[labels], ranked, self.dataset.predictions.label[ranked])

@@ -1,11 +1,11 @@
 """Greedy matching of predictions to truth, under every IoU threshold and size band at once.
 
 A condition (a threshold in a size band) is one bit of a 64-bit mask, so one pass over the candidate pairs serves all
-41. Predictions that compete for no truth box match together in the first wave. The rest go in order of score, one
-per page in each wave.
+41. Most predictions have one candidate and no rival for it, and match together in the first waves. Rivals go in order
+of score, one per page in each wave.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Self
@@ -29,6 +29,7 @@ COCO_IOUS = np.linspace(0.5, 0.95, 10)
 SIZE_BANDS = {"all": (0, 1e10), "small": (0, 32**2), "medium": (32**2, 96**2), "large": (96**2, 1e10)}
 AT_IOU = len(SIZE_BANDS) * len(COCO_IOUS)  # the condition of the user's own threshold, for all sizes
 EVERY_CONDITION = (2 << AT_IOU) - 1
+_PLAIN_PAIRS_A_WAVE = 12_000  # so that its arrays stay in the processor's cache
 
 
 def band_conditions(band: str) -> range:
@@ -114,34 +115,49 @@ def match(
     hit, absorbed = np.zeros(len(group), np.int64), np.zeros(len(group), np.int64)
     matched_truth = narrowed(np.full(len(group), -1))
     truth_free = np.full(len(truth_ignored), EVERY_CONDITION)
-    candidates, wave_starts = _in_waves(candidates, group, reusable)
-    place, conditions = place_in_run(candidates.prediction), conditions_met(candidates.iou, iou)
-    for wave in (slice(*ends) for ends in pairwise(wave_starts)):
+    conditions = conditions_met(candidates.iou, iou)
+    for wave, place in _waves(candidates, group, reusable):
         prediction, truth = candidates.prediction[wave], candidates.truth[wave]
         possible, ignored = conditions[wave] & truth_free[truth], truth_ignored[truth]
-        counting = _first_come(possible & ~ignored, place[wave])
+        counting = _first_come(possible & ~ignored, place)
         # A prediction wins each condition once, so adding the bits is the same as or-ing them, and faster.
         np.add.at(hit, prediction, counting)
-        absorbing = _first_come(possible & ignored & ~hit[prediction], place[wave])
+        absorbing = _first_come(possible & ignored & ~hit[prediction], place)
         np.add.at(absorbed, prediction, absorbing)
         won = counting | absorbing
         truth_free[truth] &= ~(won * ~reusable[truth])
         winners = np.flatnonzero(won >= 1 << AT_IOU)
         matched_truth[prediction[winners]] = truth[winners]
-    return Matches(hit, absorbed | (outside & ~hit), matched_truth)
+    absorbed |= outside & ~hit
+    return Matches(hit, absorbed, matched_truth)
 
 
-def _in_waves(candidates: Candidates, group: Ints, reusable: Bools) -> tuple[Candidates, list[int]]:
-    """Order the pairs so that within a wave no two predictions want the same truth box."""
-    contested_truth = (np.bincount(candidates.truth, minlength=len(reusable)) > 1) & ~reusable
-    is_contestant = np.zeros(len(group), bool)
-    is_contestant[candidates.prediction[contested_truth[candidates.truth]]] = True
-    contestants = candidates.prediction[is_run_start(candidates.prediction) & is_contestant[candidates.prediction]]
-    contestants = contestants[stable_order(group[contestants])]
-    wave = np.zeros(len(group), np.int64)
-    wave[contestants] = place_in_run(group[contestants])
-    pair_wave = wave[candidates.prediction]
-    return candidates.take(stable_order(pair_wave)), [0, *np.cumsum(np.bincount(pair_wave)).tolist()]
+def _waves(candidates: Candidates, group: Ints, reusable: Bools) -> Iterator[tuple[Ints, Ints]]:
+    """Rows among which no two predictions want the same truth box, and each row's place among its prediction's."""
+    prediction, truth = candidates.prediction, candidates.truth
+    is_contested = (np.bincount(truth, minlength=len(reusable)) > 1) & ~reusable
+    is_first = is_run_start(prediction)
+    is_plain = is_first & np.roll(is_first, -1) & ~is_contested[truth]
+    plain, rest = np.flatnonzero(is_plain), np.flatnonzero(~is_plain)
+    for start in range(0, len(plain), _PLAIN_PAIRS_A_WAVE):
+        rows = plain[start : start + _PLAIN_PAIRS_A_WAVE]
+        yield rows, np.zeros_like(rows)
+    turn = _turns(prediction[rest], is_contested[truth[rest]], group)
+    rest = rest[stable_order(turn)]
+    place = place_in_run(prediction[rest])
+    for start, stop in pairwise([0, *np.cumsum(np.bincount(turn)).tolist()]):
+        yield rest[start:stop], place[start:stop]
+
+
+def _turns(prediction: Ints, is_contested: Bools, group: Ints) -> Ints:
+    """Per pair: how many rivals of its group go before its prediction. One without a contested pair waits for none."""
+    is_first = is_run_start(prediction)
+    own, own_group = np.cumsum(is_first) - 1, group[prediction[is_first]]
+    rivals = np.flatnonzero(np.bincount(own, is_contested))
+    rivals = rivals[stable_order(own_group[rivals])]
+    turn = np.zeros(len(own_group), np.int64)
+    turn[rivals] = place_in_run(own_group[rivals])
+    return turn[own]
 
 
 def _first_come(conditions: Ints, place: Ints) -> Ints:

@@ -89,6 +89,8 @@ class ImageSearch:
 
     @cached_property
     def _found(self) -> list[PageImage | None]:
+        if self.folder is None and self.truth_path is None:
+            return [None] * len(self.names)
         if self._taken_from is None:
             embedded = self._embedded()
             in_files = _Matcher(self).match(self._folders())

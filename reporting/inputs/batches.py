@@ -143,13 +143,10 @@ def load_batches(batches: Sequence[Batch], classes: SourceClasses | None, option
     counts = _first_of_each(every)
     pages, folder = _pages(PageFacts._make(list(itertools.compress(column, counts)) for column in every))
     is_first = np.array(counts)
-    truth_rows, model_rows = (
-        BatchBoxes.concat([getattr(batch, side) for batch in batches]) for side in ("truth", "predictions")
-    )
-    truth = _source("targets", truth_rows, is_first, pages, classes)
+    truth = _source("targets", [batch.truth for batch in batches], is_first, pages, classes)
     refuse(side_problems(truth, is_truth=True))
     unsized = replace(pages, size=np.full_like(pages.size, np.nan))
-    model = _usable(_source("predictions", model_rows, is_first, unsized, truth.classes))
+    model = _usable(_source("predictions", [batch.predictions for batch in batches], is_first, unsized, truth.classes))
     if repeats := len(counts) - len(pages):
         check = Check(
             "repeated_pages", repeats, f"Left out {counted(repeats, 'repeat')} of pages that were sent before."
@@ -171,9 +168,9 @@ def _joined(
     """The pages' rows, and how many each has. They are `tidied` one by one only if they do not join as they are."""
     with suppress(KeyError, TypeError, ValueError, RuntimeError):  # a tensor with a gradient raises the last
         given = [page[key] for page in pages]
-        rows = np.asarray(np.concatenate(given))
+        lengths, rows = list(map(len, given)), np.asarray(np.concatenate(given))
         if rows.shape[1:] == row_shape and rows.dtype.kind in "fiub":
-            return rows, list(map(len, given))
+            return rows, lengths
     given = list(map(tidied, range(len(pages))))
     return np.concatenate(given), list(map(len, given))
 
@@ -210,6 +207,8 @@ def _size(target: Mapping[str, Any], place: int) -> tuple[float, ...]:
 
 def _first_of_each(pages: PageFacts) -> list[bool]:
     """A page without an id cannot be told from another, and always counts."""
+    if len(set(map(str, pages.ids))) == len(pages.ids):
+        return [True] * len(pages.ids)
     first: dict[tuple[str | None, str], int] = {}
     named = enumerate(zip(pages.documents, pages.ids, strict=True))
     return [page is None or first.setdefault((document, str(page)), at) == at for at, (document, page) in named]
@@ -230,13 +229,16 @@ def _pages(facts: PageFacts) -> tuple[SourcePages, str | None]:
     return pages, folder
 
 
-def _source(name: str, rows: BatchBoxes, is_first: Bools, pages: SourcePages, known: SourceClasses | None) -> Source:
+def _source(
+    name: str, batches: Sequence[BatchBoxes], is_first: Bools, pages: SourcePages, known: SourceClasses | None
+) -> Source:
     """A label that is not among the `known` classes is a class of its own, named by its number."""
+    rows = BatchBoxes.concat(batches)
     counts = slice(None) if is_first.all() else np.repeat(is_first, rows.count)
     page = np.repeat(np.arange(len(pages)), rows.count[is_first])
     columns = {key: values[counts] for key, values in rows.columns.items()}
     labels = columns.pop("labels")
-    if not (np.isfinite(labels) & (np.trunc(labels) == labels)).all():
+    if labels.dtype.kind == "f" and not (np.isfinite(labels) & (np.trunc(labels) == labels)).all():
         raise InputError(f"The labels of the {name} are not all whole numbers. Give each box its class's id.")
     label, used = number_by_value(labels.astype(np.int64, copy=False))
     columns = {key: values.astype(np.float64, copy=False) for key, values in columns.items()}

@@ -113,9 +113,9 @@ class Placement:
 
     def corners(self, coordinates: Floats, page: Ints) -> Floats:
         corners = to_corners(coordinates, self.reading.box_format).reshape(2, 2, -1)
-        for axis, is_mirrored in enumerate(self.reading.mirrored):
-            if not is_mirrored:
-                np.maximum(corners[0, axis], corners[1, axis], out=corners[1, axis])
+        is_inside_out = (corners[1] < corners[0]) & ~np.array(self.reading.mirrored)[:, None]
+        if is_inside_out.any():
+            corners = np.where(is_inside_out, corners[0], corners)
         corners = self._placed(corners, page)
         if any(self.reading.mirrored) or self.reading.rotation:
             corners = np.stack([np.minimum(*corners), np.maximum(*corners)])
@@ -176,12 +176,12 @@ class Placement:
 
 
 def to_corners(coordinates: Floats, box_format: BoxFormat) -> Floats:
-    """A new array of left, top, right, bottom."""
+    """Left, top, right, bottom: the same array, if it has those already."""
     numbers, box_format = _in_plain_order(coordinates, box_format)
     first, second = numbers[:2], numbers[2:]
     if box_format == "cxcywh":
         return np.concatenate([first - second / 2, first + second / 2])
-    corners = np.array(numbers, np.float64, order="C")
+    corners = np.array(numbers, np.float64, order="C", copy=box_format == "xywh" or None)
     if box_format == "xywh":
         corners[2:] += first
     return corners
