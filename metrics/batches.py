@@ -1,8 +1,10 @@
 """Cuts work into batches that fit the CPU's cache, and runs them on several cores."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
 from itertools import pairwise
 from typing import TypeVar
 
@@ -14,7 +16,7 @@ Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
 # NumPy releases the GIL inside its loops only, so more threads than this just queue for it.
-_MOST_THREADS = 4
+_MOST_THREADS = ContextVar("most_threads", default=4)
 
 
 def cut_by_work(work: Ints, budget: int, together: Ints | None = None) -> list[slice]:
@@ -27,9 +29,19 @@ def cut_by_work(work: Ints, budget: int, together: Ints | None = None) -> list[s
     return [slice(first, end) for first, end in pairwise([*cuts.tolist(), len(work)])]
 
 
+@contextmanager
+def on_one_thread() -> Iterator[None]:
+    """For work beside which the other cores are busy."""
+    token = _MOST_THREADS.set(1)
+    try:
+        yield
+    finally:
+        _MOST_THREADS.reset(token)
+
+
 def in_parallel(function: Callable[[Item], Outcome], items: Sequence[Item]) -> list[Outcome]:
     """`map` on threads, which unlike processes are safe in a notebook and on every platform."""
-    threads = min(len(items), os.cpu_count() or 1, _MOST_THREADS)
+    threads = min(len(items), os.cpu_count() or 1, _MOST_THREADS.get())
     if threads < 2:
         return [function(item) for item in items]
     # This thread works too, from the far end: its memory is in use already, where a new thread's must be fetched.

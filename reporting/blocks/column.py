@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal
 
 import numpy as np
@@ -51,9 +52,14 @@ def text_column(label: str, meaning: str = "") -> Column:
 def format_rows(scores: Floats, kind: Literal["score", "share"]) -> list[list[str]]:
     """A table of many values, each as `format_value` writes it."""
     distinct, place = np.unique(thousandths(scores.ravel()), return_inverse=True)
-    texts = np.array([format_value(each / 1000 + 0.0, kind) for each in distinct.tolist()], object)
+    texts = np.array([_format_thousandths(each, kind) for each in distinct.tolist()], object)
     rows: list[list[str]] = texts[place].reshape(scores.shape).tolist()
     return rows
+
+
+@lru_cache(4096)
+def _format_thousandths(count: float, kind: Kind) -> str:
+    return format_value(count / 1000 + 0.0, kind)
 
 
 def thousandths(scores: Floats) -> Floats:

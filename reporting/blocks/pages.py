@@ -1,8 +1,10 @@
 """Pages with the boxes of one or more models on them. Only a screen shows these."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
+
+from msgspec import Struct, field
 
 from layout_report.metrics.arrays import Bools, Floats, Ints
 from layout_report.reporting.blocks.column import Column
@@ -13,10 +15,9 @@ from layout_report.reporting.blocks.text import Outcome
 Lists = dict[str, list[Any]]
 """Columns of equal length."""
 
-RECTANGLE = "M%d %dH%dV%dH%dz"  # as an SVG path, from left, top, right, bottom and left again
 
-
-class Mark(NamedTuple):
+# A report makes a view of every page, and msgspec's structs take a fifth of a dataclass's time to make.
+class Mark(Struct, frozen=True, array_like=True, gc=False):
     """Something to point at: a fault, a case of a finding, or a box whose fit or score matters."""
 
     tag: str
@@ -32,8 +33,7 @@ class Mark(NamedTuple):
     boxes: Sequence[int] = ()
 
 
-@dataclass(frozen=True)
-class ViewSide:
+class ViewSide(Struct, frozen=True):
     """One model's boxes on a page, with the truth's.
 
     `truth` and `predictions` have `corners`, `name`, `cause` (-1 for a match, -2 where not counted), `verdict` (the
@@ -56,8 +56,7 @@ class ViewSide:
     boxes: Lists | None = None
 
 
-@dataclass(frozen=True)
-class PageView:
+class PageView(Struct, frozen=True):
     """Lengths are whole units, of which the long side has at least 10,000."""
 
     name: str

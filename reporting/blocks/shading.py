@@ -17,7 +17,7 @@ class Scale:
     starts: tuple[float, ...]  # the rate at which each step begins
 
     def shades(self, rates: Floats) -> Ints:
-        step = np.searchsorted(self.starts, np.nan_to_num(rates), "right")
+        step = np.less_equal.outer(self.starts, rates).sum(axis=0, dtype=np.int8).astype(np.int64)
         return np.where(step > 0, self.first + step - 1, 0)
 
     @property

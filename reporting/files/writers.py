@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Self, TypeVar
 
+from layout_report.metrics.batches import on_one_thread
 from layout_report.reporting.forks import Job, cores, forked
 
 if TYPE_CHECKING:
@@ -34,7 +35,7 @@ class Writers:
             write(items)
             return
         for first in range(jobs):
-            self.start(partial(write, items[first::jobs]))
+            self.start(partial(on_one_thread()(write), items[first::jobs]))
 
     def __enter__(self) -> Self:
         return self

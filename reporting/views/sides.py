@@ -15,7 +15,8 @@ from layout_report.metrics.overlay import State
 from layout_report.metrics.pairs import overlapping_pairs
 from layout_report.metrics.spill import page_out
 from layout_report.reporting.blocks.column import format_rows, thousandths
-from layout_report.reporting.blocks.pages import RECTANGLE, Lists, ViewSide
+from layout_report.reporting.blocks.pages import Lists, ViewSide
+from layout_report.reporting.blocks.paths import group_paths
 from layout_report.reporting.findings.faults import CAUSES
 from layout_report.reporting.report import Report
 from layout_report.reporting.views.page_view.boxes import ShownBoxes, in_units, scale_of, spans
@@ -142,8 +143,7 @@ def _states(evaluation: Evaluation, excess: Floats, scale: Floats) -> tuple[list
     """Per page and state: its path, and its share."""
     overlay, states = evaluation.overlay(), len(State)
     layer, layers = overlay.page * states + overlay.source, len(scale) * states
-    numbers = in_units(overlay.corners, scale[overlay.page])[[0, 1, 2, 3, 0]].T.ravel().tolist()
-    paths = [RECTANGLE * (end - first) % tuple(numbers[5 * first : 5 * end]) for first, end in spans(layer, layers)]
+    paths = group_paths(in_units(overlay.corners, scale[overlay.page]), layer, layers)
     shares = ratio(sum_by(layer, overlay.area, layers).reshape(-1, states), evaluation.units.area[:, None])
     shares[:, State.EXCESS] = excess
     return (

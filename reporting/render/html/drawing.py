@@ -1,12 +1,14 @@
 """A page's boxes as SVG paths, and the close-up that stands beside a finding."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
-from layout_report.reporting.blocks.pages import RECTANGLE, Lists, Mark, PageView, ViewSide
+from layout_report.reporting.blocks.pages import Lists, Mark, PageView, ViewSide
+from layout_report.reporting.blocks.paths import box_path, group_paths
 
 _SHAPE = 3 / 2
 _LEAST_WIDTH = 0.4  # of the page, so that there is some context
@@ -22,17 +24,20 @@ class CloseUp:
     predictions: str
 
 
-def box_path(corners: list[int]) -> str:
-    return RECTANGLE % (*corners, corners[0])
-
-
 def path_of(boxes: Lists, places: Iterable[int] | None = None) -> str:
     """The outlines of all the boxes, or of some."""
     corners = boxes["corners"]
-    if places is None and "outline" not in boxes:
-        return "".join([RECTANGLE % (left, top, right, bottom, left) for left, top, right, bottom in corners])
     outlines = boxes.get("outline") or [""] * len(corners)
     return "".join(outlines[at] or box_path(corners[at]) for at in (range(len(corners)) if places is None else places))
+
+
+def paths_of(pages: Sequence[Lists]) -> list[str]:
+    """The `path_of` each of many pages' boxes."""
+    if any("outline" in boxes for boxes in pages):
+        return list(map(path_of, pages))
+    corners = [boxes["corners"] for boxes in pages]
+    edges = np.fromiter(chain.from_iterable(chain.from_iterable(corners)), np.int64).reshape(-1, 4).T
+    return group_paths(edges, np.repeat(np.arange(len(pages)), list(map(len, corners))), len(pages))
 
 
 def close_up(view: PageView, finding: int) -> CloseUp | None:

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, replace
 
 import numpy as np
+from msgspec import structs
 
 from layout_report.metrics.arrays import Ints
 from layout_report.metrics.batches import cut_by_work, in_parallel
@@ -88,15 +89,15 @@ class Gallery:
 def _bare(view: PageView) -> PageView:
     nothing: Lists = {"corners": []}
     sides = [
-        replace(
+        structs.replace(
             side,
             states=[""] * len(side.states),
             truth=nothing,
             predictions=nothing,
             near_misses=None,
-            marks=[mark._replace(regions=(), boxes=()) for mark in side.marks],
+            marks=[structs.replace(mark, regions=(), boxes=()) for mark in side.marks],
             cases=[],
         )
         for side in view.sides
     ]
-    return replace(view, sides=sides, note="Only the frames are drawn, to keep to --max-html-mb")
+    return structs.replace(view, sides=sides, note="Only the frames are drawn, to keep to --max-html-mb")

@@ -12,11 +12,12 @@ from layout_report.reporting.blocks.document import Document
 from layout_report.reporting.blocks.layout import Block, Blocks
 from layout_report.reporting.blocks.matrix import Matrix
 from layout_report.reporting.blocks.pages import PageSet
+from layout_report.reporting.blocks.paths import box_path
 from layout_report.reporting.blocks.table import Table
 from layout_report.reporting.render.html.addresses import list_address, page_address
 from layout_report.reporting.render.html.cells import bar_lengths, cell_text, matrix_cells
 from layout_report.reporting.render.html.charts import bar_places, curve_path, plot
-from layout_report.reporting.render.html.drawing import box_path, captions, close_up, path_of, view_box
+from layout_report.reporting.render.html.drawing import captions, close_up, path_of, view_box
 from layout_report.reporting.render.html.gallery import DrawnPage, Gallery
 from layout_report.reporting.render.html.listing import Listing
 from layout_report.reporting.render.templates import SHADE_NAMES, environment, render

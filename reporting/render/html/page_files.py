@@ -1,11 +1,14 @@
 """A small HTML file and an image for each page that has a file of its own, and one script and style sheet for all."""
 
-from collections.abc import Callable, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache
 from operator import call
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 from markupsafe import escape
+from msgspec.structs import replace
 
 from layout_report.metrics.arrays import Ints
 from layout_report.metrics.batches import cut_by_work, in_parallel
@@ -13,7 +16,7 @@ from layout_report.reporting import palette
 from layout_report.reporting.blocks.pages import PageSet, PageView
 from layout_report.reporting.garbage import gc_paused
 from layout_report.reporting.progress import Progress
-from layout_report.reporting.render.html.drawing import path_of
+from layout_report.reporting.render.html.drawing import paths_of
 from layout_report.reporting.render.html.markup import VIEWER_SCRIPTS, viewer_markup, vocabulary
 from layout_report.reporting.render.html.packing import script_json
 from layout_report.reporting.render.templates import render, scripts, styles
@@ -35,47 +38,59 @@ def write_page_files(pages: PageSet, model: str, folder: Path, progress: Progres
     names = [str(pages.files[page]).rpartition("/")[2] for page in order.tolist()]
     _write_shared_files(pages, home)
     work, images = 10 + pages.box_count, []
-    batches = cut_by_work(work[order], max(_BOXES_A_BATCH, work.sum() // _MOST_BATCHES))
-    for batch in batches:
+    budget = max(_BOXES_A_BATCH, work.sum() // _MOST_BATCHES)
+    for batch in cut_by_work(work[order], budget):
         progress(f"Writing page images: {batch.start:,} of {len(order):,}")
         images += _write_images(pages, order[batch], home, names[batch])
     neighbours, labels = [None, *names, None], [escape(each.label) for each in pages.figures]
+    places = np.argsort(order)  # in the pages' own order, a batch's boxes lie together in memory
+    of_all = {"model": escape(model), "count": f"{len(order):,}"}
 
     @gc_paused()
     def write(own: Sequence[slice]) -> None:
         for batch in own:
-            for at, view in enumerate(pages.views(order[batch]), batch.start):
+            views = pages.views(order[places[batch]])
+            for at, blanks in zip(places[batch].tolist(), _blanks(views, labels), strict=True):
                 given = {"image": images[at], "previous": neighbours[at], "next": neighbours[at + 2]}
-                blanks = _blanks(view, labels) | given | {"place": f"{at + 1:,} of {len(order):,}, worst first"}
-                (home / names[at]).write_bytes((_form(model, *map(bool, given.values())) % blanks).encode())
+                text = _filled(_form(*map(bool, given.values())), {**blanks, **given, **of_all, "place": f"{at + 1:,}"})
+                with open(f"{home}/{names[at]}", "wb") as file:  # noqa: PTH123 (a Path for each takes a tenth of the time)
+                    file.write(text.encode())
 
     progress("Writing page views")
     pages.views(order[:1])  # what all views need is worked out once, before they are shared out
-    share(write, batches)
+    share(write, cut_by_work(work[order[places]], budget))
 
 
-def _blanks(view: PageView, labels: Sequence[str]) -> dict[str, object]:
-    (side,) = view.sides
-    return {
-        "name": escape(view.name),
-        "width": view.width,
-        "height": view.height,
-        "truth": path_of(side.truth),
-        "predictions": path_of(side.predictions),
-        "figures": ", ".join([f"{name} {text}" for name, text in zip(labels, side.figures, strict=True) if text]),
-        # The script takes the states from the drawing that is there for readers without it.
-        "data": script_json(vars(view) | {"sides": [vars(side) | {"states": []}]}),
-        **dict(zip(_STATES, side.states, strict=True)),
-    }
+def _blanks(views: Sequence[PageView], labels: Sequence[str]) -> Iterator[dict[str, Any]]:
+    sides = [view.sides[0] for view in views]
+    outlines = paths_of([side.truth for side in sides]), paths_of([side.predictions for side in sides])
+    for view, side, truth, predictions in zip(views, sides, *outlines, strict=True):
+        yield {
+            "name": escape(view.name),
+            "width": str(view.width),
+            "height": str(view.height),
+            "truth": truth,
+            "predictions": predictions,
+            "figures": ", ".join([f"{name} {text}" for name, text in zip(labels, side.figures, strict=True) if text]),
+            # The script takes the states from the drawing that is there for readers without it.
+            "data": script_json(replace(view, sides=[replace(side, states=[])])),
+            **dict(zip(_STATES, side.states, strict=True)),
+        }
 
 
-@lru_cache(8)
-def _form(model: str, has_image: bool, has_previous: bool, has_next: bool) -> str:
-    """A page's file with blanks for `%`. Filling it in is much faster than rendering the template for each page."""
+@cache
+def _form(has_image: bool, has_previous: bool, has_next: bool) -> list[str]:
+    """A page's file, as its text and the names of its blanks by turns. That fills in much faster than a template."""
     given = {"image": has_image, "previous": has_previous, "next": has_next}
-    names = ("name", "width", "height", "truth", "predictions", "figures", "place", "data", *given, *_STATES)
-    blanks = {name: f"%({name})s" if given.get(name, True) else None for name in names}
-    return str(render("viewer/page.html.j2", model=model.replace("%", "%%"), blanks=blanks))
+    names = ("name", "model", "width", "height", "truth", "predictions", "figures", "place", "count", "data")
+    blanks = {name: f"\0{name}\0" if given.get(name, True) else None for name in (*names, *given, *_STATES)}
+    return str(render("viewer/page.html.j2", blanks=blanks)).split("\0")
+
+
+def _filled(form: list[str], blanks: Mapping[str, Any]) -> str:
+    parts = form.copy()
+    parts[1::2] = map(blanks.__getitem__, form[1::2])
+    return "".join(parts)
 
 
 def _write_shared_files(pages: PageSet, home: Path) -> None:

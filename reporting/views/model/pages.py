@@ -1,12 +1,12 @@
 """The pages of one model's report, and the view of each."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from functools import partial
 from itertools import zip_longest
 from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from layout_report.metrics.arrays import Ints, rows_with
@@ -85,11 +85,10 @@ def _matrices(report: Report, matrices: GroupMatrices, pages: Ints, readings: It
     rates = {"recall": value / in_row, "precision": value / in_column, "f1": 2 * value / (in_row + in_column)}
     rates["values"] = count_rates(rates["recall"], rates["precision"], row == 0)
     columns: dict[str, NDArray[Any]] = {"row": row, "column": column}
+    is_neutral = neutral_cells(report.dataset, row, column)
     for reading in readings:
         columns[reading] = value if reading == "values" else thousandths(rates[reading]).astype(np.int64)
-        columns[f"{reading}Shade"] = cell_shades(
-            rates[reading], row, column, neutral_cells(report.dataset, row, column)
-        )
+        columns[f"{reading}Shade"] = cell_shades(rates[reading], row, column, is_neutral)
     return by_page(columns, place, len(pages))
 
 

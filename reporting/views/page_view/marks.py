@@ -25,11 +25,8 @@ class _Members(NamedTuple):
     rows: Ints  # in the data set
 
 
-class _Group(NamedTuple):
-    page: int
-    corners: list[int]
-    regions: list[int]  # by their numbers on the page
-    boxes: list[int]
+_Group = tuple[int, list[int], list[int], list[int]]
+"""A mark's page, its corners, and its regions and boxes by their numbers on that page."""
 
 
 class Marker:
@@ -123,7 +120,7 @@ class Marker:
             np.maximum.at(high, mark, shown.corners[2:, entries].T)
             listed = shown.number[entries].tolist()
             numbers.append([listed[start:stop] for start, stop in spans(mark, count)])
-        return list(map(_Group, page.tolist(), np.hstack([low, high]).tolist(), *numbers))
+        return list(zip(page.tolist(), np.hstack([low, high]).tolist(), numbers[0], numbers[1], strict=True))
 
 
 def _in_words(regions: list[str], boxes: list[str]) -> str:

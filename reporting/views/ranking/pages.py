@@ -1,11 +1,11 @@
 """The pages that a ranking shows: the first engine beside each rival, and the examples of each engine's findings."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import zip_longest
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
 from layout_report.metrics.arrays import Ints
 from layout_report.metrics.content.fates import INTACT, NO_FATE
@@ -118,7 +118,7 @@ class RankingPages:
         for side, cote in zip(
             sides_of(report, pages, with_cases=True), report.evaluation.page_cote["cote"][pages], strict=True
         ):
-            cases = [case._replace(finding=first + case.finding) for case in side.cases if case.finding < TOP_FINDINGS]
+            cases = [replace(case, finding=first + case.finding) for case in side.cases if case.finding < TOP_FINDINGS]
             yield replace(side, cases=cases, figures=[format_value(cote, "score")])
 
 

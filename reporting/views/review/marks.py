@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
+from msgspec.structs import replace
 
 from layout_report.metrics.arrays import Floats, Ints
 from layout_report.metrics.comparison.difference import Difference
@@ -76,8 +77,8 @@ def differing_marks(
                 own[run] += [_of_box(run, box, shift.kind) for box in boxes.tolist() if box >= 0]
         elif shift and shift.way in CUT_OFF:
             own[better] = _of_whole_boxes(better, worse, shift, page)
-        marks[worse] += [mark._replace(finding=number, outcome="worse") for mark in own[worse]]
-        marks[better] += [mark._replace(outcome="better") for mark in own[better]]
+        marks[worse] += [replace(mark, finding=number, outcome="worse") for mark in own[worse]]
+        marks[better] += [replace(mark, outcome="better") for mark in own[better]]
     return [marks[run] + take(run, differing[run]) for run in runs]
 
 
