@@ -20,7 +20,16 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from layout_report.metrics.arrays import Floats, Ints, concat_columns, first_rows, is_run_start, stable_order, sum_by
+from layout_report.metrics.arrays import (
+    Floats,
+    Ints,
+    concat_columns,
+    first_rows,
+    is_run_start,
+    rising_order,
+    stable_order,
+    sum_by,
+)
 from layout_report.metrics.batches import Outcome, cut_by_work, in_parallel
 from layout_report.metrics.rectangles import Rectangles, stack_spans
 
@@ -48,15 +57,15 @@ class _Grid:
         source, page, corners = concat_columns([(side.source, side.page, side.corners) for side in sides])
         count = len(source)
         x, y, page = corners[::2].ravel(), corners[1::2].ravel(), np.tile(page, 2)
-        by_y = np.argsort(y)
+        by_y, _ = rising_order(y)
         by_y = by_y[stable_order(page[by_y])]
         starts = is_run_start(y[by_y], page[by_y])
         slab = np.empty(2 * count, np.int64)
         slab[by_y] = np.cumsum(starts) - 1
         opening = by_y[np.flatnonzero(starts)]
-        by_x = np.argsort(x)
+        by_x, sorted_x = rising_order(x)
         side_sources = [side.source for side in sides]
-        return cls(side_sources, source, slab[:count], slab[count:], y[opening], page[opening], by_x, x[by_x])
+        return cls(side_sources, source, slab[:count], slab[count:], y[opening], page[opening], by_x, sorted_x)
 
     def windows(self) -> list[slice]:
         """Ranges of slabs with a bounded number of strips."""

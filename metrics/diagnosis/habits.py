@@ -51,7 +51,7 @@ def chances_of(evaluation: Evaluation, habit: Habit) -> Floats:
     if habit.way in WITHOUT_REGION:
         return sum_by(evaluation.dataset.predictions.page, evaluation.is_kept, pages)
     is_of_class = truth.label == _only(truth.label[habit.harms.region])
-    return sum_by(truth.page, evaluation.is_counted & (is_of_class | ~is_of_class.any()), pages)
+    return count_by(truth.page.compress(evaluation.is_counted & (is_of_class | ~is_of_class.any())), pages)
 
 
 def place_of(evaluation: Evaluation, habit: Habit) -> Concentration | None:

@@ -134,7 +134,7 @@ class Effect:
         counts = self.named.is_counted & pages[truth.page]
         differs = (self.after.is_harmed != self.before.is_harmed) & counts
         differs[_CUT] &= ~self.after.is_harmed[_UNREAD]
-        way, region = np.nonzero(differs)
+        way, region = np.divmod(np.flatnonzero(differs), differs.shape[1])
         change = np.where(self.after.is_harmed[way, region], 1, np.where(np.isin(way, (_UNREAD, _CUT)), 0, -1))
         harmed = sum_by(way * classes + truth.label[region], change, len(differs) * classes).reshape(-1, classes)
         return np.bincount(truth.label[counts], minlength=classes), harmed.astype(np.int64)

@@ -39,10 +39,10 @@ def _near_pairs(shard: Evaluation, first: FirstRows) -> tuple[Ints, Ints, Bools,
     """Each one's region and prediction, and whether the one equals the other as it is, rounded, or cut off."""
     dataset, pairs = shard.dataset, shard.pairs.candidates
     truth, boxes = dataset.truth, dataset.predictions
-    close = np.flatnonzero(np.abs(truth.corners[0, pairs.truth] - boxes.corners[0, pairs.prediction]) <= _NEAR)
+    close = np.flatnonzero(np.abs(truth.corners[0][pairs.truth] - boxes.corners[0][pairs.prediction]) <= _NEAR)
     close = close[dataset.pages.size.max(axis=0)[truth.page[pairs.truth[close]]] >= _SMALLEST_PAGE]
     region, prediction = pairs.truth[close], pairs.prediction[close]
-    drawn, predicted = _both_ways(truth.corners[:, region]), _both_ways(boxes.corners[:, prediction])
+    drawn, predicted = _both_ways(truth.corners.take(region, 1)), _both_ways(boxes.corners.take(prediction, 1))
     distance = np.abs(drawn - predicted).max(axis=1).min(axis=0)
     is_exact = distance <= EXACT + 1e-9
     is_rounded, is_cut = (
