@@ -157,7 +157,7 @@ def _turns(prediction: Ints, is_contested: Bools, group: Ints) -> Ints:
     rivals = rivals[stable_order(own_group[rivals])]
     turn = np.zeros(len(own_group), np.int64)
     turn[rivals] = place_in_run(own_group[rivals])
-    return turn[own]
+    return turn.take(own)
 
 
 def _first_come(conditions: Ints, place: Ints) -> Ints:

@@ -1,11 +1,12 @@
 """`rank`: which of several engines is best on the same pages, and why."""
 
 import datetime
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Unpack
 
 from layout_report.metrics.ranking.entrant import FIGURES
-from layout_report.metrics.settings import Figure, Settings
+from layout_report.metrics.settings import Figure, IouType, Settings
 from layout_report.reporting.api.evaluate import checked_date, checked_settings, paths_among
 from layout_report.reporting.api.min_scores import MinScore, file_named_by, parse_min_score, with_known_classes
 from layout_report.reporting.api.outputs import checked_size
@@ -77,6 +78,7 @@ def rank(
     by: Figure = "intact",
     min_score: MinScore | None = None,
     iou: float = 0.5,
+    iou_type: IouType = "bbox",
     date: datetime.date | str | None = None,
     progress: Progress = silent,
     **reading: Unpack[ReadingKeywords],
@@ -87,7 +89,7 @@ def rank(
     options with its output under "predictions". The keywords are the command's options, and hold for every engine that
     has none of its own. Raises `InputError` for anything that cannot be used as it is.
     """
-    shared = InputOptions.of(reading)
+    shared = replace(InputOptions.of(reading), iou_type=iou_type)
     check_options(shared)
     if by not in FIGURES:
         raise InputError(f"--by cannot be {by!r}. Choose from {', '.join(FIGURES)}.")

@@ -90,7 +90,7 @@ def hold_contest(
     contenders: list[Contender] = []
     for engine, inputs, thresholds in entries:
         progress(f"Scoring engine {len(contenders) + 1} of {len(entries)}")
-        own = replace(settings, protocol=inputs.protocol)
+        own = replace(settings, protocol=inputs.protocol, iou_type=inputs.iou_type)
         if thresholds is not None:
             own = replace(own, min_score=thresholds.min_score, class_min_scores=thresholds.class_min_scores)
         is_the_truth = _is_same_file(truth, engine.predictions)

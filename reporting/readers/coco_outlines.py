@@ -7,18 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from layout_report.metrics.arrays import Ints, first_rows
-from layout_report.metrics.batches import in_parallel
+from layout_report.metrics.arrays import Ints
 from layout_report.metrics.model import Outlines
 from layout_report.metrics.polygons import in_box_order
 from layout_report.reporting.errors import InputError
 from layout_report.reporting.readers.coco_records import Geometry, Rle
 from layout_report.reporting.readers.rle import MaskError, mask_rectangles
-from layout_report.reporting.readers.shapes import joined
+from layout_report.reporting.readers.shapes import joined, rectangle_outlines
 from layout_report.reporting.readers.source import Locate
 
 _MASKS_AT_ONCE = 10_000
-_CLOCKWISE = np.array([[0, 2, 2, 0], [1, 1, 3, 3]])  # a rectangle's x and y, among left, top, right and bottom
 
 
 class Segmentations:
@@ -80,12 +78,5 @@ class Segmentations:
             self._problems[list(masks)[error.mask]] = str(error)
 
     def _mask_outlines(self) -> Outlines:
-        box = np.concatenate([box for box, _ in self._rectangles])
-        points, start = np.empty((2, len(box), 4)), first_rows([len(some) for some, _ in self._rectangles])
-
-        def fill(part: int) -> None:
-            some, corners = self._rectangles[part]
-            points[:, start[part] : start[part] + len(some)] = corners[_CLOCKWISE].transpose(0, 2, 1)
-
-        in_parallel(fill, range(len(start)))
-        return Outlines(box, np.full(len(box), 4), points.reshape(2, -1))
+        boxes, corners = zip(*self._rectangles, strict=True)
+        return rectangle_outlines(np.concatenate(boxes), corners)

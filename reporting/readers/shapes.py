@@ -2,10 +2,13 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from layout_report.metrics.arrays import Floats, Ints
+from layout_report.metrics.arrays import Floats, Ints, first_rows
+from layout_report.metrics.batches import in_parallel
 from layout_report.metrics.model import Outlines
 from layout_report.reporting.options import BoxFormat
 
@@ -13,6 +16,7 @@ Corners = tuple[float, float, float, float]  # left, top, right, bottom
 
 MOST_MASK_PIXELS = 200_000_000
 _MOSTLY = 0.8
+_CLOCKWISE = np.array([[0, 2, 2, 0], [1, 1, 3, 3]])  # a rectangle's x and y, among left, top, right and bottom
 _ELLIPSE_POINTS = 64  # the ring's area is then 0.16% short
 
 
@@ -70,6 +74,17 @@ def corners_and_outlines(box: Ints, length: Ints, points: Floats) -> tuple[Float
     is_flat = (corners[:2] == corners[2:]).any(axis=0)
     keep = (length >= 3) & ~only_the_four_corners & ~is_flat
     return corners, Outlines(box[keep], length[keep], points.compress(np.repeat(keep, length), axis=1))
+
+
+def rectangle_outlines(box: Ints, parts: Sequence[NDArray[Any]]) -> Outlines:
+    """A ring for each rectangle of some masks. The parts are (4, rectangles) each, and `box` is for them all."""
+    points, start = np.empty((2, len(box), 4)), first_rows([corners.shape[1] for corners in parts])
+
+    def fill(part: int) -> None:
+        points[:, start[part] : start[part] + parts[part].shape[1]] = parts[part][_CLOCKWISE].transpose(0, 2, 1)
+
+    in_parallel(fill, range(len(parts)))
+    return Outlines(box, np.full(len(box), 4), points.reshape(2, -1))
 
 
 def joined(parts: list[Outlines]) -> Outlines:

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from layout_report import evaluate
+from layout_report.metrics import matching
 from support.references import plain_voc_ap, pycocotools_ap, pycocotools_evaluation
 from support.scenes import coco, messy_scene, results
 
@@ -19,6 +20,14 @@ def test_coco_figures_equal_pycocotools(seed):
     assert result.benchmark["coco"] == close(np.where(reference.stats < 0, np.nan, reference.stats).tolist())
     assert result.classes["ap"].tolist() == close(pycocotools_ap(reference).mean(axis=0).tolist())
     assert result.classes["ap50"].tolist() == close(pycocotools_ap(reference)[0].tolist())
+
+
+def test_matching_in_many_waves_equals_pycocotools(monkeypatch):
+    monkeypatch.setattr(matching, "_PLAIN_PAIRS_A_WAVE", 3)
+    truth, predictions = messy_scene(1, classes=4)
+    reference = pycocotools_evaluation(truth, predictions).stats
+    figures = evaluate(truth, predictions, metrics=["ap"]).benchmark["coco"]
+    assert figures == close(np.where(reference < 0, np.nan, reference).tolist())
 
 
 @pytest.mark.slow

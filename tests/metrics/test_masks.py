@@ -6,7 +6,7 @@ from pycocotools import mask
 from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 
-from layout_report import evaluate
+from layout_report import Evaluator, evaluate
 from layout_report.metrics.masks import masks_of
 from support.coco_data import box, data_set, load
 
@@ -106,6 +106,33 @@ def test_mask_ap_equals_pycocotools(form):
     by_class = expected.eval["precision"][:, :, :, 0, -1].mean(axis=(0, 1))
     assert result.classes["ap"].tolist() == pytest.approx(by_class.tolist(), abs=1e-9)
     assert result.benchmark["map"] != evaluate(truth, results, metrics=["ap"]).benchmark["map"]
+
+
+def test_masks_from_a_training_loop_score_as_those_from_files():
+    truth, results = benchmark("no bbox")
+    random = np.random.default_rng(3)
+    results += [
+        {"image_id": page, "category_id": 1, "score": 0.35, "segmentation": noise(random)} for page in range(1, 9)
+    ]
+
+    def pictures(records, page, **keys):
+        own = [each for each in records if each["image_id"] == page]
+        shapes = [each["segmentation"] for each in own]
+        rles = [encoded(shape) if isinstance(shape, list) else shape for shape in shapes]
+        rles = [mask.frPyObjects(rle, HEIGHT, WIDTH) if isinstance(rle["counts"], list) else rle for rle in rles]
+        columns = {name: [each[key] for each in own] for name, key in keys.items()}
+        return {"masks": mask.decode(rles).transpose(2, 0, 1), **columns}
+
+    evaluator = Evaluator(dict(enumerate("abc", 1)), iou_type="segm")
+    for page in [1, 2, 1, *range(3, 9)]:
+        evaluator.update(
+            [pictures(results, page, labels="category_id", scores="score")],
+            [pictures(truth["annotations"], page, labels="category_id", iscrowd="iscrowd") | {"page": page}],
+        )
+    found, expected = evaluator.compute().benchmark, evaluate(truth, results, iou_type="segm").benchmark
+    assert 0.1 < expected["map"] < 0.9
+    assert found["coco"] == pytest.approx(expected["coco"], abs=1e-12, nan_ok=True)
+    assert (found["f1"], found["mean_iou"]) == pytest.approx((expected["f1"], expected["mean_iou"]))
 
 
 def test_mean_iou_counts_the_pairs_that_are_too_loose_to_match():

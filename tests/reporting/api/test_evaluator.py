@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 
 from layout_report import Evaluator, InputError, evaluate
-from layout_report.reporting.inputs import batches
+from layout_report.reporting.inputs import batch_loading
 from support.scenes import coco, messy_scene, results
 
 CLASSES = {1: "Text", 2: "Table"}
@@ -31,6 +31,12 @@ class Tensor:
 
     def double(self):
         return self
+
+    def is_floating_point(self):
+        return self.values.dtype.kind == "f"
+
+    def __gt__(self, number):
+        return Tensor(self.values > number, self.is_on_cpu)
 
     def __array__(self, dtype=None, copy=None):
         if not self.is_on_cpu:
@@ -133,7 +139,7 @@ def test_tensors_are_copied_and_reset_forgets_them():
     ids=["nothing", "only empty boxes", "no numbers", "inside out", "specks of other classes"],
 )
 def test_an_untrained_model_is_never_refused(prediction, tmp_path, monkeypatch):
-    monkeypatch.setattr(batches, "MOST_BOXES_A_PAGE", 30)
+    monkeypatch.setattr(batch_loading, "MOST_BOXES_A_PAGE", 30)
     result = fed(CLASSES, [(prediction, TARGET | {"size": (100, 100)})] * 12).compute()
     assert (result.benchmark["map"], result.benchmark["intact"]) == (0, 0)
     assert result.benchmark["predictions"] <= 12 * 30
@@ -155,6 +161,57 @@ def test_an_untrained_model_is_never_refused(prediction, tmp_path, monkeypatch):
 def test_a_malformed_batch_is_named_at_once(predictions, targets, message):
     with pytest.raises(InputError, match=message):
         Evaluator(CLASSES).update(predictions, targets)
+
+
+def painted(left, top, right, bottom, inside=1, outside=0):
+    picture = np.full((1, 40, 60), outside)
+    picture[:, top:bottom, left:right] = inside
+    return {"masks": picture, "labels": [1], "scores": [0.9]}
+
+
+@pytest.mark.parametrize(
+    "masks",
+    [
+        painted(10, 10, 50, 30, True, False)["masks"],
+        painted(10, 10, 50, 30, 255)["masks"].tolist(),
+        Tensor(painted(10, 10, 50, 30, 0.7, 0.4)["masks"][:, None]),
+    ],
+    ids=["truth values", "lists", "probabilities on a GPU, as torchvision has them"],
+)
+def test_a_mask_gives_its_box_and_its_pages_size(masks):
+    nothing = {"masks": [], "labels": []}
+    pages = [(HIT | {"boxes": [[0, 0, 1, 1]], "masks": masks}, painted(10, 10, 50, 20)), (nothing, nothing)]
+    result = fed(CLASSES, pages, iou_type="segm").compute()
+    dataset = result.report.dataset
+    assert dataset.predictions.corners.T.tolist() == [[10, 10, 50, 30]]
+    assert dataset.pages.size[:, 0].tolist() == [60, 40]
+    assert result.benchmark["mean_iou"] == 0.5
+    assert result.pages["excess"][0] == pytest.approx(400 / 2000)
+
+
+def test_the_weakest_masks_past_the_limit_are_left_out(monkeypatch):
+    monkeypatch.setattr(batch_loading, "LONGEST_OUTLINES_A_PAGE", 100)
+    right, specks = painted(10, 10, 50, 30), np.indices((1, 40, 60)).sum(axis=0) % 2
+    predicted = {"masks": np.vstack([specks, right["masks"], 0 * specks]), "labels": [1] * 3, "scores": [0.3, 0.9, 0.5]}
+    result = fed(CLASSES, [(predicted, right)] * 2, iou_type="segm").compute()
+    assert result.report.dataset.predictions.score.tolist() == [0.9, 0.5] * 2
+    assert ("unusable_predictions", 2) in [(check["kind"], check["count"]) for check in result.checks]
+
+
+@pytest.mark.parametrize(
+    ("prediction", "target", "message"),
+    [
+        (HIT, {}, r"predictions\[0\] has no 'masks'"),
+        (HIT | {"masks": np.ones((40, 60))}, {}, r"shape \(40, 60\)"),
+        (HIT | {"masks": [{"counts": "a"}]}, {}, "not an array of numbers"),
+        (HIT | {"masks": np.ones((2, 40, 60))}, {}, "2 masks and 1 labels"),
+        (HIT | {"masks": np.ones((1, 20, 30))}, {}, "60 × 40; the predicted masks, 30 × 20"),
+        (painted(0, 0, 9, 9), {"size": (40, 60)}, "its 'size', 40 × 60"),
+    ],
+)
+def test_malformed_masks_are_named_at_once(prediction, target, message):
+    with pytest.raises(InputError, match=message):
+        Evaluator(CLASSES, iou_type="segm").update([prediction], [painted(0, 0, 9, 9) | target])
 
 
 def test_a_targets_image_gives_its_size_and_is_drawn(tmp_path):

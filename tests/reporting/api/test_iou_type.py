@@ -3,7 +3,7 @@ import json
 import pytest
 from typer.testing import CliRunner
 
-from layout_report import InputError, compare, evaluate, weekly
+from layout_report import InputError, compare, evaluate, rank, weekly
 from layout_report.metrics.diagnosis.causes import Cause
 from layout_report.reporting.cli.commands import app
 from support.coco_data import box, counts, data_set, load, refusal
@@ -43,6 +43,14 @@ def test_page_polygons_against_a_rotated_box(tmp_path):
         assert evaluate(truth, [record | shape], iou_type="segm").benchmark["mean_iou"] == pytest.approx(iou, abs=0.01)
 
 
+def test_engines_are_ranked_by_their_masks():
+    engines = [{"predictions": CROSSED, "name": "a"}, {"predictions": RIGHT, "name": "b"}]
+    by_boxes, by_masks = (rank(TRUTH, *engines, by="map", iou_type=each) for each in ("bbox", "segm"))
+    assert [row["map"] for row in by_boxes.ranking] == pytest.approx([1, 1])
+    assert [(row["name"], row["map"]) for row in by_masks.ranking] == [("b", pytest.approx(1)), ("a", 0)]
+    assert "Mask mAP" in by_masks.headline
+
+
 def test_masks_are_not_compared_with_boxes():
     with pytest.raises(InputError, match=r"iou_type \(bbox and segm\)"):
         compare(evaluate(TRUTH, RIGHT, shapes="polygon"), evaluate(TRUTH, RIGHT, iou_type="segm"))
@@ -59,14 +67,16 @@ def test_a_stored_run_keeps_its_iou_type(tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("command", "models"), [("evaluate", [CROSSED]), ("compare", [RIGHT, CROSSED])])
+@pytest.mark.parametrize(
+    ("command", "models"), [("evaluate", [CROSSED]), ("compare", [RIGHT, CROSSED]), ("rank", [RIGHT, CROSSED])]
+)
 def test_the_commands(command, models, tmp_path):
     files = [str(write(tmp_path / f"{at}.json", json.dumps(each))) for at, each in enumerate([TRUTH, *models])]
     ran = CliRunner().invoke(app, [command, *files, "--iou-type", "segm", "-o", str(tmp_path / "out")])
     assert ran.exit_code == 0
     if command == "compare":  # by their boxes, the two are the same
         assert "2.json regressed" in ran.output
-    assert "Mask mAP" in (ran.output if command == "evaluate" else (tmp_path / "out/comparison.md").read_text("utf-8"))
+    assert "Mask mAP" in (ran.output if command == "evaluate" else next(tmp_path.glob("out/*.md")).read_text("utf-8"))
 
 
 def test_cautions_and_refusals():

@@ -1,0 +1,89 @@
+"""Masks from a training loop, which come as a picture each, as the rectangles that make them up.
+
+Rows that repeat the one above are passed over, so after one comparison the work goes by a mask's outline.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from layout_report.metrics.arrays import Bools, Ints, ratio, sum_by
+from layout_report.metrics.content.extents import area_of, extents_of
+from layout_report.metrics.rectangles import Rectangles
+from layout_report.reporting.errors import InputError
+
+_INSIDE = 0.5  # torchvision's Mask R-CNN gives each pixel a probability
+
+
+@dataclass(frozen=True)
+class PageMasks:
+    size: tuple[int, int] | None  # width and height, which an empty list does not have
+    parts: Ints  # per mask: its number of rectangles, at least 1
+    rectangles: NDArray[np.int32]  # (4, rectangles), mask after mask
+
+    @classmethod
+    def of(cls, page: Mapping[str, Any], where: str) -> Self:
+        pictures = _pictures(page, where)
+        each = [_rectangles(picture) for picture in pictures]
+        height, width = pictures.shape[1:]
+        return cls(
+            (width, height) if width and height else None,
+            np.array([own.shape[1] for own in each], np.int64),
+            np.hstack([np.zeros((4, 0), np.int32), *each]),
+        )
+
+    def columns(self) -> dict[str, NDArray[Any]]:
+        """The box around each mask, the share of that which the mask fills, and its `parts`."""
+        mask, edges = np.repeat(np.arange(len(self.parts)), self.parts), self.rectangles.astype(np.float64)
+        around = extents_of(Rectangles(mask, 0 * mask, edges), len(self.parts))
+        fill = ratio(sum_by(mask, area_of(edges), len(self.parts)), area_of(around))
+        return {"boxes": around.T, "mask_fill": np.nan_to_num(fill, nan=1), "parts": self.parts}
+
+
+def page_size(
+    predicted: PageMasks, truth: PageMasks, stated: tuple[float, ...] | None, at: int
+) -> tuple[float, ...] | None:
+    """Masks have the size of their page. Nothing is resized, since that could be done in several ways."""
+    sizes = {"the target's masks": truth.size, "the predicted masks": predicted.size, "its 'size'": stated}
+    known = {name: size for name, size in sizes.items() if size}
+    if len(set(known.values())) > 1:
+        listed = "; ".join(f"{name}, {width:g} × {height:g}" for name, (width, height) in known.items())
+        raise InputError(
+            f"Page {at} of the batch has several sizes, as width × height: {listed}. Give them all the same size."
+        )
+    return next(iter(known.values()), None)
+
+
+def _pictures(page: Mapping[str, Any], where: str) -> Bools:
+    """(masks, height, width)"""
+    if "masks" not in page:
+        raise InputError(f"{where} has no 'masks'. Its keys are: {', '.join(map(str, page)) or 'none'}.")
+    given = page["masks"]
+    try:
+        if hasattr(given, "detach"):  # compared on its own device, a tensor has a quarter of the bytes to fetch
+            given = (given > _INSIDE if given.is_floating_point() else given).cpu()
+        pictures = np.asarray(given)
+        if pictures.dtype != bool:
+            pictures = pictures > (0 if pictures.dtype.kind in "iu" else _INSIDE)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{where}: 'masks' is not an array of numbers ({error}).") from None
+    if pictures.ndim == 4 and pictures.shape[1] == 1:
+        return pictures[:, 0]
+    if pictures.ndim != 3 and pictures.size:
+        raise InputError(f"{where}: 'masks' has the shape {pictures.shape}. Give them as (masks, height, width).")
+    return pictures if pictures.ndim == 3 else np.zeros((0, 0, 0), bool)
+
+
+def _rectangles(picture: Bools) -> NDArray[np.int32]:
+    """An empty mask is one rectangle of zeros."""
+    if not len(rows := np.flatnonzero(picture.any(axis=1))):
+        return np.zeros((4, 1), np.int32)
+    strip = picture[rows[0] : rows[-1] + 1]
+    tops = np.flatnonzero(np.append(True, (strip[1:] != strip[:-1]).any(axis=1)))
+    turns = np.flatnonzero(np.diff(strip[tops], prepend=False, append=False))
+    band, column = np.divmod(turns, picture.shape[1] + 1)
+    edges = rows[0] + np.append(tops, len(strip))
+    return np.array([column[::2], edges[band[::2]], column[1::2], edges[band[::2] + 1]], np.int32)
