@@ -12,8 +12,19 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from layout_report.metrics.arrays import Floats, Ints, concat_columns, members_of, number_distinct, stable_order, sum_by
+from layout_report.metrics.arrays import (
+    Floats,
+    Ints,
+    concat_columns,
+    first_rows,
+    is_run_start,
+    members_of,
+    number_distinct,
+    stable_order,
+    sum_by,
+)
 from layout_report.metrics.cells import Cells, map_cells
+from layout_report.metrics.content.extents import extents_of
 from layout_report.metrics.pairs import Overlaps, map_overlaps
 from layout_report.metrics.rectangles import Rectangles
 from layout_report.metrics.units import Units
@@ -46,11 +57,12 @@ def net_area_changes(units: Units, present: Rectangles, edits: list[Edits]) -> t
     pages = len(units.area)
     edited, scenario, sign, penalty = _edited_rectangles(edits)
     trial, first = number_distinct(scenario * pages + edited.page)
-    by_page = _ordered(edited)
+    extents, parts = _extents(edited)
+    by_page, own_trial = _ordered(extents), trial[first_rows(parts)]
     sides = [
-        _ordered(replace(edited, page=trial)),
-        _touching(by_page, trial, present),
-        _touching(by_page, trial, units.pieces),
+        _ordered(replace(edited.numbered(), page=trial)),
+        _touching(by_page, own_trial, present),
+        _touching(by_page, own_trial, units.pieces),
     ]
 
     def newly_covered(cells: Cells) -> tuple[Ints, Floats]:
@@ -67,8 +79,8 @@ def net_area_changes(units: Units, present: Rectangles, edits: list[Edits]) -> t
 
 
 def _edited_rectangles(edits: list[Edits]) -> tuple[Rectangles, Ints, Ints, Floats]:
-    """The rectangles of the edited boxes, in no order, with each one's scenario, sign and share of the penalty."""
-    columns = []
+    """The rectangles of each edit in turn, with each one's scenario, sign and share of the penalty."""
+    columns, done = [], 0
     for edit in edits:
         shapes = edit.boxes.shapes
         parts = np.bincount(shapes.source, minlength=len(edit.boxes.penalty))
@@ -76,20 +88,35 @@ def _edited_rectangles(edits: list[Edits]) -> tuple[Rectangles, Ints, Ints, Floa
         box = edit.box[which]
         penalty = edit.boxes.penalty[box] / parts[box]
         sign = np.full(len(row), edit.sign)
-        columns.append((shapes.page[row], shapes.corners.take(row, axis=1), edit.scenario[which], sign, penalty))
-    page, corners, scenario, sign, penalty = concat_columns(columns)
-    return Rectangles(np.arange(len(page)), page, corners), scenario, sign, penalty
+        some = shapes.take(row)
+        columns.append((done + which, some.page, some.corners, edit.scenario[which], sign, penalty))
+        done += len(edit.box)
+    source, page, corners, scenario, sign, penalty = concat_columns(columns)
+    return Rectangles(source, page, corners), scenario, sign, penalty
+
+
+def _extents(shapes: Rectangles) -> tuple[Rectangles, Ints]:
+    """The box around each shape, numbered from 0, and how many rectangles each has."""
+    is_first = is_run_start(shapes.source)
+    shape, page = np.cumsum(is_first) - 1, shapes.page[is_first]
+    around = extents_of(replace(shapes, source=shape), len(page))
+    return Rectangles(np.arange(len(page)), page, around), np.bincount(shape)
 
 
 def _touching(edited: Rectangles, trial: Ints, others: Rectangles) -> Rectangles:
-    """A copy of each of `others` in every trial where it touches an edit."""
+    """A copy of each shape of `others` in every trial where its extent touches an edit's.
+
+    One that misses the edit itself changes nothing, and a pile of masks has too many pairs of rectangles to try.
+    """
+    extents, parts = _extents(others)
 
     def distinct(pairs: Overlaps) -> Ints:
-        return _sorted_distinct(trial[pairs.first] * len(others) + pairs.second)
+        return _sorted_distinct(trial[pairs.first] * len(extents) + pairs.second)
 
-    keys = map_overlaps(edited, others.numbered(), distinct)
-    in_trial, row = np.divmod(_sorted_distinct(np.concatenate(keys)), max(len(others), 1))
-    return Rectangles(row, in_trial, others.corners.take(row, axis=1))
+    keys = map_overlaps(edited, extents, distinct)
+    in_trial, shape = np.divmod(_sorted_distinct(np.concatenate(keys)), max(len(extents), 1))
+    which, row = members_of(parts, shape)
+    return Rectangles(row, in_trial[which], others.corners.take(row, axis=1))
 
 
 def _sorted_distinct(keys: Ints) -> Ints:

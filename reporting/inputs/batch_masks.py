@@ -1,6 +1,6 @@
 """Masks from a training loop, which come as a picture each, as the rectangles that make them up.
 
-Rows that repeat the one above are passed over, so after one comparison the work goes by a mask's outline.
+They are the rectangles that the same masks give as RLE, so that both count as the same truth.
 """
 
 from collections.abc import Mapping
@@ -14,26 +14,24 @@ from layout_report.metrics.arrays import Bools, Ints, ratio, sum_by
 from layout_report.metrics.content.extents import area_of, extents_of
 from layout_report.metrics.rectangles import Rectangles
 from layout_report.reporting.errors import InputError
+from layout_report.reporting.readers.rle import joined_across
 
 _INSIDE = 0.5  # torchvision's Mask R-CNN gives each pixel a probability
 
 
 @dataclass(frozen=True)
 class PageMasks:
-    size: tuple[int, int] | None  # width and height, which an empty list does not have
+    size: tuple[int, int]  # width and height
     parts: Ints  # per mask: its number of rectangles, at least 1
     rectangles: NDArray[np.int32]  # (4, rectangles), mask after mask
 
     @classmethod
     def of(cls, page: Mapping[str, Any], where: str) -> Self:
         pictures = _pictures(page, where)
-        each = [_rectangles(picture) for picture in pictures]
-        height, width = pictures.shape[1:]
-        return cls(
-            (width, height) if width and height else None,
-            np.array([own.shape[1] for own in each], np.int64),
-            np.hstack([np.zeros((4, 0), np.int32), *each]),
-        )
+        each = [_runs(picture) for picture in pictures]
+        mask = np.repeat(np.arange(len(each)), [own.shape[1] for own in each])
+        mask, rectangles = joined_across(mask, *np.hstack([np.zeros((4, 0), np.int64), *each]))
+        return cls((pictures.shape[2], pictures.shape[1]), np.bincount(mask), rectangles.astype(np.int32))
 
     def columns(self) -> dict[str, NDArray[Any]]:
         """The box around each mask, the share of that which the mask fills, and its `parts`."""
@@ -47,14 +45,15 @@ def page_size(
     predicted: PageMasks, truth: PageMasks, stated: tuple[float, ...] | None, at: int
 ) -> tuple[float, ...] | None:
     """Masks have the size of their page. Nothing is resized, since that could be done in several ways."""
-    sizes = {"the target's masks": truth.size, "the predicted masks": predicted.size, "its 'size'": stated}
-    known = {name: size for name, size in sizes.items() if size}
+    sides = {"the target's masks": truth, "the predicted masks": predicted}
+    known: dict[str, tuple[float, ...]] = {name: side.size for name, side in sides.items() if len(side.parts)}
+    known |= {"its 'size'": stated} if stated else {}
     if len(set(known.values())) > 1:
         listed = "; ".join(f"{name}, {width:g} × {height:g}" for name, (width, height) in known.items())
         raise InputError(
             f"Page {at} of the batch has several sizes, as width × height: {listed}. Give them all the same size."
         )
-    return next(iter(known.values()), None)
+    return next(iter(known.values()), truth.size if all(truth.size) else None)
 
 
 def _pictures(page: Mapping[str, Any], where: str) -> Bools:
@@ -68,7 +67,7 @@ def _pictures(page: Mapping[str, Any], where: str) -> Bools:
         pictures = np.asarray(given)
         if pictures.dtype != bool:
             pictures = pictures > (0 if pictures.dtype.kind in "iu" else _INSIDE)
-    except (TypeError, ValueError) as error:
+    except (TypeError, ValueError, RuntimeError) as error:
         raise InputError(f"{where}: 'masks' is not an array of numbers ({error}).") from None
     if pictures.ndim == 4 and pictures.shape[1] == 1:
         return pictures[:, 0]
@@ -77,13 +76,13 @@ def _pictures(page: Mapping[str, Any], where: str) -> Bools:
     return pictures if pictures.ndim == 3 else np.zeros((0, 0, 0), bool)
 
 
-def _rectangles(picture: Bools) -> NDArray[np.int32]:
-    """An empty mask is one rectangle of zeros."""
+def _runs(picture: Bools) -> Ints:
+    """(4, runs) from the left: a column's runs of pixels, as wide as it repeats. An empty mask has one of zeros."""
     if not len(rows := np.flatnonzero(picture.any(axis=1))):
-        return np.zeros((4, 1), np.int32)
+        return np.zeros((4, 1), np.int64)
     strip = picture[rows[0] : rows[-1] + 1]
-    tops = np.flatnonzero(np.append(True, (strip[1:] != strip[:-1]).any(axis=1)))
-    turns = np.flatnonzero(np.diff(strip[tops], prepend=False, append=False))
-    band, column = np.divmod(turns, picture.shape[1] + 1)
-    edges = rows[0] + np.append(tops, len(strip))
-    return np.array([column[::2], edges[band[::2]], column[1::2], edges[band[::2] + 1]], np.int32)
+    lefts = np.flatnonzero(np.append(True, (strip[:, 1:] != strip[:, :-1]).any(axis=0)))
+    turns = np.flatnonzero(np.diff(strip.T[lefts], prepend=False, append=False))
+    band, row = np.divmod(turns, len(strip) + 1)
+    edges = np.append(lefts, picture.shape[1])
+    return np.array([edges[band[::2]], rows[0] + row[::2], edges[band[::2] + 1], rows[0] + row[1::2]])

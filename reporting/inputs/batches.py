@@ -153,10 +153,11 @@ def _numbers(page: Mapping[str, Any], key: str, side: str, place: int) -> Floats
         value = page[key]
         return np.asarray(value.detach().cpu().double() if hasattr(value, "detach") else value, float)
     except KeyError:
+        advice = ' To score masks, pass iou_type="segm".' * (key == "boxes" and "masks" in page)
         raise InputError(
-            f"{side}[{place}] has no '{key}'. Its keys are: {', '.join(map(str, page)) or 'none'}."
+            f"{side}[{place}] has no '{key}'. Its keys are: {', '.join(map(str, page)) or 'none'}.{advice}"
         ) from None
-    except (TypeError, ValueError) as error:
+    except (TypeError, ValueError, RuntimeError) as error:
         raise InputError(f"{side}[{place}]: '{key}' is not an array of numbers ({error}).") from None
 
 

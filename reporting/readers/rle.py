@@ -53,7 +53,7 @@ def mask_rectangles(masks: Sequence[Rle]) -> tuple[Ints, Ints]:
         if is_damaged.any():
             number = batch.start + int(is_damaged.argmax())
             raise _damaged(number, masks[number])
-        mask, corners = _joined_across(*_columns(mask, gap, run, repeats, height[batch], width[batch]))
+        mask, corners = joined_across(*_columns(mask, gap, run, repeats, height[batch], width[batch]))
         if len(empty := np.flatnonzero(np.bincount(mask, minlength=len(is_damaged)) == 0)):
             at = np.searchsorted(mask, empty)
             mask, corners = np.insert(mask, at, empty), np.insert(corners, at, 0, axis=1)
@@ -136,8 +136,8 @@ def _columns(mask: Ints, gap: Ints, run: Ints, repeats: Ints, height: Ints, widt
     return mask[stretch], left, top, left + np.where(is_block, repeats, 1)[stretch], bottom
 
 
-def _joined_across(mask: Ints, left: Ints, top: Ints, right: Ints, bottom: Ints) -> tuple[Ints, Ints]:
-    """Join the rectangles of one top and bottom that stand side by side."""
+def joined_across(mask: Ints, left: Ints, top: Ints, right: Ints, bottom: Ints) -> tuple[Ints, Ints]:
+    """Join the rectangles of one top and bottom that stand side by side. They come in the order of their columns."""
     order = stable_order(mask * (top.max(initial=0) + 1) + top)
     starts = is_run_start(mask[order], top[order], bottom[order])
     starts[1:] |= left[order[1:]] != right[order[:-1]]

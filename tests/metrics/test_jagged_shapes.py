@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
 
+from layout_report import Evaluator
 from layout_report.metrics import pairs
+from layout_report.metrics.diagnosis import cote_change
 from layout_report.metrics.rectangles import Rectangles, in_longest_rows
 from support.coco_data import box, data_set, load, refusal
 
@@ -43,6 +45,20 @@ def test_thin_rectangles_side_by_side_are_not_all_tried():
     left, rows = np.arange(3000.0), np.arange(3000)
     teeth = Rectangles(rows, 0 * rows, np.array([left, 0 * left, left + 0.5, 0 * left + 1]))
     assert len(pairs._sharing_lane(teeth, teeth)[0]) < 4 * len(teeth)
+
+
+def test_costs_on_a_pile_of_masks_pair_up_masks_and_not_their_rectangles(monkeypatch):
+    sizes = []
+
+    def watched(first, second, reduce):
+        sizes.append(max(len(first), len(second)))
+        return pairs.map_overlaps(first, second, reduce)
+
+    monkeypatch.setattr(cote_change, "map_overlaps", watched)
+    specks, evaluator = np.random.default_rng(0).random((7, 30, 30)), Evaluator(["a"], iou_type="segm")
+    evaluator.update([{"masks": specks[1:], "labels": [0] * 6}], [{"masks": specks[:1], "labels": [0]}])
+    assert len(evaluator.compute().causes)
+    assert sizes and max(sizes) < 30
 
 
 @pytest.mark.parametrize("options", [{"shapes": "polygon"}, {"iou_type": "segm"}])

@@ -7,6 +7,7 @@ from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 
 from layout_report import Evaluator, evaluate
+from layout_report.metrics.comparison.alignment import page_hashes
 from layout_report.metrics.masks import masks_of
 from support.coco_data import box, data_set, load
 
@@ -133,6 +134,17 @@ def test_masks_from_a_training_loop_score_as_those_from_files():
     assert 0.1 < expected["map"] < 0.9
     assert found["coco"] == pytest.approx(expected["coco"], abs=1e-12, nan_ok=True)
     assert (found["f1"], found["mean_iou"]) == pytest.approx((expected["f1"], expected["mean_iou"]))
+
+
+def test_masks_from_a_training_loop_are_the_same_truth_as_their_rle():
+    random = np.random.default_rng(4)
+    shapes = [encoded(random_rings(random)) for _ in range(12)] + [noise(random) for _ in range(12)]
+    records = [box(bbox=mask.toBbox(rle).tolist(), segmentation=rle, area=int(mask.area(rle))) for rle in shapes]
+    from_files = evaluate(data_set(["a.png"], records, "a", (WIDTH, HEIGHT)), [], iou_type="segm")
+    evaluator = Evaluator({1: "a"}, iou_type="segm")
+    target = {"masks": mask.decode(shapes).transpose(2, 0, 1), "labels": [1] * len(shapes), "page": "a.png"}
+    evaluator.update([{"masks": []}], [target])
+    assert page_hashes(evaluator.compute().report.dataset) == page_hashes(from_files.report.dataset)
 
 
 def test_mean_iou_counts_the_pairs_that_are_too_loose_to_match():

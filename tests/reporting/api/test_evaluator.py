@@ -152,6 +152,7 @@ def test_an_untrained_model_is_never_refused(prediction, tmp_path, monkeypatch):
         (HIT, TARGET, "a list with a dict"),
         ([HIT], [TARGET] * 2, "1 predictions for 2 targets"),
         ([{"labels": [1]}], [TARGET], r"predictions\[0\] has no 'boxes'"),
+        ([{"masks": [[[1]]]}], [TARGET], 'pass iou_type="segm"'),
         ([HIT | {"scores": [0.9, 0.8]}], [TARGET], "1 boxes and 2 scores"),
         ([HIT], [TARGET | {"boxes": [[1, 2, 3]]}], "four corners"),
         ([HIT], [TARGET | {"labels": ["Text"]}], "not an array of numbers"),
@@ -187,6 +188,16 @@ def test_a_mask_gives_its_box_and_its_pages_size(masks):
     assert dataset.pages.size[:, 0].tolist() == [60, 40]
     assert result.benchmark["mean_iou"] == 0.5
     assert result.pages["excess"][0] == pytest.approx(400 / 2000)
+
+
+def test_no_masks_have_no_size_to_refuse():
+    nothing = {"masks": np.zeros((0, 1, 28, 28)), "labels": []}
+    pages = [
+        (nothing, painted(0, 0, 9, 9)),
+        (painted(0, 0, 9, 9), nothing),
+        (nothing, {"masks": np.zeros((0, 40, 60))}),
+    ]
+    assert fed(CLASSES, pages, iou_type="segm").compute().report.dataset.pages.size.T.tolist() == [[60, 40]] * 3
 
 
 def test_the_weakest_masks_past_the_limit_are_left_out(monkeypatch):
