@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
 from itertools import pairwise
+from threading import Event
 from typing import TypeVar
 
 import numpy as np
@@ -17,15 +18,19 @@ Outcome = TypeVar("Outcome")
 
 # NumPy releases the GIL inside its loops only, so more threads than this just queue for it.
 _MOST_THREADS = ContextVar("most_threads", default=4)
+_HEAD_START = 0.006  # seconds: on work that is done by then, threads lose more in taking turns than they gain
 
 
 def cut_by_work(work: Ints, budget: int, together: Ints | None = None) -> list[slice]:
     """Cut rows into consecutive batches of about `budget` work, never within a run of equal `together`."""
     if not len(work):
         return []
-    starts = np.arange(len(work)) if together is None else np.flatnonzero(is_run_start(together))
-    work_before = first_rows(work)[starts]
-    cuts = starts[is_run_start(work_before // budget)]
+    work_before = first_rows(work)
+    cuts = np.searchsorted(work_before, np.arange(0, work_before[-1] + 1, budget))
+    if together is not None:
+        starts = np.flatnonzero(np.append(is_run_start(together), True))
+        cuts = starts[np.searchsorted(starts, cuts)]
+    cuts = cuts[is_run_start(cuts) & (cuts < len(work))]
     return [slice(first, end) for first, end in pairwise([*cuts.tolist(), len(work)])]
 
 
@@ -45,7 +50,8 @@ def in_parallel(function: Callable[[Item], Outcome], items: Sequence[Item]) -> l
     if threads < 2:
         return [function(item) for item in items]
     # This thread works too, from the far end: its memory is in use already, where a new thread's must be fetched.
-    pool, own = ThreadPoolExecutor(threads - 1), list[Outcome]()
+    is_over, own = Event(), list[Outcome]()
+    pool = ThreadPoolExecutor(threads - 1, initializer=is_over.wait, initargs=(_HEAD_START,))
     try:
         waiting = [pool.submit(function, item) for item in items]
         while waiting and waiting[-1].cancel():
@@ -58,4 +64,5 @@ def in_parallel(function: Callable[[Item], Outcome], items: Sequence[Item]) -> l
                 raise
         return [future.result() for future in waiting] + own[::-1]
     finally:
+        is_over.set()
         pool.shutdown(cancel_futures=True)

@@ -62,7 +62,7 @@ def load_batches(batches: Sequence[Batch], classes: SourceClasses | None, option
 
 def _first_of_each(pages: PageFacts) -> list[bool]:
     """A page without an id cannot be told from another, and always counts."""
-    if len(set(map(str, pages.ids))) == len(pages.ids):
+    if set(map(type, pages.ids)) == {int} and len(set(pages.ids)) == len(pages.ids):
         return [True] * len(pages.ids)
     first: dict[tuple[str | None, str], int] = {}
     named = enumerate(zip(pages.documents, pages.ids, strict=True))

@@ -1,10 +1,9 @@
 """Boxes from a training loop, as torchmetrics takes them: a dict for each page, with corners, labels and scores."""
 
-import itertools
 import os
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import repeat
 from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
@@ -18,6 +17,7 @@ from layout_report.reporting.paths import user_path
 from layout_report.reporting.readers.source import Id
 
 Value = TypeVar("Value")
+Rows = tuple[NDArray[Any], list[int]]  # those of all the pages, and how many each has
 
 _PREDICTED_KEYS, _TARGET_KEYS = ("labels", "scores"), ("labels", "iscrowd", "area")
 _MAPPING = (dict, Mapping)  # the first is much quicker to test for
@@ -34,16 +34,12 @@ class PageFacts(NamedTuple):
     @classmethod
     def of(cls, targets: Sequence[Mapping[str, Any]]) -> Self:
         """torchvision's targets call a page's id `image_id`."""
-
-        def column(key: str, read: Callable[[Mapping[str, Any], int], Value]) -> list[Value | None]:
-            return [None if target.get(key) is None else read(target, at) for at, target in enumerate(targets)]
-
-        images = column("image", _image)
-        ids = (target.get("page", target.get("image_id", image)) for target, image in zip(targets, images, strict=True))
+        images = _facts(targets, "image", _image)
+        ids = [target.get("page", target.get("image_id", image)) for target, image in zip(targets, images, strict=True)]
         return cls(
             [page if page is None or type(page) is int else _id(page) for page in ids],
-            column("size", _size),
-            column("document", lambda target, _: str(target["document"])),
+            _facts(targets, "size", _size),
+            _facts(targets, "document", lambda target, _: str(target["document"])),
             images,
         )
 
@@ -60,30 +56,19 @@ class BatchBoxes:
     @classmethod
     def of(cls, pages: Sequence[Mapping[str, Any]], side: str, keys: Sequence[str], things: str = "boxes") -> Self:
         """They are copied, since a loop may fill the same arrays again."""
-
-        def boxes(at: int) -> Floats:
-            own = _numbers(pages[at], "boxes", side, at)
-            if own.shape[1:] != (4,) and own.shape != (4,) and own.size:
-                raise InputError(
-                    f"{side}[{at}]: 'boxes' has the shape {own.shape}. Give a row of four corners for each."
+        corners, count = _joined(pages, "boxes", (4,)) or _stacked([_boxes(*each, side) for each in enumerate(pages)])
+        stated, columns = {"labels"}.union(*pages), {}
+        for key in keys:
+            if key in stated:
+                columns[key], lengths = _joined(pages, key, ()) or _stacked(
+                    [_column(at, page, side, key, count[at]) for at, page in enumerate(pages)]
                 )
-            return own.reshape(-1, 4)
-
-        corners, count = _joined(pages, "boxes", (4,), boxes)
-
-        def column(key: str) -> NDArray[Any]:
-            def of_page(at: int) -> Floats:
-                is_unstated = key not in pages[at] and not (key == "labels" and count[at])
-                return np.full(count[at], np.nan) if is_unstated else _numbers(pages[at], key, side, at).ravel()
-
-            values, lengths = _joined(pages, key, (), of_page)
-            if lengths != count:
-                at = int(np.argmax(np.not_equal(lengths, count)))
-                raise InputError(f"{side}[{at}] has {count[at]} {things} and {lengths[at]} {key}. Give one for each.")
-            return values
-
-        stated = {"labels"}.union(*pages)
-        return cls(np.array(count), corners.T, {key: column(key) for key in keys if key in stated})
+                if lengths != count:
+                    at = int(np.argmax(np.not_equal(lengths, count)))
+                    raise InputError(
+                        f"{side}[{at}] has {count[at]} {things} and {lengths[at]} {key}. Give one for each."
+                    )
+        return cls(np.array(count), corners.T, columns)
 
     @classmethod
     def of_masks(
@@ -118,7 +103,7 @@ class Batch:
         cls, predictions: Sequence[Mapping[str, Any]], targets: Sequence[Mapping[str, Any]], iou_type: IouType
     ) -> Self:
         for name, side in (("predictions", predictions), ("targets", targets)):
-            if isinstance(side, Mapping) or not all(isinstance(page, _MAPPING) for page in side):
+            if isinstance(side, Mapping) or not all(map(isinstance, side, repeat(_MAPPING))):
                 raise InputError(f"{name} takes a list with a dict for each page.")
         if len(predictions) != len(targets):
             raise InputError(
@@ -131,21 +116,39 @@ class Batch:
         predicted, drawn = (
             [PageMasks.of(page, f"{side}[{at}]") for at, page in enumerate(pages)] for pages, side, _ in sides
         )
-        facts = facts._replace(sizes=list(map(page_size, predicted, drawn, facts.sizes, itertools.count())))
+        facts = facts._replace(sizes=list(map(page_size, predicted, drawn, facts.sizes, range(len(targets)))))
         return cls(facts, BatchBoxes.of_masks(*sides[0], predicted), BatchBoxes.of_masks(*sides[1], drawn))
 
 
-def _joined(
-    pages: Sequence[Mapping[str, Any]], key: str, row_shape: tuple[int, ...], tidied: Callable[[int], Floats]
-) -> tuple[NDArray[Any], list[int]]:
-    """The pages' rows, and how many each has. They are `tidied` one by one only if they do not join as they are."""
-    with suppress(KeyError, TypeError, ValueError, RuntimeError):  # a tensor with a gradient raises the last
-        given = [page[key] for page in pages]
-        lengths, rows = list(map(len, given)), np.asarray(np.concatenate(given))
-        if rows.shape[1:] == row_shape and rows.dtype.kind in "fiub":
-            return rows, lengths
-    given = list(map(tidied, range(len(pages))))
-    return np.concatenate(given), list(map(len, given))
+def _facts(
+    targets: Sequence[Mapping[str, Any]], key: str, read: Callable[[Mapping[str, Any], int], Value]
+) -> list[Value | None]:
+    return [None if target.get(key) is None else read(target, at) for at, target in enumerate(targets)]
+
+
+def _joined(pages: Sequence[Mapping[str, Any]], key: str, row_shape: tuple[int, ...]) -> Rows | None:
+    """None unless the pages' values join as they are, which spares tidying them one by one."""
+    try:
+        rows, lengths = _stacked([page[key] for page in pages])
+    except (KeyError, TypeError, ValueError, RuntimeError):  # a tensor with a gradient raises the last
+        return None
+    return (rows, lengths) if rows.shape[1:] == row_shape and rows.dtype.kind in "fiub" else None
+
+
+def _stacked(values: list[Any]) -> Rows:
+    return np.asarray(np.concatenate(values)), list(map(len, values))
+
+
+def _boxes(place: int, page: Mapping[str, Any], side: str) -> Floats:
+    boxes = _numbers(page, "boxes", side, place)
+    if boxes.shape[1:] != (4,) and boxes.shape != (4,) and boxes.size:
+        raise InputError(f"{side}[{place}]: 'boxes' has the shape {boxes.shape}. Give a row of four corners for each.")
+    return boxes.reshape(-1, 4)
+
+
+def _column(place: int, page: Mapping[str, Any], side: str, key: str, boxes: int) -> Floats:
+    is_unstated = key not in page and not (key == "labels" and boxes)
+    return np.full(boxes, np.nan) if is_unstated else _numbers(page, key, side, place).ravel()
 
 
 def _numbers(page: Mapping[str, Any], key: str, side: str, place: int) -> Floats:
