@@ -308,5 +308,5 @@ def test_the_command_takes_thresholds_by_class_and_shows_them(truth, good, poor,
 
 
 def test_a_keyword_of_evaluate_that_rank_cannot_honour_is_refused():
-    with pytest.raises(TypeError, match="iou_type"):
-        rank({}, [], [], iou_type="segm")
+    with pytest.raises(TypeError, match="train"):
+        rank({}, [], [], train="train.json")
