@@ -6,7 +6,6 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
 from itertools import pairwise
-from threading import Event
 from typing import TypeVar
 
 import numpy as np
@@ -18,7 +17,6 @@ Outcome = TypeVar("Outcome")
 
 # NumPy releases the GIL inside its loops only, so more threads than this just queue for it.
 _MOST_THREADS = ContextVar("most_threads", default=4)
-_HEAD_START = 0.006  # seconds: on work that is done by then, threads lose more in taking turns than they gain
 
 
 def cut_by_work(work: Ints, budget: int, together: Ints | None = None) -> list[slice]:
@@ -36,7 +34,7 @@ def cut_by_work(work: Ints, budget: int, together: Ints | None = None) -> list[s
 
 @contextmanager
 def on_one_thread() -> Iterator[None]:
-    """For work beside which the other cores are busy."""
+    """For work beside which the other cores are busy, or that threads would slow."""
     token = _MOST_THREADS.set(1)
     try:
         yield
@@ -50,8 +48,7 @@ def in_parallel(function: Callable[[Item], Outcome], items: Sequence[Item]) -> l
     if threads < 2:
         return [function(item) for item in items]
     # This thread works too, from the far end: its memory is in use already, where a new thread's must be fetched.
-    is_over, own = Event(), list[Outcome]()
-    pool = ThreadPoolExecutor(threads - 1, initializer=is_over.wait, initargs=(_HEAD_START,))
+    pool, own = ThreadPoolExecutor(threads - 1), list[Outcome]()
     try:
         waiting = [pool.submit(function, item) for item in items]
         while waiting and waiting[-1].cancel():
@@ -64,5 +61,4 @@ def in_parallel(function: Callable[[Item], Outcome], items: Sequence[Item]) -> l
                 raise
         return [future.result() for future in waiting] + own[::-1]
     finally:
-        is_over.set()
         pool.shutdown(cancel_futures=True)

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from layout_report.metrics.arrays import Bools, Floats, Ints
-from layout_report.metrics.batches import Outcome
+from layout_report.metrics.batches import Outcome, on_one_thread
 from layout_report.metrics.masks import Masks, masks_of
 from layout_report.metrics.model import Boxes
 from layout_report.metrics.pairs import Overlaps, map_overlaps
@@ -54,7 +54,8 @@ class Footprints:
     ) -> list[Outcome]:
         """As `pairs.map_overlaps`. `could_matter` is given the most that masks can share, and spares the rest."""
         if not self.masks:
-            return map_overlaps(self.extents, other.extents, reduce)
+            with on_one_thread():  # its NumPy calls are so short that threads would only take turns
+                return map_overlaps(self.extents, other.extents, reduce)
 
         def of_masks(pairs: Overlaps) -> Outcome:
             at_most = np.minimum(pairs.area, np.minimum(self.area[pairs.first], other.area[pairs.second]))
