@@ -23,12 +23,9 @@ def cut_by_work(work: Ints, budget: int, together: Ints | None = None) -> list[s
     """Cut rows into consecutive batches of about `budget` work, never within a run of equal `together`."""
     if not len(work):
         return []
-    work_before = first_rows(work)
-    cuts = np.searchsorted(work_before, np.arange(0, work_before[-1] + 1, budget))
-    if together is not None:
-        starts = np.flatnonzero(np.append(is_run_start(together), True))
-        cuts = starts[np.searchsorted(starts, cuts)]
-    cuts = cuts[is_run_start(cuts) & (cuts < len(work))]
+    starts = np.arange(len(work)) if together is None else np.flatnonzero(is_run_start(together))
+    work_before = first_rows(work)[starts]
+    cuts = starts[is_run_start(work_before // budget)]
     return [slice(first, end) for first, end in pairwise([*cuts.tolist(), len(work)])]
 
 

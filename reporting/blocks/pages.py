@@ -16,7 +16,7 @@ Lists = dict[str, list[Any]]
 """Columns of equal length."""
 
 
-# A report makes a view of every page, and msgspec's structs take a fifth of a dataclass's time to make.
+# A report makes a view of every page, and msgspec's structs are much quicker to make than dataclasses.
 class Mark(Struct, frozen=True, array_like=True, gc=False):
     """Something to point at: a fault, a case of a finding, or a box whose fit or score matters."""
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from layout_report.metrics.arrays import Bools, number_by_value, sum_by
+from layout_report.metrics.arrays import Bools, first_rows, number_by_value, sum_by
 from layout_report.reporting.checks import Check
 from layout_report.reporting.errors import InputError
 from layout_report.reporting.inputs.assembly import assemble
@@ -35,7 +35,7 @@ _NO_SIZE = (math.nan, math.nan)
 
 
 def load_batches(batches: Sequence[Batch], classes: SourceClasses | None, options: InputOptions) -> Inputs:
-    """The boxes are taken as they are. Nothing that a model gives is refused, however little it has learnt."""
+    """The boxes are taken as they are. What an untrained model gets wrong is left out, not refused."""
     by_fact = zip(*(batch.pages for batch in batches), strict=True)
     every = PageFacts._make(list(itertools.chain(*parts)) for parts in by_fact)
     counts = _first_of_each(every)
@@ -113,7 +113,8 @@ def _source(
     )
     if rows.rectangles:
         box = np.repeat(np.arange(len(page)), rows.columns["parts"][counts])
-        boxes = replace(boxes, outlines=rectangle_outlines(box, list(itertools.compress(rows.rectangles, is_first))))
+        rectangles = np.hstack(list(itertools.compress(rows.rectangles, is_first)))
+        boxes = replace(boxes, outlines=rectangle_outlines(box, [rectangles]))
     return Source(name, _FORMAT, pages, SourceClasses(list(name_of.values()), list(name_of)), boxes)
 
 
@@ -129,7 +130,7 @@ def _usable(model: Source) -> Source:
     for amount, limit in amounts:
         if (of_page := np.bincount(boxes.page, amount)).max(initial=0) > limit:
             best_first = np.lexsort((-score, ~is_usable, boxes.page))
-            so_far = np.cumsum(amount[best_first]) - (np.cumsum(of_page) - of_page)[boxes.page]
+            so_far = np.cumsum(amount[best_first]) - first_rows(of_page)[boxes.page]
             is_usable[best_first[so_far > limit]] = False
     if is_usable.all():
         return model

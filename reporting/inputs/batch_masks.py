@@ -14,6 +14,7 @@ from layout_report.metrics.arrays import Bools, Ints, ratio, sum_by
 from layout_report.metrics.content.extents import area_of, extents_of
 from layout_report.metrics.rectangles import Rectangles
 from layout_report.reporting.errors import InputError
+from layout_report.reporting.inputs.batch_values import array_of
 from layout_report.reporting.readers.rle import joined_across
 
 _INSIDE = 0.5  # torchvision's Mask R-CNN gives each pixel a probability
@@ -58,22 +59,19 @@ def page_size(
 
 def _pictures(page: Mapping[str, Any], where: str) -> Bools:
     """(masks, height, width)"""
-    if "masks" not in page:
-        raise InputError(f"{where} has no 'masks'. Its keys are: {', '.join(map(str, page)) or 'none'}.")
-    given = page["masks"]
-    try:
-        if hasattr(given, "detach"):  # compared on its own device, a tensor has a quarter of the bytes to fetch
-            given = (given > _INSIDE if given.is_floating_point() else given).cpu()
-        pictures = np.asarray(given)
-        if pictures.dtype != bool:
-            pictures = pictures > (0 if pictures.dtype.kind in "iu" else _INSIDE)
-    except (TypeError, ValueError, RuntimeError) as error:
-        raise InputError(f"{where}: 'masks' is not an array of numbers ({error}).") from None
+    pictures = array_of(page, "masks", where, _is_inside)
     if pictures.ndim == 4 and pictures.shape[1] == 1:
         return pictures[:, 0]
     if pictures.ndim != 3 and pictures.size:
         raise InputError(f"{where}: 'masks' has the shape {pictures.shape}. Give them as (masks, height, width).")
     return pictures if pictures.ndim == 3 else np.zeros((0, 0, 0), bool)
+
+
+def _is_inside(given: Any) -> Bools:
+    if hasattr(given, "detach"):  # compared on its own device, a tensor has a quarter of the bytes to fetch
+        given = (given > _INSIDE if given.is_floating_point() else given).cpu()
+    values = np.asarray(given)
+    return values if values.dtype == bool else values > (0 if values.dtype.kind in "iu" else _INSIDE)
 
 
 def _runs(picture: Bools) -> Ints:

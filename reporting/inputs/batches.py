@@ -13,6 +13,7 @@ from layout_report.metrics.arrays import Floats, Ints
 from layout_report.metrics.settings import IouType
 from layout_report.reporting.errors import InputError
 from layout_report.reporting.inputs.batch_masks import PageMasks, page_size
+from layout_report.reporting.inputs.batch_values import array_of
 from layout_report.reporting.paths import user_path
 from layout_report.reporting.readers.source import Id
 
@@ -152,16 +153,11 @@ def _column(place: int, page: Mapping[str, Any], side: str, key: str, boxes: int
 
 
 def _numbers(page: Mapping[str, Any], key: str, side: str, place: int) -> Floats:
-    try:
-        value = page[key]
-        return np.asarray(value.detach().cpu().double() if hasattr(value, "detach") else value, float)
-    except KeyError:
-        advice = ' To score masks, pass iou_type="segm".' * (key == "boxes" and "masks" in page)
-        raise InputError(
-            f"{side}[{place}] has no '{key}'. Its keys are: {', '.join(map(str, page)) or 'none'}.{advice}"
-        ) from None
-    except (TypeError, ValueError, RuntimeError) as error:
-        raise InputError(f"{side}[{place}]: '{key}' is not an array of numbers ({error}).") from None
+    return array_of(page, key, f"{side}[{place}]", _as_floats)
+
+
+def _as_floats(value: Any) -> Floats:
+    return np.asarray(value.detach().cpu().double() if hasattr(value, "detach") else value, float)
 
 
 def _id(page: Any) -> Id:

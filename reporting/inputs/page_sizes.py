@@ -48,8 +48,7 @@ def find_page_sizes(
 ) -> PageSizes:
     """All the models get the same pages, to be comparable."""
     size, is_swapped = np.full_like(truth.pages.size, np.nan), np.zeros(len(truth.pages), bool)
-    corners = to_corners(truth.boxes.coordinates, truth.boxes.box_format)
-    reach, option = _Reach(truth, corners), stated.page_size(options)
+    reach, option = _Reach(truth), stated.page_size(options)
     checks, sources, set_aside = [], [], []
     for source, origin, offered in _offers(truth, models, images, option, size):
         # Tools write 0 for a size that they do not know.
@@ -82,7 +81,7 @@ def find_page_sizes(
     unsized = np.isnan(size[0])
     if unsized.any():
         _refuse_unrelated_units(truth, models, unsized, images.names, set_aside)
-        checks.append(_fill_in(truth, corners, models, size, unsized))
+        checks.append(_fill_in(truth, models, size, unsized))
     # Fractions of a page give the right Excess at any size.
     return PageSizes(size, ~unsized | truth.boxes.normalised, (*set_aside, *checks), tuple(sources))
 
@@ -111,10 +110,10 @@ def _set_aside(origin: str, pages: int, reason: str) -> Check:
 class _Reach:
     """What the far edges of the truth's boxes say of its pages' sizes. Fractions of a page say nothing."""
 
-    def __init__(self, truth: Source, truth_corners: Floats) -> None:
+    def __init__(self, truth: Source) -> None:
         boxes = truth.boxes
         self.page = boxes.page[:0] if boxes.normalised else boxes.page
-        corners = truth_corners[:, : len(self.page)]
+        corners = to_corners(boxes.coordinates, boxes.box_format)[:, : len(self.page)]
         self.starts, self.edges = corners[:2], corners[2:]
 
     def overruns(self, size: Floats) -> Bools:
@@ -178,7 +177,7 @@ def _refuse_unrelated_units(
             )
 
 
-def _fill_in(truth: Source, corners: Floats, models: Sequence[Model], size: Floats, unsized: Bools) -> Check:
+def _fill_in(truth: Source, models: Sequence[Model], size: Floats, unsized: Bools) -> Check:
     count = int(unsized.sum())
     if truth.boxes.normalised:
         width, height = (_ASSUMED_SIDE,) * 2 if unsized.all() else np.ceil(np.nanmedian(size, axis=1))
@@ -186,7 +185,7 @@ def _fill_in(truth: Source, corners: Floats, models: Sequence[Model], size: Floa
         kind = "size_assumed"
         outcome = f"so {width:g} × {height:g} was assumed. That affects pixel counts and COCO's size bands"
     else:
-        size[:, unsized] = _enclosing_sizes(truth, corners, models)[:, unsized]
+        size[:, unsized] = _enclosing_sizes(truth, models)[:, unsized]
         kind, outcome = (
             "size_unknown",
             "which end where their boxes do. That affects Excess and the Background's pixels",
@@ -195,9 +194,9 @@ def _fill_in(truth: Source, corners: Floats, models: Sequence[Model], size: Floa
     return Check(kind, count, text, prominent=2 * count > len(unsized))
 
 
-def _enclosing_sizes(truth: Source, truth_corners: Floats, models: Sequence[Model]) -> Floats:
+def _enclosing_sizes(truth: Source, models: Sequence[Model]) -> Floats:
     extent = np.ones((2, len(truth.pages) + 1))  # the last column takes the boxes of unknown pages
-    sides = [(truth.boxes.page, truth_corners)]
+    sides = [(truth.boxes.page, to_corners(truth.boxes.coordinates, truth.boxes.box_format))]
     for model in models:
         # On pages without a size a reading cannot depend on it, so any will do.
         placement = Placement(model.reading, extent.copy(), np.full_like(extent, np.nan))
